@@ -1,0 +1,1 @@
+"""graphrec: a recommender whose model is a trust graph in Neo4j."""

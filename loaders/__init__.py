@@ -1,0 +1,1 @@
+"""The offline phase: files become checked facts, and facts become a build."""

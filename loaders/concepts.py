@@ -1,0 +1,23 @@
+"""The shapes in which catalogues and concepts pass between loaders."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Concept:
+    """A class of an ontology, or a catalogue value that the ontology lacks."""
+
+    iri: str
+    name: str
+    facet: str
+    parents: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Items as columns. `facets` holds each item's values under each column's name."""
+
+    ids: list[str]
+    titles: list[str | None]
+    facets: dict[str, list[tuple[str, ...]]]
