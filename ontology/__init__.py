@@ -1,0 +1,1 @@
+"""The clothing ontology. Data only: this file lets the package find the folder."""
