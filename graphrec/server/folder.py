@@ -1,0 +1,100 @@
+"""The files of a home."""
+
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import NamedTuple
+
+from graphrec.errors import DatabaseError, InputError
+from graphrec.server.address import Ports
+
+MARKER = "graphrec-home.txt"
+_MARKER_TEXT = "This folder is a graphrec home: a Neo4j database, its settings and its password.\n"
+_HARMLESS = {"graphrec.toml", ".DS_Store", "lost+found"}
+
+
+class Record(NamedTuple):
+    """The ports of the last good start, and the process id until that server is stopped."""
+
+    ports: Ports
+    pid: int | None
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.password_file = path / "password"
+        self.lock_file = path / "server.lock"
+        self.record_file = path / "server.json"
+        self.settings_file = path / "conf" / "neo4j.conf"
+        self.console_log = path / "logs" / "console.log"
+        self.debug_log = path / "logs" / "debug.log"
+
+    def is_home(self) -> bool:
+        return (self.path / MARKER).is_file()
+
+    def has_accounts(self) -> bool:
+        """Whether Neo4j has made its own store of users, which then holds the password."""
+        return (self.path / "data" / "databases" / "system").exists()
+
+    def refuse_if_foreign(self) -> None:
+        if not self.path.exists():
+            return
+        advice = "Give --home or GRAPHREC_HOME a new or empty folder."
+        if not self.path.is_dir():
+            raise InputError(f"{self.path} is a file, so it cannot be a graphrec home. {advice}")
+        # Listing first: a home that is being created meanwhile gets its marker before all else.
+        others = {entry.name for entry in self.path.iterdir()} - _HARMLESS
+        if others and not self.is_home():
+            raise InputError(
+                f"{self.path} is not a graphrec home, and already holds other files "
+                f"(such as {min(others)}). {advice}"
+            )
+
+    def claim(self) -> None:
+        """Make the folder a home that its owner alone can read. Safe to repeat, and to race."""
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path.chmod(0o700)
+        (self.path / MARKER).write_text(_MARKER_TEXT)
+        (self.path / ".gitignore").write_text("*\n")
+        for name in ("conf", "import", "logs"):
+            (self.path / name).mkdir(exist_ok=True)
+
+    def ensure_password(self) -> None:
+        if not self.password_file.exists() and not self.has_accounts():
+            write_privately(self.password_file, secrets.token_hex(16) + "\n")
+
+    def read_password(self) -> str:
+        try:
+            return self.password_file.read_text("utf-8").rstrip("\r\n")
+        except FileNotFoundError:
+            raise DatabaseError(
+                f"{self.password_file} is missing. Put this home's password back in that file, "
+                "or load your data into a new home."
+            ) from None
+
+    def read_record(self) -> Record | None:
+        """None also for a home that was moved or copied: the record is its original's."""
+        try:
+            stored = json.loads(self.record_file.read_bytes())
+            if stored["path"] == str(self.path.resolve()):
+                return Record(Ports(int(stored["bolt"]), int(stored["http"])), stored["pid"])
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            pass
+        return None
+
+    def write_record(self, record: Record) -> None:
+        stored = {"path": str(self.path.resolve()), "pid": record.pid, **record.ports._asdict()}
+        write_privately(self.record_file, json.dumps(stored) + "\n")
+
+
+def write_privately(path: Path, text: str) -> None:
+    """Replace a file in one step that outlasts a power cut. The caller holds the home's lock."""
+    draft = path.with_name(path.name + ".new")
+    draft.touch(mode=0o600)
+    with draft.open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

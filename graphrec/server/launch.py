@@ -1,0 +1,103 @@
+"""Taking a home from stopped to answering queries."""
+
+import json
+import re
+import subprocess
+import time
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from graphrec.errors import DatabaseError
+from graphrec.server import java
+from graphrec.server.address import LOOPBACK, Address, Ports, free_ports
+from graphrec.server.folder import Folder, Record, write_privately
+from graphrec.server.memory import Memory
+from graphrec.server.process import stop_servers
+
+START_SECONDS = 600  # recovery from a crash is part of a start
+PORT_ATTEMPTS = 3
+
+
+def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
+    """Start the server and record it, or leave none running. The caller holds the home's lock."""
+    # A server that an interrupted command left, or whose home was moved, still locks the data.
+    stop_servers(folder.path)
+    folder.ensure_password()
+    password = folder.read_password()
+    if not folder.has_accounts():
+        java.set_initial_password(folder, installation)
+
+    previous = folder.read_record()
+    try:
+        for _ in range(PORT_ATTEMPTS):
+            ports = free_ports(previous.ports if previous else None)
+            write_privately(folder.settings_file, _settings(installation, ports, memory))
+            server = java.spawn_server(folder, installation, memory.heap)
+            if _comes_up(server, folder):
+                address = ports.address(password)
+                _ask_a_query(address, folder)
+                folder.write_record(Record(ports, server.pid))
+                return address
+            # A port can be taken between our choosing it and Java's binding it.
+            if "Address already in use" not in _read(folder.console_log):
+                break
+        raise _failure(folder.console_log)
+    except BaseException:
+        stop_servers(folder.path)
+        raise
+
+
+def _settings(installation: Path, ports: Ports, memory: Memory) -> str:
+    template = Template(files("graphrec.server").joinpath("neo4j.conf").read_text("utf-8"))
+    plugins = json.dumps(str(installation / "plugins"))[1:-1]  # Java's properties escape as JSON
+    return template.substitute(
+        ports._asdict(), host=LOOPBACK, plugins=plugins, page_cache=memory.page_cache
+    )
+
+
+def _comes_up(server: subprocess.Popen[bytes], folder: Folder) -> bool:
+    """Wait for the server's own word: an open port could be someone else's."""
+    deadline = time.monotonic() + START_SECONDS
+    while server.poll() is None:
+        if re.search(r"INFO\s+Started\.", _read(folder.console_log)):
+            return True
+        if time.monotonic() > deadline:
+            raise DatabaseError(
+                f"Neo4j did not start within {START_SECONDS} seconds. See {folder.debug_log}."
+            )
+        time.sleep(0.05)
+    return False
+
+
+def _ask_a_query(address: Address, folder: Folder) -> None:
+    """The server says "Started" even when the database inside it could not be opened."""
+    from neo4j import GraphDatabase
+    from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+    try:
+        with (
+            GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver,
+            driver.session() as session,
+        ):
+            session.run("RETURN 1").consume()
+    except AuthError as error:
+        raise DatabaseError(
+            f"Neo4j refused the password in {folder.password_file}. "
+            "If you changed the password, put the new one in that file."
+        ) from error
+    except (DriverError, Neo4jError) as error:
+        raise _failure(folder.debug_log) from error
+
+
+def _failure(log: Path) -> DatabaseError:
+    """Quote the deepest cause in the log, or else its last line."""
+    text = _read(log)
+    causes = re.findall(r"^Caused by: (.+)", text, re.MULTILINE)
+    errors = re.findall(r" ERROR +(.+)", text)
+    cause = (causes or errors or text.strip().splitlines() or ["it ended without a word"])[-1]
+    return DatabaseError(f"Neo4j failed to start: {cause.strip().rstrip('.')}. See {log}.")
+
+
+def _read(log: Path) -> str:
+    return log.read_text("utf-8", errors="replace")

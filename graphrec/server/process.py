@@ -1,0 +1,47 @@
+"""Recognising and ending a home's server process."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
+# Tells the server from a Neo4j that the user started by hand in the same folder.
+MANAGED_FLAG = "-Dgraphrec.managed=true"
+SHUTDOWN_SECONDS = 120
+
+
+def is_server(pid: int, home: Path) -> bool:
+    """Whether the process is this home's live server, whatever became of the id since.
+
+    The working folder is the proof. Unlike a path on the command line, it follows a home
+    that is moved, and is not shared with a copy. A zombie has none.
+    """
+    try:
+        process = psutil.Process(pid)
+        return MANAGED_FLAG in process.cmdline() and home.samefile(process.cwd())
+    except (psutil.Error, OSError):
+        return False
+
+
+def stop_servers(home: Path) -> bool:
+    """End the home's server, recorded or not, and wait for its exit. False if there was none."""
+    servers = [process for process in psutil.process_iter() if is_server(process.pid, home)]
+    for server in servers:
+        with suppress(psutil.NoSuchProcess):  # psutil also checks that the id was not reused
+            server.terminate()
+            if not _exits(server):
+                server.kill()  # committed writes are in the log, and the next start replays them
+                _exits(server)
+    return bool(servers)
+
+
+def _exits(process: psutil.Process) -> bool:
+    # Process.wait() would hang on a zombie, which a container with no init never reaps.
+    deadline = time.monotonic() + SHUTDOWN_SECONDS
+    while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
