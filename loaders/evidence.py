@@ -1,0 +1,130 @@
+"""Weigh what an item's columns and title say, and settle on its concepts."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from graphrec.loaders.concepts import Concept
+from graphrec.loaders.hierarchy import Hierarchy
+from graphrec.loaders.phrases import Lexicon
+from graphrec.loaders.readings import (
+    TYPE,
+    TitleReading,
+    ValueReading,
+    read_attribute,
+    read_shelf,
+    read_title,
+)
+
+
+class Value(NamedTuple):
+    """A catalogue value. `facet` is that of its column, or None in a general column."""
+
+    text: str
+    facet: str | None
+
+
+class ColumnEvidence(NamedTuple):
+    """What all of an item's columns say together."""
+
+    type_votes: tuple[str, ...]
+    type_options: frozenset[str]
+    others: frozenset[str]
+    answered: frozenset[str]  # facets of which the title may only refine the concepts
+
+
+class Judge:
+    """Applies one ontology. A facet's own column beats general ones, which beat the title."""
+
+    def __init__(self, ontology: list[Concept]) -> None:
+        self.facet_of = {concept.iri: concept.facet for concept in ontology}
+        self._lexicon = Lexicon(ontology)
+        self._hierarchy = Hierarchy({concept.iri: concept.parents for concept in ontology})
+        # Catalogues repeat themselves. The caches live and die with the instance.
+        self.read_value = cache(self._read_value)
+        self.read_title = cache(self._read_title)
+        self.choose_type = cache(self._choose_type)
+        self.choose_others = cache(self._choose_others)
+
+    def weigh_columns(self, values: Iterable[Value]) -> ColumnEvidence:
+        """Gather the readings of one item's values."""
+        own: list[str] = []
+        general: list[str] = []
+        options: set[str] = set()
+        answered = set()
+        for value in values:
+            reading = self.read_value(value)
+            options |= reading.options
+            if value.facet is None:
+                general += reading.concepts
+            else:
+                own += reading.concepts
+                answered.add(value.facet)
+        facet_of = self.facet_of
+        settled = {facet_of[iri] for iri in own}
+        found = own + [iri for iri in general if facet_of[iri] not in settled]
+        return ColumnEvidence(
+            type_votes=tuple(sorted(iri for iri in found if facet_of[iri] == TYPE)),
+            type_options=frozenset(options),
+            others=frozenset(iri for iri in found if facet_of[iri] != TYPE),
+            answered=frozenset(answered.union(facet_of[iri] for iri in found)),
+        )
+
+    def _read_value(self, value: Value) -> ValueReading:
+        if value.facet not in (None, TYPE):
+            return read_attribute(value.text, str(value.facet), self._lexicon)
+        reading = read_shelf(value.text, self._lexicon, self._hierarchy)
+        if value.facet is None:
+            return reading
+        types = frozenset(iri for iri in reading.concepts if self.facet_of[iri] == TYPE)
+        return ValueReading(types, reading.options, reading.whole and bool(types))
+
+    def _read_title(self, title: str, brands: tuple[str, ...]) -> TitleReading:
+        return read_title(title, brands, self._lexicon)
+
+    def _choose_type(self, columns: ColumnEvidence, titled: tuple[str, ...]) -> str | None:
+        """The one type of an item: the columns' choice, made more specific by the title."""
+        is_within = self._hierarchy.is_within
+        chosen = self._elect(columns.type_votes, titled)
+        if chosen is None:
+            # Of "Handbags & Wallets", the title may still say which.
+            listed = [t for t in titled if any(is_within(t, o) for o in columns.type_options)]
+            if TYPE in columns.answered:
+                titled = tuple(listed)
+            if not titled:
+                return None
+            chosen = titled[0]
+        elif titled and not self._related(titled[0], chosen):
+            # The title is about something else, so its other words are no guide either.
+            return chosen
+        for iri in titled:
+            if is_within(iri, chosen):
+                chosen = iri
+        return chosen
+
+    def _elect(self, votes: tuple[str, ...], titled: tuple[str, ...]) -> str | None:
+        """Of types that disagree, the one that the title confirms, else the best supported."""
+        hierarchy = self._hierarchy
+
+        def support(candidate: str) -> tuple[bool, int]:
+            confirmed = bool(titled) and self._related(titled[0], candidate)
+            return confirmed, sum(hierarchy.is_within(candidate, vote) for vote in votes)
+
+        supports = {iri: support(iri) for iri in hierarchy.most_specific(set(votes))}
+        best = max(supports.values(), default=None)
+        return min(hierarchy.shared(iri for iri in supports if supports[iri] == best), default=None)
+
+    def _choose_others(
+        self, stated: frozenset[str], answered: frozenset[str], titled: frozenset[str]
+    ) -> frozenset[str]:
+        """The concepts of every facet but type. An item may have several of each."""
+        accepted = [
+            iri
+            for iri in titled
+            if self.facet_of[iri] not in answered
+            or not stated.isdisjoint(self._hierarchy.lineage(iri))
+        ]
+        return self._hierarchy.most_specific(stated.union(accepted))
+
+    def _related(self, one: str, other: str) -> bool:
+        return self._hierarchy.is_within(one, other) or self._hierarchy.is_within(other, one)
