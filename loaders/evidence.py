@@ -16,6 +16,9 @@ from graphrec.loaders.readings import (
     read_title,
 )
 
+# Where columns disagree on the type, the title outweighs one value but not two.
+_TITLE_VOTES = 1.5
+
 
 class Value(NamedTuple):
     """A catalogue value. `facet` is that of its column, or None in a general column."""
@@ -29,6 +32,7 @@ class ColumnEvidence(NamedTuple):
 
     type_votes: tuple[str, ...]
     type_options: frozenset[str]
+    type_unknown: bool  # the type's own column holds something that the ontology lacks
     others: frozenset[str]
     answered: frozenset[str]  # facets of which the title may only refine the concepts
 
@@ -66,13 +70,14 @@ class Judge:
         return ColumnEvidence(
             type_votes=tuple(sorted(iri for iri in found if facet_of[iri] == TYPE)),
             type_options=frozenset(options),
+            type_unknown=TYPE in answered - settled,
             others=frozenset(iri for iri in found if facet_of[iri] != TYPE),
             answered=frozenset(answered.union(facet_of[iri] for iri in found)),
         )
 
     def _read_value(self, value: Value) -> ValueReading:
-        if value.facet not in (None, TYPE):
-            return read_attribute(value.text, str(value.facet), self._lexicon)
+        if value.facet is not None and value.facet != TYPE:
+            return read_attribute(value.text, value.facet, self._lexicon)
         reading = read_shelf(value.text, self._lexicon, self._hierarchy)
         if value.facet is None:
             return reading
@@ -84,31 +89,32 @@ class Judge:
 
     def _choose_type(self, columns: ColumnEvidence, titled: tuple[str, ...]) -> str | None:
         """The one type of an item: the columns' choice, made more specific by the title."""
-        is_within = self._hierarchy.is_within
+        if columns.type_unknown:
+            # The title may not overrule the column, but of "Bags & Gifts" it may say which.
+            options = columns.type_options
+            titled = tuple(iri for iri in titled if options & self._hierarchy.lineage(iri))
         chosen = self._elect(columns.type_votes, titled)
-        if chosen is None:
-            # Of "Handbags & Wallets", the title may still say which.
-            listed = [t for t in titled if any(is_within(t, o) for o in columns.type_options)]
-            if TYPE in columns.answered:
-                titled = tuple(listed)
-            if not titled:
-                return None
-            chosen = titled[0]
-        elif titled and not self._related(titled[0], chosen):
+        if not titled:
+            return chosen
+        chosen = chosen or titled[0]
+        if not self._related(titled[0], chosen):
             # The title is about something else, so its other words are no guide either.
             return chosen
         for iri in titled:
-            if is_within(iri, chosen):
+            if self._hierarchy.is_within(iri, chosen):
                 chosen = iri
         return chosen
 
     def _elect(self, votes: tuple[str, ...], titled: tuple[str, ...]) -> str | None:
-        """Of types that disagree, the one that the title confirms, else the best supported."""
+        """Of types that disagree, the best supported; of equals, what they share."""
         hierarchy = self._hierarchy
 
-        def support(candidate: str) -> tuple[bool, int]:
+        def support(candidate: str) -> tuple[float, bool]:
+            backing = sum(hierarchy.is_within(candidate, vote) for vote in votes)
             confirmed = bool(titled) and self._related(titled[0], candidate)
-            return confirmed, sum(hierarchy.is_within(candidate, vote) for vote in votes)
+            # Shops file all sorts under a whole department, so it loses a tie.
+            is_department = len(hierarchy.lineage(candidate)) == 1
+            return backing + _TITLE_VOTES * confirmed, not is_department
 
         supports = {iri: support(iri) for iri in hierarchy.most_specific(set(votes))}
         best = max(supports.values(), default=None)

@@ -22,6 +22,7 @@ _BUILT_IN_CLASSES = {f"{_OWL}Thing", f"{_OWL}Nothing", f"{_RDFS}Resource"}
 # In order of preference as the display name.
 _NAME_PROPERTIES = (f"{_SKOS}prefLabel", f"{_RDFS}label")
 _LABEL_PROPERTIES = (*_NAME_PROPERTIES, f"{_SKOS}altLabel")
+_FORMATS = "Save it as RDF/XML, OWL/XML or N-Triples."
 
 # owlready2's own tables are read directly, because its Python classes cannot hold a cycle.
 # Blank nodes (restrictions, unions) are not in `resources`, so the joins leave them out.
@@ -78,9 +79,9 @@ def _parse(content: bytes, source: str) -> _Statements:
         links = world.graph.execute(_LINKS).fetchall()
         literals = world.graph.execute(_LITERALS).fetchall()
     except (owlready2.OwlReadyOntologyParsingError, IndexError) as error:
+        place = re.search(r"line \d+(, column \d+)?", str(error))
         raise InputError(
-            f"Cannot parse the ontology {source}: {error.__cause__ or error}. "
-            "Save it as RDF/XML, OWL/XML or N-Triples."
+            f"The ontology {source} is malformed{f' at {place[0]}' if place else ''}. {_FORMATS}"
         ) from error
     finally:
         world.close()
@@ -94,6 +95,8 @@ def _parse(content: bytes, source: str) -> _Statements:
             parents.setdefault(target, set())
         elif predicate == _IS_A and target in _CLASS_KINDS:
             parents.setdefault(subject, set())
+    if not parents:
+        raise InputError(f"No OWL classes were found in {source}. {_FORMATS}")
     labels: dict[str, list[_Label]] = defaultdict(list)
     for subject, predicate, value, language in literals:
         if predicate in _LABEL_PROPERTIES and (text := str(value).strip()):
