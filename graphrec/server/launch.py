@@ -91,11 +91,12 @@ def _ask_a_query(address: Address, folder: Folder) -> None:
 
 
 def _failure(log: Path) -> DatabaseError:
-    """Quote the deepest cause in the log, or else its last line."""
+    """Quote the deepest cause in the log, or its last lines if Java itself gave up."""
     text = _read(log)
     causes = re.findall(r"^Caused by: (.+)", text, re.MULTILINE)
     errors = re.findall(r" ERROR +(.+)", text)
-    cause = (causes or errors or text.strip().splitlines() or ["it ended without a word"])[-1]
+    ending = " ".join(text.strip().splitlines()[-4:]) or "it ended without a message"
+    cause = (causes or errors or [ending])[-1]
     return DatabaseError(f"Neo4j failed to start: {cause.strip().rstrip('.')}. See {log}.")
 
 
