@@ -1,0 +1,18 @@
+"""Turn users' files and DataFrames into checked tables. Bad input raises `InputError`."""
+
+from graphrec.loaders.reading.catalogue import Attributes, read_catalogue
+from graphrec.loaders.reading.facets import facet_columns
+from graphrec.loaders.reading.interactions import read_interactions, read_lists, read_pairs
+from graphrec.loaders.reading.sources import Source
+from graphrec.loaders.reading.times import parse_time
+
+__all__ = [
+    "Attributes",
+    "Source",
+    "facet_columns",
+    "parse_time",
+    "read_catalogue",
+    "read_interactions",
+    "read_lists",
+    "read_pairs",
+]

@@ -1,0 +1,94 @@
+"""A local file's bytes, unpacked, and their text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from graphrec.errors import InputError
+
+_DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": gzip.decompress,
+    ".bz2": bz2.decompress,
+    ".xz": lzma.decompress,
+}
+_DAMAGE = (
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+_UTF8_READ_AS_LATIN1 = re.compile("\xc3[\x80-\xbf]")
+
+
+def unpack(source: str) -> tuple[str, bytes]:
+    """The lower-cased name and the bytes of what a file holds, with no byte-order mark."""
+    data = _read(source)
+    path = Path(source.lower())
+    name = path.name
+    try:
+        if path.suffix == ".zip":
+            name, data = _only_member(source, data)
+        elif path.suffix in _DECOMPRESSORS:
+            name, data = path.stem, _DECOMPRESSORS[path.suffix](data)
+    except _DAMAGE as error:
+        raise InputError(
+            f"{source} cannot be unpacked as {path.suffix} ({error}). Copy or compress it again."
+        ) from None
+    return name, data.removeprefix(codecs.BOM_UTF8)
+
+
+def decode(source: str, data: bytes, encoding: str = "utf-8") -> str:
+    """The text, with every line ending as a line feed."""
+    way_out = "Save it as UTF-8 text (in a spreadsheet, as 'CSV UTF-8')."
+    if b"\0" in data:
+        raise InputError(f"{source} is not UTF-8 text: it is UTF-16 or binary. {way_out}")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = len(data[: error.end].splitlines())
+        raise InputError(
+            f"{source}, line {line}: byte {data[error.start]:#x} is not UTF-8. {way_out}"
+        ) from None
+    if encoding == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
+        raise InputError(
+            f"{source} holds UTF-8, but MovieLens files of this name are read as Latin-1. "
+            "Use the original file, or save it as CSV with a header."
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _read(source: str) -> bytes:
+    if re.match(r"\w{2,}:/", source):
+        raise InputError(f"{source} is a URL, and only local files are read. Download it first.")
+    try:
+        return Path(source).expanduser().read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{source} does not exist. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(f"{source} is a folder. Name a file in it.") from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(
+            f"{source} cannot be read ({error}). Check the path and its permissions."
+        ) from None
+
+
+def _only_member(source: str, data: bytes) -> tuple[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = [
+            name
+            for name in archive.namelist()
+            if not name.endswith("/") and not name.startswith("__MACOSX/")
+        ]
+        if len(names) != 1:
+            raise InputError(f"{source} holds {len(names)} files. Unpack it and name one of them.")
+        return Path(names[0].lower()).name, archive.read(names[0])

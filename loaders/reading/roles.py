@@ -1,0 +1,84 @@
+"""What a column can be for, and the names that it usually goes by."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+
+def name_key(name: str) -> str:
+    """A column's name without case, punctuation or a note in brackets, as in `Rating (1-5)`."""
+    return re.sub(r"(?<=\w)\s*\(.*\)|[\W_]", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Role:
+    """A purpose for a column. A name in an earlier group wins; two in one group are a conflict."""
+
+    meaning: str
+    groups: tuple[str, ...]  # each holds names separated by spaces
+
+    @cached_property
+    def names(self) -> list[str]:
+        return " ".join(self.groups).split()
+
+    @cached_property
+    def _group_of(self) -> dict[str, int]:
+        return {
+            name_key(name): group
+            for group, names in enumerate(self.groups)
+            for name in names.split()
+        }
+
+    def candidates(self, columns: Sequence[str]) -> list[int]:
+        """The positions of the columns with the best claim to this role."""
+        groups = [self._group_of.get(name_key(column)) for column in columns]
+        best = min((group for group in groups if group is not None), default=-1)
+        return [position for position, group in enumerate(groups) if group == best]
+
+
+USER = Role(
+    "user id",
+    (
+        "user_id",
+        "customer_id client_id member_id reviewer_id",
+        "visitor_id uid",
+        "user customer",
+    ),
+)
+ITEM = Role(
+    "item id",
+    (
+        "item_id",
+        "product_id article_id movie_id book_id parent_asin",
+        "asin sku isbn iid",
+        "item product article movie",
+    ),
+)
+# A bare `id` is the item only in a catalogue, where `product` beside it is more likely a name.
+CATALOGUE_ITEM = Role(ITEM.meaning, (*ITEM.groups[:-1], "id", ITEM.groups[-1]))
+TITLE = Role(
+    "title",
+    ("title", "product_title item_title movie_title", "product_name prod_name item_name", "name"),
+)
+RATING = Role("rating", ("rating", "ratings stars star_rating overall", "score"))
+TIME = Role(
+    "time",
+    (
+        "at",
+        "timestamp unix_review_time",
+        "datetime event_time created_at ts",
+        "date t_dat review_date order_date purchase_date event_date transaction_date",
+        "time review_time",
+    ),
+)
+CLOCK = Role("time of day", ("time",))
+KIND = Role(
+    "kind of event",
+    ("kind", "event_type interaction_type behavior_type", "event action", "type"),
+)
+# Order and transaction numbers are left out: all the lines of a basket share one.
+EVENT = Role("event id", ("event_id", "interaction_id review_id"))
+REVIEW = Role("review", ("review", "review_text review_body", "text comment"))
+RANK = Role("rank", ("rank", "position"))
+SCORE = Role("score", ("score", "prediction", "rating"))
