@@ -1,0 +1,110 @@
+"""The ant colony (Eq 8 to 12, and 15)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints
+from graphrec.engine.graph import TrustGraph
+from graphrec.engine.kernel import kernel, kth_largest, uniform
+from graphrec.engine.territory import Finds, Territory, record, revisits
+
+
+class Colony(NamedTuple):
+    ants: int
+    alpha: float
+    beta: float
+    rho: float
+    deposit: float
+    iterations: int
+    patience: int
+    local_eta: bool
+    prune: bool
+
+
+@kernel
+def attraction(pheromone: float, eta: float, colony: Colony) -> float:
+    """The numerator of Eq 8 and 15. The paper's exponents are spared the cost of a power."""
+    trail = pheromone if colony.alpha == 1 else pheromone**colony.alpha
+    return float(trail * (eta * eta if colony.beta == 2 else eta**colony.beta))
+
+
+@kernel
+def spin(weights: Floats, total: float, state: Ints) -> int:
+    """Eq 8 and 15: a position drawn in proportion to its weight."""
+    left = uniform(state) * total
+    for position in range(len(weights) - 1):
+        left -= weights[position]
+        if left < 0:
+            return position
+    return len(weights) - 1
+
+
+@kernel
+def lay_trails(trails: Floats, etas: Floats, tours: Ints, colony: Colony) -> None:
+    """Eq 9 to 12: trails evaporate, and each ant lays Q / length on its tour (padded with -1)."""
+    for step in range(len(trails)):
+        trails[step] *= 1 - colony.rho
+    for tour in tours:
+        length = 0.0
+        for step in tour:
+            length += 1 / etas[step] if step >= 0 else 0.0
+        for step in tour:
+            if step >= 0:
+                trails[step] += colony.deposit / length
+
+
+@kernel
+def release_ants(
+    graph: TrustGraph, land: Territory, finds: Finds, size: int, colony: Colony, state: Ints
+) -> int:
+    """Improve `finds` until its `size` strongest stop changing. Returns the iterations run.
+
+    The ants work on a copy of the pheromone. An ant may step to any user that it has not
+    visited. With `prune`, it shuns steps that the colony knows cannot improve the neighbourhood.
+    """
+    depth = finds.paths.shape[1]
+    trails, etas = np.empty(len(land.edges)), np.empty(len(land.edges))
+    for step, edge in enumerate(land.edges):
+        trails[step] = graph.pheromone[edge]
+        trust = graph.trust[edge] if colony.local_eta else graph.first_pheromone[edge]
+        etas[step] = trust * graph.affinity[edge]
+    # The greatest strength with which an ant has reached a place and found no step to take.
+    dead_ends = np.zeros((len(land.users), depth))
+    allowed, weights = np.empty(len(land.edges), np.int32), np.empty(len(land.edges))
+    quiet = 0
+    for iteration in range(colony.iterations):
+        floor = max(kth_largest(finds.strengths, size), 0.0)
+        tours = np.full((colony.ants, depth), -1, np.int32)
+        quiet += 1
+        for tour in tours:
+            place, strength, hop = 0, 1.0, 0
+            while hop < depth:
+                count, total = 0, 0.0
+                for step in range(land.starts[place], land.starts[place + 1]):
+                    end, reach = land.ends[step], strength * land.strengths[step]
+                    if hop + 1 == depth:
+                        useful = reach > floor and reach > finds.strengths[end]
+                    else:
+                        useful = reach > dead_ends[end, hop + 1]
+                    if (useful or not colony.prune) and not revisits(land, tour, hop, end):
+                        allowed[count] = step
+                        weights[count] = attraction(trails[step], etas[step], colony)
+                        total += weights[count]
+                        count += 1
+                if count == 0:
+                    if hop == 0:
+                        return iteration + 1
+                    dead_ends[place, hop] = strength
+                    break
+                step = allowed[spin(weights[:count], total, state)]
+                tour[hop], place = step, land.ends[step]
+                strength *= land.strengths[step]
+                hop += 1
+                if strength > finds.strengths[place]:
+                    record(finds, place, strength, tour, hop)
+                    quiet = 0 if strength > floor else quiet
+        if quiet >= colony.patience:
+            return iteration + 1
+        lay_trails(trails, etas, tours, colony)
+    return colony.iterations

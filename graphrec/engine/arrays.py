@@ -1,0 +1,106 @@
+"""The array types of the engine, and sparse rows."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+class Rows(NamedTuple):
+    """A sparse matrix: row r holds `columns[starts[r]:starts[r + 1]]`, and as many values."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    @property
+    def owners(self) -> Ints:
+        """The row of each entry."""
+        return owners_of(self.starts)
+
+    def columns_of(self, row: int) -> Ints:
+        return self.columns[self.starts[row] : self.starts[row + 1]]
+
+    def take(self, rows: Ints) -> "Rows":
+        starts = starts_from(self.starts[rows + 1] - self.starts[rows])
+        entries = np.repeat(self.starts[rows] - starts[:-1], np.diff(starts))
+        entries += np.arange(starts[-1])
+        return Rows(starts, self.columns[entries], self.values[entries])
+
+    def with_values(self, values: ArrayLike) -> "Rows":
+        return self._replace(values=np.asarray(values, np.float32))
+
+    def transposed(self, width: int) -> "Rows":
+        return rows_from(self.columns, self.owners, self.values, width)
+
+    def matrix(self, width: int) -> Any:
+        """The same entries as a SciPy CSR array."""
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.columns, self.starts), shape=(self.height, width))
+
+
+def starts_from(lengths: ArrayLike) -> Ints:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners_of(starts: Ints) -> Ints:
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def rows_from(owners: Ints, columns: Ints, values: ArrayLike, height: int) -> Rows:
+    """Group entries by row. Within a row they keep the order given."""
+    order = np.argsort(owners, kind="stable")
+    return Rows(
+        starts_from(np.bincount(owners, minlength=height)),
+        columns[order].astype(np.int32, copy=False),
+        np.broadcast_to(np.asarray(values, np.float32), order.shape)[order],
+    )
+
+
+def rows_of_matrix(matrix: Any) -> Rows:
+    csr = matrix.tocsr()
+    csr.sum_duplicates()
+    return Rows(
+        csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data.astype(np.float32)
+    )
+
+
+def stack(parts: Sequence[Rows]) -> Rows:
+    return Rows(
+        starts_from(np.concatenate([part.lengths for part in parts])),
+        np.concatenate([part.columns for part in parts]),
+        np.concatenate([part.values for part in parts]),
+    )
+
+
+def positions(sorted_keys: Ints, keys: ArrayLike) -> Ints:
+    """Where each key stands in `sorted_keys`, or -1."""
+    wanted = np.asarray(keys, np.int64)
+    if not len(sorted_keys):
+        return np.full(wanted.shape, -1, np.int32)
+    found = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    return np.where(sorted_keys[found] == wanted, found, -1).astype(np.int32)
+
+
+def run_starts(*columns: NDArray[Any]) -> Ints:
+    """Where each run of equal rows begins in sorted columns, and where the last one ends."""
+    size = len(columns[0])
+    changed = np.zeros(size + 1, np.bool_)
+    changed[[0, size]] = True
+    for column in columns:
+        changed[1:size] |= column[1:] != column[:-1]
+    return np.flatnonzero(changed)

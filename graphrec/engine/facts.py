@@ -1,0 +1,83 @@
+"""What a method learns from: events and the catalogue's concepts, by position."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, Mask, Rows, rows_of_matrix, run_starts
+
+
+class Events(NamedTuple):
+    """One entry per event. `at` is in epoch milliseconds; NaN stands for no rating or time."""
+
+    users: Ints
+    items: Ints
+    ratings: Floats
+    at: Floats
+
+    def take(self, chosen: Ints | Mask) -> "Events":
+        return Events(self.users[chosen], self.items[chosen], self.ratings[chosen], self.at[chosen])
+
+
+class Pairs(NamedTuple):
+    """One entry per user and item, in that order, as a RATED edge sums them up."""
+
+    users: Ints
+    items: Ints
+    ratings: Floats
+    at: Floats
+    counts: Ints
+
+
+class Concepts(NamedTuple):
+    """`parents` is concept by concept; `of_items` holds each item's most specific concepts."""
+
+    names: list[str]
+    facets: list[str]
+    parents: Rows
+    of_items: Rows
+
+
+def sum_up(events: Events) -> Pairs:
+    """The newest rating stands; of equally new ones the highest, so row order is no matter."""
+    pair = events.users.astype(np.int64) << 32 | events.items
+    order = np.argsort(pair, kind="stable")
+    bounds = run_starts(pair[order])
+    counts = np.diff(bounds)
+    repeated = np.repeat(counts > 1, counts)
+    rows = order[repeated]
+    ratings, at = events.ratings[rows], np.nan_to_num(events.at[rows], nan=-np.inf)
+    order[repeated] = rows[np.lexsort((ratings, at, ~np.isnan(ratings), pair[rows]))]
+    last = events.take(order[bounds[1:] - 1])
+    newest = np.fmax.reduceat(events.at[order], bounds[:-1])
+    return Pairs(last.users, last.items, last.ratings, newest, counts)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Users and items are positions in `user_keys` and `item_keys`, which are sorted."""
+
+    user_keys: Ints
+    item_keys: Ints
+    events: Events
+    concepts: Concepts
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return sum_up(self.events)
+
+    @cached_property
+    def item_concepts(self) -> Rows:
+        """Each item's concepts and all their ancestors."""
+        width = len(self.concepts.names)
+        parents = self.concepts.parents.matrix(width)
+        known = self.concepts.of_items.matrix(width)
+        while (wider := (known + known @ parents).sign()).nnz > known.nnz:
+            known = wider
+        return rows_of_matrix(known)
+
+    def keeping(self, chosen: Ints | Mask) -> "Facts":
+        """The same users, items and catalogue with only the chosen events."""
+        return replace(self, events=self.events.take(chosen))

@@ -1,0 +1,115 @@
+"""k-medoids over items: medoids from a sample, then every item to its nearest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, Rows, rows_from, stack
+from graphrec.engine.similarity import Descriptions, similarity, strongest_per_row
+from graphrec.engine.workers import Workers
+
+SAMPLE = 3000
+ITEMS_PER_CLUSTER = 20
+VOTING_ROUNDS = 3
+RIVALS = 2000
+
+
+class Clustering(NamedTuple):
+    """`similarity` is cluster by cluster, in [0, 1]."""
+
+    of_items: Ints
+    similarity: Floats
+
+
+class Sample(NamedTuple):
+    """The items among which medoids are sought, and their similarities."""
+
+    items: Ints
+    similarity: Floats
+
+    @property
+    def distances(self) -> Floats:
+        table = 1 - np.minimum(self.similarity, 1)
+        np.fill_diagonal(table, 0)
+        return table
+
+
+def draw_sample(descriptions: Descriptions, buyers: Rows, seed: int) -> Sample:
+    """Items that sell come first: clusters exist to hold trust."""
+    shuffled = np.random.default_rng(seed).permutation(buyers.height)
+    bare, unsold = descriptions.concepts.lengths == 0, buyers.lengths == 0
+    items = np.sort(shuffled[np.lexsort((unsold[shuffled], bare[shuffled]))][:SAMPLE])
+    described = items[~bare[items]]
+    chosen = descriptions.take(described if len(described) else items)
+    return Sample(described if len(described) else items, similarity(chosen, chosen))
+
+
+def find_medoids(sample: Sample, k: int, seed: int) -> Ints:
+    """Positions in the sample of at most k medoids: fewer for a small or repetitive catalogue."""
+    import kmedoids
+
+    k = min(k, max(1, len(sample.items) // ITEMS_PER_CLUSTER))
+    if k == 1:
+        return np.array([sample.similarity.sum(axis=1).argmax()])
+    found = kmedoids.fasterpam(sample.distances, k, random_state=seed, n_cpu=1).medoids
+    medoids = np.sort(found.astype(np.int64))
+    return medoids[np.unique(sample.similarity[:, medoids].argmax(axis=1))]
+
+
+def cluster_items(
+    descriptions: Descriptions, buyers: Rows, sample: Sample, medoids: Ints, workers: Workers
+) -> Clustering:
+    """Items that resemble no medoid join the cluster where their buyers shop most."""
+    centres = descriptions.take(sample.items[medoids])
+
+    def nearest(first: int, stop: int) -> Ints:
+        table = similarity(descriptions.take(np.arange(first, stop)), centres)
+        return np.where(table.max(axis=1) > 0, table.argmax(axis=1), -1).astype(np.int32)
+
+    clusters = np.concatenate(workers.map_blocks("Clustering items", nearest, buyers.height, 4096))
+    for _ in range(VOTING_ROUNDS):
+        _place_by_buyers(clusters, buyers, len(medoids))
+    clusters[clusters < 0] = np.bincount(clusters[clusters >= 0], minlength=1).argmax()
+    return Clustering(clusters, _cluster_similarity(sample, clusters[sample.items], len(medoids)))
+
+
+def _place_by_buyers(clusters: Ints, buyers: Rows, k: int) -> None:
+    placed, lost = np.flatnonzero(clusters >= 0), np.flatnonzero(clusters < 0)
+    if not len(lost) or not len(buyers.columns):
+        return
+    purchases = buyers.with_values(np.ones(len(buyers.columns))).matrix(buyers.columns.max() + 1)
+    members = rows_from(placed, clusters[placed], 1, len(clusters)).matrix(k)
+    habits = purchases.T @ members
+    # Unscaled, the biggest cluster would win nearly every vote.
+    votes = (purchases[lost] @ habits).toarray() / np.sqrt(np.maximum(habits.sum(axis=0), 1))
+    clusters[lost] = np.where(votes.max(axis=1) > 0, votes.argmax(axis=1), -1)
+
+
+def _cluster_similarity(sample: Sample, clusters: Ints, k: int) -> Floats:
+    """The mean similarity between two clusters' items, relative to that within them."""
+    members = rows_from(clusters, np.arange(len(clusters)), 1, k).matrix(len(clusters))
+    total = members @ (members @ sample.similarity).T
+    within = np.sqrt(np.maximum(total.diagonal(), 1e-30))
+    return np.asarray(np.minimum(total / np.outer(within, within), 1), np.float32)
+
+
+def closest_items(
+    descriptions: Descriptions, clusters: Ints, popularity: Floats, count: int, workers: Workers
+) -> Rows:
+    """Each item's most similar items, among the best-selling few thousand of its cluster."""
+    order = np.lexsort((-popularity, clusters))
+    members = rows_from(clusters[order], order, 1, int(clusters.max()) + 1)
+
+    def closest(first: int, stop: int) -> Rows:
+        parts = []
+        for cluster in np.unique(clusters[order[first:stop]]):
+            items = order[first:stop][clusters[order[first:stop]] == cluster]
+            rivals = members.columns_of(cluster)[:RIVALS]
+            table = similarity(descriptions.take(items), descriptions.take(rivals))
+            table[items[:, None] == rivals] = 0
+            best = strongest_per_row(table, popularity[rivals], count)
+            parts.append(best._replace(columns=rivals[best.columns]))
+        return stack(parts)
+
+    found = stack(workers.map_blocks("Finding similar items", closest, len(order), 1024))
+    return found.take(np.argsort(order))

@@ -1,0 +1,148 @@
+"""A user's neighbourhood: ants in the user's own clusters, indirect trust in the others."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.ants import Colony, release_ants
+from graphrec.engine.arrays import Floats, Ints, Mask
+from graphrec.engine.graph import TrustGraph, edge_strength, edges_in
+from graphrec.engine.kernel import kernel, largest
+from graphrec.engine.territory import direct_finds, search_exactly, survey
+
+NO_INDIRECT, STRONGEST_PATH, MEAN_PATH = 0, 1, 2
+
+
+class Search(NamedTuple):
+    """`size` is neighbours per cluster. `crossing` weighs a path from one cluster into another."""
+
+    size: int
+    depth: int
+    exact: bool
+    indirect: int
+    colony: Colony
+    crossing: Floats
+
+
+class Neighbourhood(NamedTuple):
+    """One entry per neighbour and cluster. `paths` holds edges of the graph, padded with -1."""
+
+    users: Ints
+    clusters: Ints
+    strengths: Floats
+    paths: Ints
+
+
+@kernel
+def find_neighbourhood(
+    graph: TrustGraph, user: int, liked: Ints, seed: int, search: Search, scratch: Ints
+) -> Neighbourhood:
+    """`liked` holds the clusters of the items that the user likes. Paths start only in those:
+    Eq 4 centres ratings, so it trusts an item's admirers for a lone low rating of it.
+
+    `scratch` has one entry per user: all -1, and left so.
+    """
+    cluster_count = len(search.crossing)
+    room = cluster_count * min(search.size, len(scratch))
+    found = Neighbourhood(
+        np.empty(room, np.int32),
+        np.empty(room, np.int32),
+        np.empty(room),
+        np.full((room, max(search.depth, 2)), -1, np.int64),
+    )
+    own = np.zeros(cluster_count, np.bool_)
+    for cluster in liked:
+        first, stop = edges_in(graph, user, np.int64(cluster))
+        own[cluster] = stop > first
+    state, size = np.full(1, seed, np.int64), 0
+    for cluster in range(cluster_count):
+        if own[cluster]:
+            size = _add_own_cluster(graph, user, cluster, search, state, scratch, found, size)
+    if search.indirect != NO_INDIRECT:
+        size = _add_indirect(graph, user, own, search, scratch, found, size)
+    return Neighbourhood(
+        found.users[:size], found.clusters[:size], found.strengths[:size], found.paths[:size]
+    )
+
+
+@kernel
+def _add_own_cluster(
+    graph: TrustGraph,
+    user: int,
+    cluster: int,
+    search: Search,
+    state: Ints,
+    scratch: Ints,
+    found: Neighbourhood,
+    size: int,
+) -> int:
+    land = survey(graph, user, cluster, search.depth, scratch)
+    finds = direct_finds(land, search.depth)
+    if search.depth > 1 and search.exact:
+        search_exactly(land, finds)
+    elif search.depth > 1:
+        release_ants(graph, land, finds, search.size, search.colony, state)
+    # Of equally strong paths the shorter wins: direct neighbours are the first places.
+    for place in largest(finds.strengths, finds.strengths, search.size):
+        if finds.strengths[place] > 0:
+            found.users[size], found.clusters[size] = land.users[place], cluster
+            found.strengths[size] = finds.strengths[place]
+            for hop in range(search.depth):
+                if finds.paths[place, hop] >= 0:
+                    found.paths[size, hop] = land.edges[finds.paths[place, hop]]
+            size += 1
+    return size
+
+
+@kernel
+def _add_indirect(
+    graph: TrustGraph,
+    user: int,
+    own: Mask,
+    search: Search,
+    slot_of: Ints,
+    found: Neighbourhood,
+    size: int,
+) -> int:
+    """Indirect trust: the product along two edges, times the similarity of their clusters."""
+    first, stop = graph.starts[user], graph.starts[user + 1]
+    # A neighbour's edges are ordered by cluster, so one cursor each serves all clusters in turn.
+    cursors, room = np.empty(stop - first, np.int64), 0
+    for edge in range(first, stop):
+        cursors[edge - first] = graph.starts[graph.targets[edge]]
+        room += graph.starts[graph.targets[edge] + 1] - cursors[edge - first]
+    users, paths = np.empty(room, np.int32), np.empty((room, 2), np.int64)
+    best, totals, counts = np.empty(room), np.empty(room), np.empty(room)
+    for cluster in range(len(own)):
+        slots = 0
+        for edge in range(first, stop):
+            onward, last = cursors[edge - first], graph.starts[graph.targets[edge] + 1]
+            while cursors[edge - first] < last and graph.clusters[cursors[edge - first]] == cluster:
+                cursors[edge - first] += 1
+            if own[cluster] or not own[graph.clusters[edge]] or onward == cursors[edge - first]:
+                continue
+            lead = edge_strength(graph, edge)
+            lead *= search.crossing[graph.clusters[edge], cluster]
+            for second in range(onward, cursors[edge - first]):
+                target, strength = graph.targets[second], lead * edge_strength(graph, second)
+                if target == user or strength <= 0:
+                    continue
+                if slot_of[target] < 0:
+                    slot_of[target], users[slots] = slots, target
+                    best[slots] = totals[slots] = counts[slots] = 0
+                    slots += 1
+                slot = slot_of[target]
+                totals[slot] += strength
+                counts[slot] += 1
+                if strength > best[slot]:
+                    best[slot], paths[slot, 0], paths[slot, 1] = strength, edge, second
+        for slot in range(slots):
+            slot_of[users[slot]] = -1
+            if search.indirect == MEAN_PATH:
+                best[slot] = totals[slot] / counts[slot]
+        for slot in largest(best[:slots], totals[:slots], search.size):
+            found.users[size], found.clusters[size] = users[slot], cluster
+            found.strengths[size] = best[slot]
+            found.paths[size, 0], found.paths[size, 1] = paths[slot, 0], paths[slot, 1]
+            size += 1
+    return size

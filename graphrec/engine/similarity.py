@@ -1,0 +1,84 @@
+"""Semantic similarity of items (Eq 1 and 13) and of users."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, Rows, rows_of_matrix
+from graphrec.engine.kernel import kernel, largest
+
+
+class Descriptions(NamedTuple):
+    """Items by concept. `degrees` counts each item's concepts in each facet."""
+
+    concepts: Rows
+    facet_of: Ints
+    weights: Floats
+    degrees: Floats
+    eq13: bool
+
+    def take(self, items: Ints) -> "Descriptions":
+        return self._replace(concepts=self.concepts.take(items), degrees=self.degrees[items])
+
+
+def describe(concepts: Rows, facet_of: Ints, weights: Floats, eq13: bool = False) -> Descriptions:
+    """Give each entry the value that one shared concept adds to the equation's sum."""
+    facets = facet_of[concepts.columns]
+    cells = concepts.owners.astype(np.int64) * len(weights) + facets
+    degrees = np.bincount(cells, minlength=concepts.height * len(weights)).astype(np.float32)
+    values = weights[facets] if eq13 else weights[facets] / degrees[cells]
+    table = degrees.reshape(concepts.height, len(weights))
+    return Descriptions(concepts.with_values(values), facet_of, weights, table, eq13)
+
+
+def similarity(some: Descriptions, others: Descriptions) -> Floats:
+    """Eq 1, or Eq 13, between two small sets of items.
+
+    Eq 1 sums, over facets, weight * common / max(degrees). That is the sum, over shared
+    concepts, of the smaller of the two items' weight / degree, so only those are visited.
+    """
+    holders = others.concepts.transposed(len(others.facet_of))
+    table = _shared_value(some.concepts, holders, others.concepts.height)
+    if some.eq13:
+        scale = np.sqrt(np.einsum("aq,bq->ab", some.degrees**2, others.degrees**2))
+        np.divide(table, scale, out=table, where=scale > 0)
+    return table
+
+
+@kernel
+def _shared_value(concepts: Rows, holders: Rows, width: int) -> Floats:
+    table = np.zeros((len(concepts.starts) - 1, width), np.float32)
+    for item in range(len(table)):
+        row = table[item]
+        for entry in range(concepts.starts[item], concepts.starts[item + 1]):
+            concept, value = concepts.columns[entry], concepts.values[entry]
+            for held in range(holders.starts[concept], holders.starts[concept + 1]):
+                row[np.uint32(holders.columns[held])] += min(value, holders.values[held])
+    return table
+
+
+@kernel
+def strongest_per_row(table: Floats, ties: Floats, count: int) -> Rows:
+    """The largest positive cells of each row of a block, best first."""
+    starts = np.zeros(len(table) + 1, np.int64)
+    columns = np.empty(len(table) * min(count, table.shape[1]), np.int32)
+    values = np.empty(len(columns), np.float32)
+    size = 0
+    for row in range(len(table)):
+        for column in largest(table[row], ties, count):
+            if table[row, column] > 0:
+                columns[size], values[size] = column, table[row, column]
+                size += 1
+        starts[row + 1] = size
+    return Rows(starts, columns[:size], values[:size])
+
+
+def concept_vectors(owned: Rows, item_concepts: Rows, concept_count: int) -> Rows:
+    """Each user's taste as a unit vector over concepts, in which rare concepts count more."""
+    holders = np.bincount(item_concepts.columns, minlength=concept_count)
+    rarity = np.log1p(item_concepts.height / np.maximum(holders, 1))
+    weighted = item_concepts.with_values(rarity[item_concepts.columns]).matrix(concept_count)
+    taste = rows_of_matrix(owned.matrix(item_concepts.height) @ weighted)
+    owners = taste.owners
+    norms = np.sqrt(np.bincount(owners, taste.values**2, taste.height))
+    return taste.with_values(taste.values / np.maximum(norms, 1e-30)[owners])

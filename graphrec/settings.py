@@ -1,0 +1,103 @@
+"""Every setting, as one typed model."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from graphrec.errors import InputError
+
+SETTINGS_FILE = Path("graphrec.toml")
+
+
+class SearchSettings(BaseModel):
+    """What a request may set differently from the build that it reads."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    neighbours: int = Field(50, ge=1, le=10_000)
+    depth: int = Field(2, ge=1, le=6)
+    search: Literal["ants", "exact"] = "ants"
+    indirect: Literal["max", "mean", "none"] = "max"
+    indirect_weight: float = Field(0.02, gt=0, le=1)
+    prune: bool = True
+    ants: int = Field(50, ge=1, le=10_000)
+    alpha: float = Field(1.0, ge=0, le=10)
+    beta: float = Field(2.0, ge=0, le=10)
+    rho: float = Field(0.5, gt=0, lt=1)
+    deposit: float = Field(1.0, gt=0, le=1000)
+    iterations: int = Field(30, ge=1, le=1000)
+    patience: int = Field(2, ge=1)
+    eta: Literal["global", "local"] = "global"
+    pheromone_step: float = Field(0.01, ge=0, lt=1)
+    pheromone_drift: float = Field(1.1, ge=1, le=10)
+    threads: int | None = Field(None, ge=1, le=1024)
+
+
+class Settings(SearchSettings):
+    """See docs/settings.md."""
+
+    method: str = "atsrs"
+    seed: int = Field(0, ge=0, lt=2**31)
+    clusters: int = Field(50, ge=1, le=1000)
+    facet_weights: dict[str, Annotated[float, Field(ge=0)]] = {}
+    rating_scale: tuple[float, float] | None = None
+    edges_per_cluster: int = Field(50, ge=1, le=10_000)
+    edges_per_user: int = Field(150, ge=1)
+    similar_items: int = Field(5, ge=0, le=100)
+
+    @model_validator(mode="after")
+    def _check_scale(self) -> "Settings":
+        if self.rating_scale and self.rating_scale[0] >= self.rating_scale[1]:
+            raise ValueError("rating_scale must be [lowest, highest]")
+        return self
+
+
+def make_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Later layers override earlier ones."""
+    values = {key: value for layer in layers for key, value in layer.items()}
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0]) if fault["loc"] else None
+        if key is None:
+            raise InputError(f"Bad settings: {fault['ctx']['error']}.") from None
+        if fault["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(key.lower(), Settings.model_fields, 1)
+            hint = f"Did you mean {close[0]!r}?" if close else "See docs/settings.md."
+            raise InputError(f"Unknown setting {key!r}. {hint}") from None
+        raise InputError(f"Setting {key} cannot be {values[key]!r}: {fault['msg']}.") from None
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def parse_assignments(assignments: Iterable[str], base: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay `key=value` texts over `base`. A value is TOML, or else a plain word."""
+    values = dict(base)
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"Write a setting as key=value, not {assignment!r}.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text
+        table, dot, entry = key.partition(".")
+        earlier = values.get(table)
+        values[table] = (
+            {**(earlier if isinstance(earlier, dict) else {}), entry: value} if dot else value
+        )
+    return values
