@@ -1,0 +1,1 @@
+CREATE CONSTRAINT graphrec_item_key IF NOT EXISTS FOR (n:Item) REQUIRE n.key IS UNIQUE

@@ -1,0 +1,1 @@
+CREATE INDEX graphrec_item_revision IF NOT EXISTS FOR (n:Item) ON (n.revision)

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT graphrec_user_key IF NOT EXISTS FOR (n:User) REQUIRE n.key IS UNIQUE

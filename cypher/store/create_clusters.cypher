@@ -1,0 +1,2 @@
+UNWIND range(0, size($labels) - 1) AS id
+CREATE (:Cluster {build: $build, id: id, label: $labels[id]})

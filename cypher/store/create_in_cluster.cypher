@@ -1,0 +1,4 @@
+MATCH (cluster:Cluster {build: $build})
+UNWIND $members[cluster.id] AS key
+MATCH (item:Item {key: key})
+CREATE (item)-[:IN_CLUSTER {build: $build}]->(cluster)

@@ -1,0 +1,7 @@
+UNWIND range(0, size($sources) - 1) AS row
+MATCH (source:User {key: $sources[row]})
+MATCH (target:User {key: $targets[row]})
+CREATE (source)-[:TRUSTS {
+  build: $build, cluster: $clusters[row], trust: $trust[row], affinity: $affinity[row],
+  pheromone: $pheromone[row], firstPheromone: $pheromone[row]
+}]->(target)

@@ -1,0 +1,1 @@
+RETURN EXISTS { MATCH (build:Build) WHERE build.number < $build } AS found

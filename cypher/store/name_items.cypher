@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (item:Item {key: key})
+RETURN key, item.id AS id, item.title AS title

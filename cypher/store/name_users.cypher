@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (user:User {key: key})
+RETURN collect(key) AS keys, collect(user.id) AS ids

@@ -1,0 +1,4 @@
+UNWIND $keys AS key
+MATCH (item:Item {key: key})
+RETURN properties(item) AS properties,
+  COLLECT { MATCH (item)-[:HAS]->(concept) RETURN concept.iri } AS concepts

@@ -1,0 +1,8 @@
+// The graph's format version, or null, and which of graphrec's labels are in use.
+WITH [entry IN [
+  ['User', EXISTS { (:User) }], ['Item', EXISTS { (:Item) }], ['Concept', EXISTS { (:Concept) }],
+  ['Cluster', EXISTS { (:Cluster) }], ['Build', EXISTS { (:Build) }],
+  ['Feedback', EXISTS { (:Feedback) }], ['Packed', EXISTS { (:Packed) }]
+] WHERE entry[1] | entry[0]] AS labels
+OPTIONAL MATCH (graph:Graphrec)
+RETURN graph.format AS format, labels

@@ -1,0 +1,3 @@
+UNWIND $users AS key
+MATCH (:User {key: key})-[:RATED]->(item)
+RETURN collect(key) AS users, collect(item.key) AS items

@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (packed:Packed {key: key, build: $build, name: $name})
+RETURN collect(key) AS keys, collect(packed.bytes) AS bytes

@@ -1,0 +1,2 @@
+MATCH (graph:Graphrec)
+RETURN graph.revision AS revision

@@ -1,0 +1,7 @@
+MATCH (graph:Graphrec)
+OPTIONAL MATCH (build:Build {current: true})
+RETURN COUNT { (:User) } AS users, COUNT { (:Item) } AS items,
+  COUNT { (:User)-[:RATED]->() } AS interactions, COUNT { (:Concept) } AS concepts,
+  coalesce(build.clusters, 0) AS clusters,
+  COUNT { (:User)-[:TRUSTS {build: build.number}]->() } AS trust_edges,
+  build.number AS build, build.method AS method, graph.revision AS revision

@@ -1,0 +1,2 @@
+MATCH (graph:Graphrec)
+SET graph.facetColumns = $facets, graph.otherColumns = $others

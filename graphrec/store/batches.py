@@ -1,0 +1,42 @@
+"""How bulk work is cut into transactions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from graphrec.engine.arrays import Ints
+
+ROWS = 20_000
+NODES = 2_000
+
+
+def slices(total: int, size: int = ROWS) -> Iterator[slice]:
+    return (slice(first, min(first + size, total)) for first in range(0, total, size))
+
+
+def whole_runs(starts: Ints, size: int = ROWS) -> Iterator[slice]:
+    """Slices of about `size` rows that never split one of the runs that begin at `starts`."""
+    cuts = starts[np.searchsorted(starts, np.arange(0, starts[-1], size))]
+    bounds = np.unique(np.append(cuts, starts[-1])).tolist()
+    return map(slice, bounds[:-1], bounds[1:])
+
+
+def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list[Ints]]:
+    """Split edges into rounds of `writers` groups that share no node, and so cannot deadlock.
+
+    Nodes fall into twice as many parts as there are writers. Parts meet as the teams of a
+    round-robin tournament do, and a part's inner edges go with its first match.
+    """
+    parts = 2 * writers
+    source_parts, target_parts = (
+        (sources % parts).astype(np.int8),
+        (targets % parts).astype(np.int8),
+    )
+    seats = list(range(parts))
+    for number in range(parts - 1):
+        match_of = np.empty(parts, np.int8)
+        match_of[seats] = [min(seat, parts - 1 - seat) for seat in range(parts)]
+        matches = match_of[source_parts]
+        due = (matches == match_of[target_parts]) & ((number == 0) | (source_parts != target_parts))
+        yield [np.flatnonzero(due & (matches == match)) for match in range(writers)]
+        seats.insert(1, seats.pop())

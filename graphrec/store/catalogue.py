@@ -1,0 +1,88 @@
+"""Items' attributes and concepts in the graph."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from graphrec.keys import keys_of
+from graphrec.store.batches import NODES, slices
+from graphrec.store.database import Database, Transaction
+
+Attributes = dict[str, str | list[str] | None]
+
+OWN_PROPERTIES = frozenset({"id", "key", "available", "revision"})
+# Catalogue columns are in lower case, so a prefix with a capital can clash with none.
+CLASH_PREFIX = "Column_"
+
+
+class Description(NamedTuple):
+    """An item's attributes, without empty ones, and the sorted IRIs of its concepts."""
+
+    attributes: Attributes
+    concepts: list[str]
+
+
+class CatalogueState(NamedTuple):
+    """The columns seen so far by role, the items described, and those that have a type."""
+
+    facets: list[str]
+    others: list[str]
+    described: int
+    typed: int
+
+
+def read_state(database: Database) -> CatalogueState:
+    return CatalogueState(*database.read_one("read_catalogue_state"))
+
+
+def write_columns(database: Database, facets: list[str], others: list[str]) -> None:
+    database.change(lambda change, _: change.run("write_columns", facets=facets, others=others))
+
+
+def read_descriptions(database: Database, ids: Sequence[str]) -> dict[str, Description]:
+    found = {}
+    for batch in slices(len(ids), NODES):
+        for properties, iris in database.read(
+            "read_descriptions", keys=keys_of(ids[batch]).tolist()
+        ):
+            attributes = {
+                name.removeprefix(CLASH_PREFIX): value
+                for name, value in properties.items()
+                if name not in OWN_PROPERTIES
+            }
+            found[properties["id"]] = Description(attributes, sorted(iris))
+    return found
+
+
+def write_concepts(
+    database: Database, concepts: Sequence[Mapping[str, Any]], in_ontology: bool
+) -> None:
+    """Each concept has an iri, name, facet, labels and parents."""
+
+    def write(transaction: Transaction, revision: int) -> None:
+        transaction.run("merge_concepts", concepts=concepts, inOntology=in_ontology)
+        transaction.run("merge_subclasses", concepts=concepts)
+
+    if concepts:
+        database.change(write)
+
+
+def write_items(database: Database, items: Mapping[str, Description]) -> int:
+    """Set attributes (None removes one) and replace concepts. Returns how many items are new."""
+    keys = keys_of(items).tolist()
+    attributes = [
+        {
+            CLASH_PREFIX + name if name in OWN_PROPERTIES else name: value
+            for name, value in item.attributes.items()
+        }
+        for item in items.values()
+    ]
+
+    def write(transaction: Transaction, revision: int) -> int:
+        transaction.run("merge_items", keys=keys, ids=list(items), revision=revision)
+        transaction.run("describe_items", keys=keys, attributes=attributes, revision=revision)
+        transaction.run(
+            "create_has", keys=keys, concepts=[item.concepts for item in items.values()]
+        )
+        return transaction.nodes_created
+
+    return database.change(write)

@@ -1,0 +1,111 @@
+"""A connection to Neo4j: sessions, transactions, the revision counter and clear errors."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from graphrec.errors import DatabaseError
+from graphrec.store.queries import query
+
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+
+
+class Transaction:
+    """A write transaction that knows whether it has changed anything."""
+
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+        self.changed = False
+        self.nodes_created = 0
+
+    def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return self.run_text(query(name), **parameters)
+
+    def run_text(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
+        result = self._transaction.run(text, parameters)
+        records = list(result)
+        counters = result.consume().counters
+        self.changed |= counters.contains_updates
+        self.nodes_created += counters.nodes_created
+        return records
+
+
+class Database:
+    def __init__(self, driver: neo4j.Driver, name: str | None, uri: str | None) -> None:
+        self.driver, self.name, self.uri = driver, name, uri
+
+    @classmethod
+    def open(cls, uri: str, auth: tuple[str, str] | None, name: str | None) -> "Database":
+        try:
+            driver = neo4j.GraphDatabase.driver(
+                uri, auth=auth, connection_timeout=CONNECT_SECONDS, telemetry_disabled=True
+            )
+        except (exceptions.ConfigurationError, ValueError):
+            # The address is not repeated, since it may hold a password.
+            raise DatabaseError(
+                "The Neo4j address is not valid. Write it as bolt://HOST:PORT or neo4j://HOST:PORT,"
+                " and give the user name and password apart."
+            ) from None
+        return cls(driver, name, uri)
+
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """One round trip, and no retry: a server that is down is reported at once."""
+        with self._session(neo4j.READ_ACCESS) as session:
+            return list(session.run(query(name), parameters))
+
+    def read_one(self, name: str, /, **parameters: Any) -> neo4j.Record:
+        return self.read(name, **parameters)[0]
+
+    def transact(self, work: Callable[[Transaction], Result]) -> Result:
+        """Run `work` in one transaction, again if it loses a deadlock."""
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+
+    def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Write what no reader sees yet, or any longer, and so takes no revision."""
+        return self.transact(lambda transaction: transaction.run(name, **parameters))
+
+    def change(self, work: Callable[[Transaction, int], Result]) -> Result:
+        """Run `work` with the next revision, alone among changes. A no-op gives the number back."""
+
+        def numbered(transaction: Transaction) -> Result:
+            revision = transaction.run("step_revision", step=1)[0]["revision"]
+            transaction.changed = False
+            result = work(transaction, revision)
+            if not transaction.changed:
+                transaction.run("step_revision", step=-1)
+            return result
+
+        return self.transact(numbered)
+
+    @contextmanager
+    def _session(self, access: str) -> Iterator[neo4j.Session]:
+        where = f"Neo4j at {self.uri}" if self.uri else "Neo4j"
+        try:
+            with self.driver.session(
+                database=self.name,
+                default_access_mode=access,
+                fetch_size=-1,
+                bookmark_manager=self.driver.execute_query_bookmark_manager,
+                notifications_min_severity="OFF",
+            ) as session:
+                yield session
+        except exceptions.AuthError as error:
+            raise DatabaseError(
+                f"{where} refused the user name or password. "
+                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+            raise DatabaseError(
+                f"{where} does not answer. Check that it is running, and that the address is "
+                "that of its Bolt port."
+            ) from error
+        except exceptions.Neo4jError as error:
+            raise DatabaseError(f"{where} reports: {error.message}") from error
+        except exceptions.DriverError as error:
+            raise DatabaseError(f"The connection to {where} failed: {error}") from error

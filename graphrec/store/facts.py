@@ -1,0 +1,82 @@
+"""The graph's facts, read into arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.engine.arrays import Ints, positions, rows_from
+from graphrec.engine.facts import Concepts, Events, Facts
+from graphrec.engine.workers import Workers
+from graphrec.store.batches import NODES
+from graphrec.store.database import Database
+
+
+class Names(NamedTuple):
+    """Sorted keys, and the id of each."""
+
+    keys: Ints
+    ids: NDArray[np.object_]
+
+
+def read_users(database: Database) -> Names:
+    return _names(database, "read_users")
+
+
+def read_items(database: Database) -> Names:
+    return _names(database, "read_items")
+
+
+def _names(database: Database, query: str) -> Names:
+    keys, ids = database.read_one(query)
+    order = np.argsort(keys := np.array(keys, np.int64))
+    return Names(keys[order], np.array(ids, object)[order])
+
+
+def read_facts(database: Database, workers: Workers) -> Facts:
+    user_keys = read_users(database).keys
+
+    def read(first: int, stop: int) -> Events:
+        found = database.read_one("read_events", users=user_keys[first:stop].tolist(), texts=False)
+        items = np.array(found["item"], np.int64)
+        ratings, times = np.array(found["rating"], float), np.array(found["at"], float)
+        return Events(positions(user_keys, found["user"]), items, ratings, times)
+
+    blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
+    events = Events(*map(np.concatenate, zip(*blocks, strict=True)))
+    # Items are read after events, so that a load under way cannot leave an event without its item.
+    item_keys = read_items(database).keys
+    events = events._replace(items=positions(item_keys, events.items))
+    return Facts(user_keys, item_keys, events, _read_concepts(database, item_keys))
+
+
+def _read_concepts(database: Database, item_keys: Ints) -> Concepts:
+    concepts = sorted(database.read("read_concepts"), key=lambda concept: concept["iri"])
+    position = {concept["iri"]: number for number, concept in enumerate(concepts)}
+    numbers = np.arange(len(concepts))
+    children = np.repeat(numbers, [len(concept["parents"]) for concept in concepts])
+    parents = np.array([position[iri] for c in concepts for iri in c["parents"]], np.int32)
+    held = np.repeat(numbers, [len(concept["items"]) for concept in concepts])
+    holders = positions(item_keys, [key for concept in concepts for key in concept["items"]])
+    return Concepts(
+        [concept["name"] for concept in concepts],
+        [concept["facet"] for concept in concepts],
+        rows_from(children, parents, 1, len(concepts)),
+        rows_from(holders[holders >= 0], held[holders >= 0], 1, len(item_keys)),
+    )
+
+
+def read_owned(database: Database, user_keys: Ints, workers: Workers) -> tuple[Ints, Ints]:
+    """Each RATED edge, as its user's position in `user_keys` and its item's key."""
+
+    def read(first: int, stop: int) -> tuple[Ints, Ints]:
+        users, items = database.read_one("read_owned", users=user_keys[first:stop].tolist())
+        return positions(user_keys, users), np.array(items, np.int64)
+
+    blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES)
+    users, items = map(np.concatenate, zip(*blocks, strict=True))
+    return users, items
+
+
+def read_revision(database: Database) -> int:
+    return int(database.read_one("read_revision")["revision"])

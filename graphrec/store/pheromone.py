@@ -1,0 +1,33 @@
+"""Pheromone written back after a request."""
+
+import numpy as np
+
+from graphrec.methods.scoring import Ranking
+from graphrec.settings import Settings
+from graphrec.store.models import StoredModel
+
+
+def write_back(model: StoredModel, ranking: Ranking, settings: Settings) -> None:
+    """Step the user's edges: up if they lead to a neighbour chosen in their cluster, else down.
+
+    The step is relative and taken under the counter's lock, so no concurrent one is lost.
+    """
+    user_keys, graph, user = ranking.around
+    neighbours = ranking.neighbours
+    if not len(neighbours.users):
+        return
+    edges = neighbours.paths[:, 0]
+    chosen: dict[str, list[int]] = {}
+    for edge in np.unique(edges[graph.clusters[edges] == neighbours.clusters]):
+        chosen.setdefault(str(graph.clusters[edge]), []).append(int(user_keys[graph.targets[edge]]))
+    model.database.change(
+        lambda change, revision: change.run(
+            "step_pheromone",
+            user=int(user_keys[user]),
+            build=model.build,
+            chosen=chosen,
+            step=settings.pheromone_step,
+            drift=settings.pheromone_drift,
+            revision=revision,
+        )
+    )

@@ -1,0 +1,38 @@
+"""Whose graph this is, and in which format."""
+
+from graphrec.errors import DatabaseError
+from graphrec.store.database import Database, Transaction
+from graphrec.store.queries import schema
+
+FORMAT = 1
+
+
+def holds_graph(database: Database) -> bool:
+    """Whether graphrec has written here. Refuses a database that it must not touch."""
+    found = database.read_one("read_format")
+    if found["format"] is None and found["labels"]:
+        raise DatabaseError(
+            f"This database already has nodes labelled {', '.join(found['labels'])} that graphrec "
+            "did not create. Give graphrec a database of its own, or use --home."
+        )
+    if found["format"] is not None and found["format"] > FORMAT:
+        raise DatabaseError(
+            f"This graph is in format {found['format']}, and this graphrec knows formats up to "
+            f"{FORMAT}. Upgrade graphrec."
+        )
+    return found["format"] is not None
+
+
+def create_graph(database: Database) -> None:
+    """The root node comes last, so that it vouches for the constraints."""
+
+    def create_schema(transaction: Transaction) -> None:
+        for statement in schema():
+            transaction.run_text(statement)
+
+    try:
+        database.transact(create_schema)
+    except DatabaseError:
+        # IF NOT EXISTS does not cover a rival that creates the same constraint at that moment.
+        database.transact(create_schema)
+    database.write("create_root", format=FORMAT)

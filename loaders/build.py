@@ -1,0 +1,31 @@
+"""Facts into a build."""
+
+from graphrec.engine.workers import Workers
+from graphrec.errors import InputError
+from graphrec.methods.registry import method_named
+from graphrec.results import BuildReport
+from graphrec.settings import Settings
+from graphrec.store.builds import save_build
+from graphrec.store.database import Database
+from graphrec.store.facts import read_facts, read_revision
+
+NOTHING_LOADED = "There are no interactions to build from. Run `graphrec load FILE` first."
+
+
+def build(database: Database, settings: Settings, workers: Workers) -> BuildReport:
+    fit = method_named(settings.method)
+    revision = read_revision(database)
+    facts = read_facts(database, workers)
+    if not len(facts.events.users):
+        raise InputError(NOTHING_LOADED)
+    model, make_exhibits = fit(facts, settings, workers)
+    if not len(model.graph.targets):
+        workers.progress.note(
+            "No user has cause to trust another, so there is too little to learn from: "
+            "lists will be filled from popularity."
+        )
+    exhibits = make_exhibits()
+    number = save_build(database, model, exhibits, settings, revision, workers)
+    return BuildReport(
+        number, settings.method, len(exhibits.cluster_labels), len(model.graph.targets)
+    )
