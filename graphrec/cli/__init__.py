@@ -1,0 +1,34 @@
+"""The command line: a thin face on the Python API."""
+
+from typing import Any
+
+import click
+
+from graphrec.cli.build import build
+from graphrec.cli.db import db
+from graphrec.cli.demo import demo
+from graphrec.cli.load import load
+from graphrec.cli.options import shared_options
+from graphrec.cli.output import printable
+from graphrec.cli.recommend import recommend
+from graphrec.cli.status import status
+from graphrec.errors import GraphrecError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except GraphrecError as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="graphrec")
+@shared_options
+def main() -> None:
+    """Recommend from a trust graph in Neo4j. Try `graphrec demo`."""
+
+
+for command in (build, db, demo, load, recommend, status):
+    main.add_command(command)

@@ -1,0 +1,22 @@
+"""graphrec load"""
+
+from dataclasses import asdict
+
+import click
+
+from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.output import print_record
+
+
+@click.command()
+@click.argument("interactions", required=False)
+@click.option("--items", metavar="FILE", help="The catalogue: ids, titles and attributes.")
+@shared_options
+@pass_shared
+def load(shared: Shared, interactions: str | None, items: str | None) -> None:
+    """Add interactions and a catalogue to the graph.
+
+    Loading a file twice changes nothing.
+    """
+    with shared.connect() as shop:
+        print_record(asdict(shop.load(interactions, items)), shared.format)

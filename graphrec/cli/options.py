@@ -1,0 +1,59 @@
+"""The options that every command takes, before or after its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from graphrec.cli.terminal import TerminalProgress
+
+if TYPE_CHECKING:
+    from graphrec.recommender import Recommender
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+@dataclass
+class Shared:
+    home: str | None = None
+    format: str = "table"
+    config: Path | None = None
+    assignments: list[str] = field(default_factory=list)
+
+    def settings(self) -> dict[str, Any]:
+        from graphrec.settings import SETTINGS_FILE, parse_assignments, read_settings
+
+        path = self.config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
+        return parse_assignments(self.assignments, read_settings(path) if path else {})
+
+    def connect(self) -> "Recommender":
+        from graphrec.recommender import connect
+
+        return connect(self.home, settings=self.settings(), progress=TerminalProgress())
+
+
+pass_shared = click.make_pass_decorator(Shared, ensure=True)
+
+
+def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    shared = context.ensure_object(Shared)
+    if option.name == "assignments":
+        shared.assignments += value
+    elif value is not None:
+        setattr(shared, str(option.name), value)
+
+
+def shared_options(command: Command) -> Command:
+    def option(*names: str, **details: Any) -> Callable[[Command], Command]:
+        return click.option(*names, expose_value=False, callback=_remember, **details)
+
+    for add in (
+        option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set a setting."),
+        option("--config", type=click.Path(path_type=Path), help="Settings [graphrec.toml]."),
+        option("--format", type=click.Choice(["table", "json", "csv"]), help="How to print."),
+        option("--home", metavar="FOLDER", help="The folder of the managed Neo4j [.graphrec]."),
+    ):
+        command = add(command)
+    return command

@@ -1,0 +1,73 @@
+"""Results on standard output, in which users' text stays text."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+Row = Mapping[str, Any]
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*[=+@-](?!\d+$)|[\t\r]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def print_rows(rows: Sequence[Row], columns: Sequence[str], format: str) -> None:
+    if format == "json":
+        print_json([{column: row[column] for column in columns} for row in rows])
+    elif format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_inert(row[column]) for column in columns] for row in rows)
+    else:
+        click.echo("\n".join(table_lines(rows, columns)))
+
+
+def print_record(record: Row, format: str) -> None:
+    if format == "json":
+        print_json(record)
+    elif format == "csv":
+        print_rows([record], list(record), format)
+    else:
+        width = max(map(len, record))
+        click.echo("\n".join(f"{k:{width}}  {_cell(v)}".rstrip() for k, v in record.items()))
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def table_lines(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
+    """A header, then one line per row. No cell is cut, so every id can be copied."""
+    cells = [list(columns), *([_cell(row[column]) for column in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = [any(isinstance(row[column], int | float) for row in rows) for column in columns]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(line, widths, numeric, strict=True)
+        ).rstrip()
+        for line in cells
+    ]
+    return [click.style(lines[0], bold=True), *lines[1:]]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return "" if value is None else printable(str(value))
+
+
+def _inert(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if not isinstance(value, str):
+        return value
+    return f"'{printable(value)}" if _FORMULA.match(value) else printable(value)

@@ -1,0 +1,45 @@
+"""Notes and progress bars on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from graphrec.cli.output import printable
+from graphrec.progress import Progress
+
+
+class TerminalProgress(Progress):
+    """A bar on a terminal, and one line in a log. Only the outermost task is shown."""
+
+    def __init__(self) -> None:
+        self._busy = False
+
+    def note(self, message: str) -> None:
+        click.echo(printable(message), err=True)
+
+    @contextmanager
+    def task(self, description: str, total: int) -> Iterator[Callable[[int], None]]:
+        outer, self._busy = self._busy, True
+        try:
+            if outer or not total:
+                yield lambda amount: None
+            elif sys.stderr.isatty():
+                with _bar(description, total) as advance:
+                    yield advance
+            else:
+                self.note(description)
+                yield lambda amount: None
+        finally:
+            self._busy = outer
+
+
+@contextmanager
+def _bar(description: str, total: int) -> Iterator[Callable[[int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    with Bars(console=Console(stderr=True), transient=True) as bars:
+        task = bars.add_task(description, total=total)
+        yield lambda amount: bars.advance(task, amount)

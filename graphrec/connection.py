@@ -1,0 +1,88 @@
+"""Which database a recommender uses, and getting to it when it is first needed."""
+
+import os
+import threading
+from collections.abc import Callable
+
+import neo4j
+
+from graphrec.errors import InputError
+from graphrec.progress import Progress
+from graphrec.server import Home
+from graphrec.server.choice import PathLike, choose_home
+from graphrec.store.database import Database
+from graphrec.store.schema import create_graph, holds_graph
+
+
+class Connection:
+    """Nothing is downloaded, started or reached until a call with good input needs it."""
+
+    def __init__(
+        self,
+        home: PathLike | None,
+        uri: str | None,
+        auth: tuple[str, str] | None,
+        database: str | None,
+        driver: neo4j.Driver | None,
+        progress: Progress,
+    ) -> None:
+        if sum(choice is not None for choice in (home, uri, driver)) > 1:
+            raise InputError("Give only one of home, uri and driver.")
+        self.home = None if uri is not None or driver else choose_home(home)
+        self.browser: str | None = None
+        self._owns_driver = driver is None
+        self._database: Database | None = None
+        self._holds_graph = False
+        self._lock = threading.RLock()
+        self._open: Callable[[], Database]
+        if (managed := self.home) is not None:
+            self._open = lambda: self._open_home(managed, progress)
+        elif driver is not None:
+            self._open = lambda: Database(driver, database, None)
+        elif uri is not None:
+            self._open = lambda: Database.open(uri, auth, database)
+        else:
+            self._open = _open_from_environment
+
+    def existing(self) -> Database | None:
+        """The database, if graphrec has written to it. Creates no home."""
+        with self._lock:
+            if not self._holds_graph:
+                if self.home and not self.home.exists():
+                    return None
+                self._holds_graph = holds_graph(self.database)
+            return self.database if self._holds_graph else None
+
+    def created(self) -> Database:
+        with self._lock:
+            if not self._holds_graph and not holds_graph(self.database):
+                create_graph(self.database)
+            self._holds_graph = True
+            return self.database
+
+    @property
+    def database(self) -> Database:
+        with self._lock:
+            self._database = self._database or self._open()
+            return self._database
+
+    @property
+    def uri(self) -> str | None:
+        return self._database.uri if self._database else None
+
+    def close(self) -> None:
+        with self._lock:
+            if self._database and self._owns_driver:
+                self._database.driver.close()
+            self._database = None
+
+    def _open_home(self, home: Home, progress: Progress) -> Database:
+        address = home.start(progress)
+        self.browser = address.browser
+        return Database.open(address.uri, (address.user, address.password), "neo4j")
+
+
+def _open_from_environment() -> Database:
+    password = os.environ.get("NEO4J_PASSWORD")
+    auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
+    return Database.open(os.environ["NEO4J_URI"], auth, os.environ.get("NEO4J_DATABASE") or None)

@@ -1,0 +1,1 @@
+"""The online phase: requests answered from the current build."""
