@@ -19,8 +19,11 @@ import pytest
 from neo4j import GraphDatabase
 
 from graphrec.errors import DatabaseError, InputError
+from graphrec.progress import SILENT
 from graphrec.server import Address, Home
 from graphrec.server.address import free_ports
+from graphrec.server.install import install
+from graphrec.server.jars import locked_jars
 from graphrec.server.process import is_server
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX modes and sessions")
@@ -49,13 +52,22 @@ def copy_of(home: Home, path: Path) -> Home:
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Home]:
-    """A home with an awkward name, first started by two commands at once that have since ended."""
+    """A home with a hard beginning: awkward paths, a killed first start, then two at once."""
     home = Home(tmp_path_factory.mktemp("server") / "my café's #1: 100% ${shop} 店")
     home.path.mkdir()
     (home.path / "graphrec.toml").write_text("# mine\n")
+    installation = install(locked_jars(), SILENT)
+    cache = tmp_path_factory.mktemp("cache") / "José's cache"
+    shutil.copytree(installation, cache / installation.name)
+    command = [sys.executable, "-c", START, str(home.path)]
+    environment = {**os.environ, "LC_ALL": "C", "GRAPHREC_CACHE": str(cache)}
     try:
-        command = [sys.executable, "-c", START, str(home.path)]
-        environment = {**os.environ, "LC_ALL": "C"}
+        with subprocess.Popen(command, env=environment) as first:
+            store = home.path / "data/databases/system/neostore"
+            while first.poll() is None and not store.exists():
+                time.sleep(0.01)
+            first.kill()
+            server_of(home).kill()
         starts = [subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for _ in "ab"]
         uris = {start.communicate()[0].decode().strip() for start in starts}
         assert [start.returncode for start in starts] == [0, 0]
@@ -176,6 +188,15 @@ def test_a_failed_start_reports_its_cause(
     with pytest.raises(DatabaseError, match=r"Too small maximum heap.*console\.log"):
         starved.start()
     assert starved.running() is None
+
+
+def test_a_lost_password_costs_no_data(home: Home, tmp_path: Path) -> None:
+    copy = copy_of(home, tmp_path / "copy")
+    copy.password_file.unlink()
+    (copy.path / "server.json").unlink()
+    with pytest.raises(DatabaseError, match="password is missing"):
+        copy.start()
+    assert (copy.path / "data/databases/neo4j/neostore").exists()
 
 
 def test_free_ports_are_kept() -> None:

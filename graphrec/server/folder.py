@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,13 +31,11 @@ class Folder:
         self.settings_file = path / "conf" / "neo4j.conf"
         self.console_log = path / "logs" / "console.log"
         self.debug_log = path / "logs" / "debug.log"
+        self._data = path / "data"
+        self._unfinished = self._data / "unfinished"
 
     def is_home(self) -> bool:
         return (self.path / MARKER).is_file()
-
-    def has_accounts(self) -> bool:
-        """Whether Neo4j has made its own store of users, which then holds the password."""
-        return (self.path / "data" / "databases" / "system").exists()
 
     def refuse_if_foreign(self) -> None:
         if not self.path.exists():
@@ -61,9 +60,27 @@ class Folder:
         for name in ("conf", "import", "logs"):
             (self.path / name).mkdir(exist_ok=True)
 
-    def ensure_password(self) -> None:
-        if not self.password_file.exists() and not self.has_accounts():
-            write_privately(self.password_file, secrets.token_hex(16) + "\n")
+    def needs_creation(self) -> bool:
+        """Whether there is no database, or only one whose address was never given out."""
+        cut_short = self._unfinished.exists() and not self.record_file.exists()
+        return cut_short or not (self._data / "databases").exists()
+
+    def begin_creation(self) -> None:
+        if self._unfinished.exists():  # Neo4j cannot recover a store that it only half made
+            for name in ("databases", "transactions", "dbms"):
+                shutil.rmtree(self._data / name, ignore_errors=True)
+        self.record_file.unlink(missing_ok=True)
+        self._data.mkdir(exist_ok=True)
+        self._unfinished.touch()
+        write_privately(self.password_file, secrets.token_hex(16) + "\n")
+
+    def finish_creation(self) -> None:
+        self._unfinished.unlink(missing_ok=True)
+
+    def copy_plugins(self, source: Path) -> None:
+        # A setting cannot point at the cache: Neo4j garbles any path in one that is not ASCII.
+        shutil.rmtree(self.path / "gds", ignore_errors=True)
+        shutil.copytree(source, self.path / "gds")
 
     def read_password(self) -> str:
         try:

@@ -51,7 +51,7 @@ class Home:
             with self._lock(progress):
                 if address := self.running():
                     return address
-                what = "Starting" if self._folder.has_accounts() else "Creating and starting"
+                what = "Creating and starting" if self._folder.needs_creation() else "Starting"
                 progress.note(f"{what} Neo4j in {self.path}")
                 return launch(self._folder, installation, memory)
 

@@ -24,7 +24,7 @@ def install(jars: Sequence[Jar], progress: Progress) -> Path:
     fingerprint = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()
     installation = cache / f"neo4j-{fingerprint[:12]}"
     try:
-        if _missing(jars, installation):
+        if _missing(jars, installation) or not (installation / "unpacked").exists():
             installation.mkdir(parents=True, exist_ok=True)
             waiting = "Waiting for another graphrec to finish downloading Neo4j"
             with exclusively(installation / "download.lock", progress, waiting):
@@ -32,7 +32,7 @@ def install(jars: Sequence[Jar], progress: Progress) -> Path:
     except OSError as error:
         raise DatabaseError(
             f"Cannot install Neo4j in {cache}: {error.strerror}. "
-            "Set GRAPHREC_CACHE to a folder that you can write to, with 200 MB free."
+            "Set GRAPHREC_CACHE to a folder that you can write to, with 250 MB free."
         ) from error
     return installation
 
@@ -57,13 +57,22 @@ def _complete(jars: Sequence[Jar], installation: Path, progress: Progress) -> No
     from graphrec.server.download import download
 
     missing = _missing(jars, installation)  # another process may have done the work
-    if not missing:
-        return
-    megabytes = sum(jar.size for jar in missing) / 1e6
-    progress.note(f"Downloading Neo4j ({megabytes:.0f} MB, once) to {installation}")
     scratch = installation / "partial"
     shutil.rmtree(scratch, ignore_errors=True)  # jgo would take a cut-off file for a whole one
     try:
-        download(missing, installation, scratch, progress)
+        if missing:
+            megabytes = sum(jar.size for jar in missing) / 1e6
+            progress.note(f"Downloading Neo4j ({megabytes:.0f} MB, once) to {installation}")
+            download(missing, installation, scratch, progress)
+        if not (installation / "unpacked").exists():
+            _unpack_browser(installation, scratch / "unpacked")
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _unpack_browser(installation: Path, draft: Path) -> None:
+    # Neo4j's web server finds no pages inside a jar whose path is not ASCII.
+    draft.mkdir(parents=True)
+    for jar in (installation / "lib").glob("neo4j-browser-*.jar"):
+        shutil.unpack_archive(jar, draft, "zip")
+    draft.rename(installation / "unpacked")

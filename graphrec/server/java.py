@@ -12,6 +12,7 @@ from graphrec.errors import DatabaseError
 from graphrec.server.folder import Folder
 from graphrec.server.process import MAIN_CLASS, MANAGED_FLAG
 
+_CLASS_PATH = ("unpacked", "plugins/*", "lib/*")
 _SERVER_FLAGS = (
     "-XX:+UseG1GC",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -51,7 +52,7 @@ def spawn_server(folder: Folder, installation: Path, heap: str) -> subprocess.Po
 
 def _spawn(folder: Folder, installation: Path, arguments: list[str]) -> subprocess.Popen[bytes]:
     """Start Java tied to neither our terminal nor our pipes, writing to the console log."""
-    class_path = os.pathsep.join(str(installation / name / "*") for name in ("plugins", "lib"))
+    class_path = os.pathsep.join(str(installation / entry) for entry in _CLASS_PATH)
     with folder.console_log.open("wb") as log:
         return subprocess.Popen(
             [str(JAVA), "-cp", class_path, *arguments],

@@ -1,6 +1,5 @@
 """Taking a home from stopped to answering queries."""
 
-import json
 import re
 import subprocess
 import time
@@ -23,20 +22,22 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
     """Start the server and record it, or leave none running. The caller holds the home's lock."""
     # A server that an interrupted command left, or whose home was moved, still locks the data.
     stop_servers(folder.path)
-    folder.ensure_password()
-    password = folder.read_password()
-    if not folder.has_accounts():
+    if folder.needs_creation():
+        folder.begin_creation()
         java.set_initial_password(folder, installation)
+    password = folder.read_password()
+    folder.copy_plugins(installation / "plugins")
 
     previous = folder.read_record()
     try:
         for _ in range(PORT_ATTEMPTS):
             ports = free_ports(previous.ports if previous else None)
-            write_privately(folder.settings_file, _settings(installation, ports, memory))
+            write_privately(folder.settings_file, _settings(ports, memory))
             server = java.spawn_server(folder, installation, memory.heap)
             if _comes_up(server, folder):
                 address = ports.address(password)
                 _ask_a_query(address, folder)
+                folder.finish_creation()
                 folder.write_record(Record(ports, server.pid))
                 return address
             # A port can be taken between our choosing it and Java's binding it.
@@ -48,12 +49,9 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
         raise
 
 
-def _settings(installation: Path, ports: Ports, memory: Memory) -> str:
+def _settings(ports: Ports, memory: Memory) -> str:
     template = Template(files("graphrec.server").joinpath("neo4j.conf").read_text("utf-8"))
-    plugins = json.dumps(str(installation / "plugins"))[1:-1]  # Java's properties escape as JSON
-    return template.substitute(
-        ports._asdict(), host=LOOPBACK, plugins=plugins, page_cache=memory.page_cache
-    )
+    return template.substitute(ports._asdict(), host=LOOPBACK, page_cache=memory.page_cache)
 
 
 def _comes_up(server: subprocess.Popen[bytes], folder: Folder) -> bool:
