@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading import roles
-from graphrec.loaders.reading.cells import COLLECTIONS, cell_text, ids, texts
+from graphrec.loaders.reading.cells import COLLECTIONS, NOT_UTF8, cell_text, ids, texts
 from graphrec.loaders.reading.sources import Source, open_table
 from graphrec.loaders.reading.table import Column, Table, shown
 
@@ -17,9 +17,10 @@ Value = str | list[str] | None
 Attributes = dict[str, Value]
 
 # With the semicolon only: browsers' laxer rule would spoil "Salt&copy" and "?a=1&region=2".
-_ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
 # Row numbers, as pandas saves and reads them.
 _UNNAMED = re.compile(r"(unnamed: \d+)?")
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\[+\s*(["'].*["']\s*)?\]+""", re.DOTALL)
 
 
@@ -42,6 +43,8 @@ def read_catalogue(source: Source) -> dict[str, Attributes]:
                 f"{shown(known[name] or '')}, not {shown(attributes[name] or '')}. "
                 "Keep one row for each item, with several values as a|b or a list.",
             )
+    if _TOTAL.fullmatch(item_ids[-1]) and not items[item_ids[-1]].get("title"):
+        id_column.fail(len(item_ids) - 1, "is a spreadsheet's total, not an item. Remove the row.")
     return items
 
 
@@ -70,7 +73,7 @@ def _values(column: Column, is_title: bool) -> list[Value]:
             try:
                 values.append(_value(cell, split))
             except UnicodeError:
-                column.fail(row, "is not UTF-8 text. Correct the value.")
+                column.fail(row, NOT_UTF8)
     as_own = " ".join if is_title else list
     return [as_own(value) if isinstance(value, list) else value for value in values]
 
@@ -107,8 +110,8 @@ def _clean(cell: object) -> str:
     text = cell_text(cell)
     text.encode()  # JSON can spell half a character, which no database stores
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: _unescape(entity[1]), text).strip()
-    return text
+        text = _ENTITY.sub(lambda entity: _unescape(entity[1]), text)
+    return text.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "").strip()
 
 
 def _unescape(name: str) -> str:

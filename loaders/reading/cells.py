@@ -1,11 +1,13 @@
 """Read a column as text, ids or numbers, whatever type it was stored in."""
 
 from decimal import Decimal
+from math import isfinite
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from graphrec.loaders.reading.table import Column
@@ -13,6 +15,7 @@ from graphrec.loaders.reading.table import Column
 Floats = npt.NDArray[np.float64]
 
 COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
+NOT_UTF8 = "is not UTF-8 text. Correct the value."
 # What databases, R and spreadsheets write for a missing number or time. Never applied to ids.
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")
 _NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
@@ -29,27 +32,43 @@ def cell_text(cell: object) -> str:
         return cell.decode().strip()
     if cell is None or cell is pd.NA or cell != cell:
         return ""
-    if isinstance(cell, float | np.floating | Decimal) and float(cell).is_integer():
-        return str(int(cell)) if cell == int(cell) else str(cell)
+    if isinstance(cell, float | np.floating | Decimal) and isfinite(cell) and cell == int(cell):
+        return str(int(cell))
     return str(cell).strip()
+
+
+def trimmed(values: "pd.Series[str]") -> "pd.Series[str]":
+    all_visible = all(raw.min() > ord(" ") and raw.max() < 128 for raw in _raw_bytes(values))
+    return values if all_visible else values.str.strip()
+
+
+def _raw_bytes(values: "pd.Series[str]") -> list[npt.NDArray[np.uint8]]:
+    """The memory behind the texts. A look at it can rule out slower work on every cell."""
+    buffers = (chunk.buffers()[2] for chunk in pa.table([values], ["texts"])[0].chunks)
+    return [np.frombuffer(buffer, np.uint8) for buffer in buffers if buffer]
 
 
 def texts(column: Column) -> "pd.Series[str]":
     cells = column.cells
     if isinstance(cells.dtype, pd.StringDtype):
-        return cells.astype("str").fillna("").str.strip()
-    if is_integer_dtype(cells.dtype):
+        return trimmed(cells.astype("str").fillna(""))
+    if is_integer_dtype(cells.dtype) and not isinstance(cells.dtype, pd.SparseDtype):
         digits = pa.array(cells).cast(pa.large_string()).fill_null("")
         return pd.Series(pd.array(digits, dtype="str"), cells.index)
+    if is_float_dtype(cells.dtype) or isinstance(cells.dtype, pd.CategoricalDtype):
+        rows, distinct = pd.factorize(cells.array, use_na_sentinel=False)
+    else:
+        rows, distinct = np.arange(len(cells)), cells.to_numpy(object)
     values = []
-    for row, cell in enumerate(cells.array):
+    for position, cell in enumerate(distinct):
         if isinstance(cell, COLLECTIONS):
-            column.fail(row, "holds several values. Give each its own row.")
+            column.refuse(rows == position, "holds several values. Give each its own row.")
         try:
             values.append(cell_text(cell).encode())
         except UnicodeError:
-            column.fail(row, "is not UTF-8 text. Correct the value.")
-    return pd.Series(pd.array(pa.array(values, pa.large_string()), dtype="str"), cells.index)
+            column.refuse(rows == position, NOT_UTF8)
+    known = pd.array(pa.array(values, pa.large_string()), dtype="str")
+    return pd.Series(known.take(rows), cells.index)
 
 
 def ids(column: Column) -> "pd.Series[str]":
@@ -57,8 +76,10 @@ def ids(column: Column) -> "pd.Series[str]":
     column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
     rounded = "has lost digits by being stored as a number. Export the ids again as text."
     if isinstance(column.cells.dtype, pd.StringDtype):
-        if values.str.contains("E+", regex=False).any():
+        if any((raw == ord("+")).any() for raw in _raw_bytes(values)):
             column.refuse(values.str.fullmatch(r"\d([.,]\d+)?E\+\d\d"), rounded)
+        if values.iloc[0].endswith(".0") and values.str.fullmatch(r"\d+\.0").all():
+            column.fail(0, "was saved as a decimal, like all its column. Write ids without the .0.")
     elif is_float_dtype(column.cells.dtype):
         floats = column.cells.to_numpy()
         column.refuse(~(np.spacing(np.abs(floats)) <= 1), rounded)
@@ -78,8 +99,9 @@ def plain_numbers(column: Column) -> Floats | None:
 
 def cast(values: "pd.Series[str]", kind: pa.DataType) -> pa.Array | None:
     """Texts converted in bulk, with nulls for the empty ones, or None if any is of another form."""
-    empty = values == ""
-    array = pa.array(values.mask(empty) if empty.any() else values)
+    array = pa.array(values)
+    if pc.any(empty := pc.equal(array, "")).as_py():
+        array = pc.if_else(empty, None, array)
     try:
         array[:100].cast(kind)  # a cast that fails is slow, so fail early
         return array.cast(kind)

@@ -1,63 +1,69 @@
-"""Text tables. Every cell stays text, so that ids are kept exactly."""
+"""Text tables: find the header, then keep the rows that hold data."""
 
 import csv
-import io
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import compress
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 
-from graphrec.errors import InputError
+from graphrec.loaders.reading.cells import trimmed
 from graphrec.loaders.reading.layouts import Layout
 from graphrec.loaders.reading.roles import Role
-from graphrec.loaders.reading.table import Table, missing_column, shown
+from graphrec.loaders.reading.rows import Shape, split_rows
+from graphrec.loaders.reading.table import Table, missing_column
 
 _SEPARATORS = "\t;,| "  # in order of preference, where a header holds several
 _UNIT_SEPARATOR = "\x1f"
-_HEADER_WITHIN_CHARACTERS = 65_536
+_HEADER_WITHIN_BYTES = 16_384
 _HEADER_WITHIN_LINES = 30
-_LONGEST_CELL = 2**24
 
 
-@dataclass(frozen=True)
-class _Shape:
-    columns: Sequence[str]
-    separator: str
-    quote: str | None
-    first_line: int  # of the rows
-
-
-def read_with_header(source: str, text: str, required: Sequence[Role]) -> Table:
-    """The header is the first line that names most of the required columns."""
-    lines = text[:_HEADER_WITHIN_CHARACTERS].split("\n")[:_HEADER_WITHIN_LINES]
-    headers = [_header(line, number) for number, line in enumerate(lines, 1)]
-    shape = max(headers, key=lambda header: _fitness(header, required))
+def read_with_header(source: str, data: bytes, required: Sequence[Role]) -> Table:
+    shape = _find_header(data, required)
     for role in required:  # before the rows, whose faults would hide this one
         if not role.candidates(shape.columns):
             raise missing_column(source, role, shape.columns)
-    start = sum(len(line) + 1 for line in lines[: shape.first_line - 1])
-    frame = _rows(source, text[start:], shape)
-    # Files that were joined end to end repeat their header.
-    return Table(source, _without(frame, shape.columns), lists_in_text=True)
+    return Table(source, _data_rows(source, data, shape), lists_in_text=True)
 
 
-def read_with_layout(source: str, text: str, layout: Layout) -> Table:
-    separator = layout.separator
+def read_with_layout(source: str, data: bytes, layout: Layout) -> Table:
+    separator, genres = layout.separator, layout.genre_flags
     if len(separator) > 1:  # the parsers take one character
-        text, separator = text.replace(separator, _UNIT_SEPARATOR), _UNIT_SEPARATOR
-    frame = _rows(source, text, _Shape(layout.columns + layout.genre_flags, separator, None, 1))
-    if genres := layout.genre_flags:
-        flags = (frame[list(genres)] == "1").to_numpy()
+        data = data.replace(separator.encode(), _UNIT_SEPARATOR.encode())
+        separator = _UNIT_SEPARATOR
+    frame = _data_rows(source, data, Shape(layout.columns + genres, separator, quote=""))
+    if genres:
+        flags = (frame[list(genres)].apply(trimmed) == "1").to_numpy()
         names = ["|".join(compress(genres, row)) for row in flags]
         frame = frame[list(layout.columns)].assign(genres=names)
     return Table(source, frame, lists_in_text=True)
 
 
-def _header(line: str, number: int) -> _Shape:
+def _find_header(data: bytes, required: Sequence[Role]) -> Shape:
+    """The first line that names the required columns, or else comes closest."""
+    lines = data[:_HEADER_WITHIN_BYTES].splitlines(keepends=True)[:_HEADER_WITHIN_LINES]
+    seen: list[tuple[tuple[int, bool], Shape]] = []
+    for count in range(1, len(lines) + 1):
+        shape = _last_as_header(lines[:count])
+        named, width = sum(bool(role.candidates(shape.columns)) for role in required), _width(shape)
+        # One cell such as "Movie" does not make a header of a row under a line as wide as itself.
+        if named == 1 and any(_width(above) >= max(width, 2) for _, above in seen):
+            continue
+        # A title such as "Product list" names a column too, so a line of several cells beats it.
+        fitness = (named, width > 1)
+        if fitness == (len(required), True):
+            return shape
+        seen.append((fitness, shape))
+    return max(seen, key=lambda candidate: candidate[0])[1]
+
+
+def _width(header: Shape) -> int:
+    """How many columns have names. Words between spaces may be just a title."""
+    return 1 if header.separator == " " else sum(map(bool, header.columns))
+
+
+def _last_as_header(lines: Sequence[bytes]) -> Shape:
+    line = lines[-1].decode(errors="ignore").rstrip("\r\n")  # it may be cut inside a character
     # Only the header decides the dialect: rows full of decimal commas or `a|b` would mislead.
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
@@ -65,89 +71,18 @@ def _header(line: str, number: int) -> _Shape:
         dialect = sniffer.sniff(line, _SEPARATORS)
     except csv.Error:  # a single column
         dialect = csv.excel
-    names = next(csv.reader([line], dialect, skipinitialspace=True), [])
-    return _Shape(
-        [name.strip() for name in names], dialect.delimiter, dialect.quotechar, number + 1
-    )
+    names = [name.strip() for name in next(csv.reader([line], dialect, skipinitialspace=True))]
+    quote = dialect.quotechar or '"'
+    return Shape(names, dialect.delimiter, quote, len(lines) + 1, sum(map(len, lines)))
 
 
-def _fitness(header: _Shape, required: Sequence[Role]) -> tuple[int, bool]:
-    named = sum(bool(role.candidates(header.columns)) for role in required)
-    # A title such as "Product list" also names a column, if spaces are taken for separators.
-    return named, header.separator != " " and sum(map(bool, header.columns)) > 1
-
-
-def _rows(source: str, text: str, shape: _Shape) -> pd.DataFrame:
-    frame = _regular_rows(text, shape)
-    if frame is None:
-        frame = _irregular_rows(source, text, shape)
-    for position in frame.columns:
-        frame[position] = frame[position].str.strip()
-    return _without(frame.set_axis(list(shape.columns), axis=1), [""] * len(shape.columns))
-
-
-def _regular_rows(text: str, shape: _Shape) -> pd.DataFrame | None:
-    """The fast way, for one full row on each line. Arrow would let a stray quote swallow rows."""
-    quoted = shape.quote is not None and shape.quote in text
-    if quoted and (
-        text.count(str(shape.quote)) % 2 or re.search(f"[{shape.separator}] +{shape.quote}", text)
-    ):
-        return None
-    names = [str(position) for position in range(len(shape.columns))]
-    try:
-        rows = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=names),
-            pyarrow.csv.ParseOptions(
-                delimiter=shape.separator, quote_char=shape.quote or False, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if quoted and len(rows) != text.count("\n") + (not text.endswith("\n")):
-        return None
-    frame: pd.DataFrame = rows.to_pandas()
-    return frame.set_axis(pd.RangeIndex(shape.first_line, shape.first_line + len(frame)))
-
-
-def _irregular_rows(source: str, text: str, shape: _Shape) -> pd.DataFrame:
-    """The strict way, which follows cells over several lines and names the line of a fault."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    reader = csv.reader(
-        io.StringIO(text),
-        delimiter=shape.separator,
-        quotechar=shape.quote,
-        quoting=csv.QUOTE_MINIMAL if shape.quote else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    width, line = len(shape.columns), shape.first_line
-    rows: dict[int, list[str]] = {}
-    try:
-        for cells in reader:
-            if len(cells) >= width and not "".join(cells[width:]).strip():
-                rows[line] = cells[:width]
-            elif "".join(cells).strip():
-                raise InputError(
-                    f"{source}, line {line}: {shown(shape.separator.join(cells))} has "
-                    f"{len(cells)} cells, not {width}. Give every row one cell for each column, "
-                    f"and put quotes around a cell that holds {shape.separator!r}."
-                )
-            line = shape.first_line + reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, line {line}: a quoted cell does not end properly ({error}). "
-            "Close the quote at the end of the cell, and double any quote inside it."
-        ) from None
-    return pd.DataFrame(list(rows.values()), list(rows), range(width), dtype="str")
-
-
-def _without(frame: pd.DataFrame, cells: Sequence[str]) -> pd.DataFrame:
-    """The frame less the rows that are exactly these cells."""
-    same = pd.Series(True, frame.index)
-    for position, cell in enumerate(cells):
-        same &= frame.iloc[:, position] == cell
-        if not same.any():
-            return frame
-    return frame[~same]
+def _data_rows(source: str, data: bytes, shape: Shape) -> pd.DataFrame:
+    """All but the empty rows, and the header where files were joined end to end."""
+    frame = split_rows(source, data, shape)
+    first = trimmed(frame.iloc[:, 0])
+    suspects = (first == "") | (first == shape.columns[0])
+    if not suspects.any():
+        return frame
+    cells = frame[suspects].apply(trimmed)
+    idle = (cells == "").all(axis=1) | (cells == list(shape.columns)).all(axis=1)
+    return frame.drop(cells.index[idle])

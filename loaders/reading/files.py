@@ -47,24 +47,30 @@ def unpack(source: str) -> tuple[str, bytes]:
     return name, data.removeprefix(codecs.BOM_UTF8)
 
 
-def decode(source: str, data: bytes, encoding: str = "utf-8") -> str:
-    """The text, with every line ending as a line feed."""
-    way_out = "Save it as UTF-8 text (in a spreadsheet, as 'CSV UTF-8')."
-    if b"\0" in data:
-        raise InputError(f"{source} is not UTF-8 text: it is UTF-16 or binary. {way_out}")
+def as_utf8(source: str, data: bytes, encoding: str = "utf-8") -> bytes:
+    """Text checked against its encoding. It stays bytes, which large files need for speed."""
+    if b"\0" in data:  # valid UTF-8, but the mark of UTF-16 and of binary files
+        raise _not_text(source, data, data.index(0))
+    if data.isascii():
+        return data
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = len(data[: error.end].splitlines())
-        raise InputError(
-            f"{source}, line {line}: byte {data[error.start]:#x} is not UTF-8. {way_out}"
-        ) from None
+        raise _not_text(source, data, error.start) from None
     if encoding == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
         raise InputError(
             f"{source} holds UTF-8, but MovieLens files of this name are read as Latin-1. "
             "Use the original file, or save it as CSV with a header."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return data if encoding == "utf-8" else text.encode()
+
+
+def _not_text(source: str, data: bytes, position: int) -> InputError:
+    line = len(data[: position + 1].splitlines())
+    return InputError(
+        f"{source}, line {line}: byte {data[position]:#04x} is not UTF-8 text. "
+        "Save the file as UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
+    )
 
 
 def _read(source: str) -> bytes:

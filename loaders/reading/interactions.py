@@ -22,14 +22,16 @@ def read_interactions(source: Source) -> pd.DataFrame:
     """
     table, frame = _pairs(source)
     rating, time = table.find(roles.RATING), _time_column(table)
-    frame["rating"] = numbers(rating) if rating else np.nan
-    frame["at"] = times(time) if time else np.nan
-    blank = pd.array(pa.repeat(pa.scalar("", pa.large_string()), len(frame)), dtype="str")
     kind, event, review = map(table.find, (roles.KIND, roles.EVENT, roles.REVIEW))
-    frame["kind"] = texts(kind).str.lower().array if kind else blank.copy()
-    frame["event_id"] = texts(event).array if event else blank.copy()
-    frame["review"] = texts(review).array if review else blank.copy()
-    return frame
+    blank = pd.array(pa.repeat(pa.scalar("", pa.large_string()), len(frame)), dtype="str")
+    details = {
+        "rating": numbers(rating) if rating else np.nan,
+        "at": times(time) if time else np.nan,
+        "kind": texts(kind).str.lower().array if kind else blank.copy(),
+        "event_id": texts(event).array if event else blank.copy(),
+        "review": texts(review).str.replace("\r\n", "\n").array if review else blank.copy(),
+    }
+    return pd.concat([frame, pd.DataFrame(details, copy=False)], axis=1)
 
 
 def read_pairs(source: Source) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading.delimited import read_with_header, read_with_layout
-from graphrec.loaders.reading.files import decode, unpack
+from graphrec.loaders.reading.files import as_utf8, unpack
 from graphrec.loaders.reading.layouts import find_layout
 from graphrec.loaders.reading.records import read_records
 from graphrec.loaders.reading.roles import Role
@@ -26,8 +26,6 @@ def open_table(source: Source, required: Sequence[Role]) -> Table:
         table = _read_file(os.fspath(source), required)
     else:
         raise InputError(f"Cannot read a {type(source).__name__}. Give a path or a DataFrame.")
-    if not table.lists_in_text or table.unit != "line":  # text tables drop their own empty rows
-        table = replace(table, frame=table.frame.dropna(how="all"))
     if table.frame.shape[1]:
         for role in required:
             table.require(role)
@@ -45,10 +43,10 @@ def _read_file(source: str, required: Sequence[Role]) -> Table:
     if name.endswith((".xlsx", ".xls", ".ods")):
         raise InputError(f"{source} is a workbook. Save the sheet as 'CSV UTF-8' and give that.")
     if name.endswith((".json", ".jsonl", ".ndjson")):
-        return read_records(source, decode(source, data))
+        return read_records(source, as_utf8(source, data).decode())
     if layout := find_layout(name, data):
-        return read_with_layout(source, decode(source, data, layout.encoding), layout)
-    return read_with_header(source, decode(source, data), required)
+        return read_with_layout(source, as_utf8(source, data, layout.encoding), layout)
+    return read_with_header(source, as_utf8(source, data), required)
 
 
 def _read_parquet(source: str, data: bytes) -> Table:
@@ -71,4 +69,5 @@ def _numbered(source: str, frame: pd.DataFrame) -> Table:
     if levels:
         frame = frame.reset_index(levels)
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
-    return Table(source, frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), "row")
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return Table(source, frame.dropna(how="all"), "row")

@@ -17,7 +17,7 @@ _SHOWN_COLUMNS = 40
 
 def shown(value: object) -> str:
     """A value as a message quotes it."""
-    text = str(value)
+    text = str(value).strip(" ")
     return repr(text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "...")
 
 

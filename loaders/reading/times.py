@@ -1,6 +1,7 @@
 """Times, as epoch milliseconds. One that names no zone is in UTC."""
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,7 +39,12 @@ def parse_time(text: str) -> float:
 
 
 def times(column: Column) -> Floats:
-    """Epoch milliseconds, NaN where absent."""
+    """Epoch milliseconds, NaN where absent. Whole, so that all spellings of a time are equal."""
+    at = _exact_times(column)
+    return np.rint(at, out=at)
+
+
+def _exact_times(column: Column) -> Floats:
     cells = column.cells
     if cells.dtype.kind == "M":
         return _from_timestamps(pa.array(cells))
@@ -50,6 +56,7 @@ def times(column: Column) -> Floats:
         at, present = _from_numbers(numbers), ~np.isnan(numbers)
     else:
         values, rows = spellings(column)
+        values = values.str.replace(r"^(\d{8})T(\d{6})Z?$", r"\1\2", regex=True)
         numbers = spelled_numbers(values)
         readings = _from_words(values.where(np.isnan(numbers), ""))
         column.refuse(
@@ -59,26 +66,33 @@ def times(column: Column) -> Floats:
         at = np.where(np.isnan(numbers), readings[0], _from_numbers(numbers))[rows]
         present = (values != "").to_numpy()[rows]
     column.refuse(
-        np.isnan(at) & present, f"is not a time, or is ordered unlike the other rows. {_WAY_OUT}"
+        np.isnan(at) & present,
+        f"is not a time, or orders day and month unlike other rows. {_WAY_OUT}",
     )
     return at
 
 
 def _from_timestamps(stamps: pa.Array) -> Floats:
     ticks = stamps.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
-    return np.array(ticks, np.float64) / 1000
+    at: Floats = np.array(ticks, np.float64)
+    at /= 1000
+    return at
 
 
 def _from_numbers(numbers: Floats) -> Floats:
     at = np.full(len(numbers), np.nan)
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+
+    def between(start: float, end: float) -> npt.NDArray[np.bool_] | None:
+        return (numbers >= start) & (numbers < end) if high >= start and low < end else None
+
     earliest, latest = _EPOCH_SECONDS
     for unit in _UNITS_PER_SECOND:
-        fits = (numbers >= earliest * unit) & (numbers < latest * unit)
-        at[fits] = numbers[fits] * (1000 / unit) if unit == 1 else numbers[fits] / (unit / 1000)
+        if (fits := between(earliest * unit, latest * unit)) is not None:
+            np.multiply(numbers, 1000 / unit, out=at, where=fits)
     for digits, form in _COMPACT_FORMS.items():
         year = 10.0 ** (digits - 4)
-        fits = (numbers >= 1900 * year) & (numbers < 2100 * year)
-        if fits.any():
+        if (fits := between(1900 * year, 2100 * year)) is not None:
             rows, distinct = pd.factorize(numbers[fits].astype(np.int64))
             stamps = pd.to_datetime(distinct.astype(str), format=form, errors="coerce")
             at[fits] = _from_timestamps(pa.array(stamps))[rows]
@@ -93,12 +107,14 @@ def _from_words(values: "pd.Series[str]") -> Floats:
         return pd.Series(pd.array(pc.struct_field(parts, name).fill_null(""), dtype="str"))
 
     def amount(name: str) -> Floats:
-        return np.nan_to_num(spelled_numbers(part(name)))
+        rows, distinct = part(name).factorize()
+        amounts: Floats = np.nan_to_num(spelled_numbers(pd.Series(distinct)))[rows]
+        return amounts
 
-    half, hour = part("half").str.lower().to_numpy(), amount("hour")
+    half, hour = part("half").str.lower(), amount("hour")
     hour = np.where(half == "", hour, hour % 12 + 12 * ((half == "p") | (hour > 12)))
     zone = np.where(part("sign") == "-", -1, 1) * (amount("zone_hour") * 60 + amount("zone_minute"))
-    clock = (hour * 60 + amount("minute") - zone) * 60_000 + np.round(amount("second") * 1000, 3)
+    clock = (hour * 60 + amount("minute") - zone) * 60_000 + amount("second") * 1000
     # Days are slow to parse, but few.
     rows, days = part("day").factorize()
     readings: Floats = day_readings(list(days))[:, rows] + clock
