@@ -27,7 +27,7 @@ def merge_events(stored: pd.DataFrame, incoming: pd.DataFrame) -> Merge:
     Identical rows pair off one to one, so they count as often as one file has them. A known
     event takes the file's details where the file gives any.
     """
-    incoming = _one_row_per_event_id(incoming)
+    incoming = one_row_per_event_id(incoming)
     if not len(stored):
         return Merge(stored, incoming, len(incoming), 0)
     twins = _match(incoming, stored, [*PAIR, "event_id", *DETAILS])
@@ -46,7 +46,7 @@ def merge_events(stored: pd.DataFrame, incoming: pd.DataFrame) -> Merge:
     return Merge(stale, fresh, int((known < 0).sum()), len(updated))
 
 
-def _one_row_per_event_id(events: pd.DataFrame) -> pd.DataFrame:
+def one_row_per_event_id(events: pd.DataFrame) -> pd.DataFrame:
     named = events["event_id"] != ""
     if not named.any():
         return events

@@ -22,7 +22,7 @@ def whole_runs(starts: Ints, size: int = ROWS) -> Iterator[slice]:
 
 
 def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list[Ints]]:
-    """Split edges into rounds of `writers` groups that share no node, and so cannot deadlock.
+    """Split edges into rounds of `writers` groups that share no node, so writers seldom collide.
 
     Nodes fall into twice as many parts as there are writers. Parts meet as the teams of a
     round-robin tournament do, and a part's inner edges go with its first match.

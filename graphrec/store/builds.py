@@ -44,7 +44,6 @@ def save_build(
     with workers.progress.task("Writing the build", rows) as advance:
         database.write("create_clusters", build=build, labels=exhibits.cluster_labels)
         with ThreadPoolExecutor(min(workers.count, 2)) as pool:
-            # These two lock different nodes, apart from clusters, which take shared locks.
             items = pool.submit(writer.write_items, exhibits.similar_items, advance)
             writer.write_users(exhibits.global_trust, advance)
             items.result()

@@ -1,5 +1,6 @@
 """A connection to Neo4j: sessions, transactions, the revision counter and clear errors."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -13,12 +14,13 @@ from graphrec.store.queries import query
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
+RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(11)]
 
 
 class Transaction:
     """A write transaction that knows whether it has changed anything."""
 
-    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
         self._transaction = transaction
         self.changed = False
         self.nodes_created = 0
@@ -62,9 +64,21 @@ class Database:
         return self.read(name, **parameters)[0]
 
     def transact(self, work: Callable[[Transaction], Result]) -> Result:
-        """Run `work` in one transaction, again if it loses a deadlock."""
+        """Run `work` in one transaction, and again if the server rolled it back for a rival.
+
+        The driver's own retry would wait a second after each deadlock between bulk writers,
+        and half a minute before it reported a server that is down.
+        """
         with self._session(neo4j.WRITE_ACCESS) as session:
-            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+            pauses = iter(RETRY_PAUSES)
+            while True:
+                try:
+                    with session.begin_transaction() as transaction:
+                        return work(Transaction(transaction))
+                except exceptions.Neo4jError as error:
+                    if not error.is_retryable() or (pause := next(pauses, None)) is None:
+                        raise
+                    time.sleep(pause)
 
     def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Write what no reader sees yet, or any longer, and so takes no revision."""

@@ -1,6 +1,7 @@
 """The graph's facts, read into arrays."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,11 +48,13 @@ def read_facts(database: Database, workers: Workers) -> Facts:
     # Items are read after events, so that a load under way cannot leave an event without its item.
     item_keys = read_items(database).keys
     events = events._replace(items=positions(item_keys, events.items))
-    return Facts(user_keys, item_keys, events, _read_concepts(database, item_keys))
+    concepts = assemble_concepts(database.read("read_concepts"), item_keys)
+    return Facts(user_keys, item_keys, events, concepts)
 
 
-def _read_concepts(database: Database, item_keys: Ints) -> Concepts:
-    concepts = sorted(database.read("read_concepts"), key=lambda concept: concept["iri"])
+def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> Concepts:
+    """Each record has an iri, name, facet, the IRIs of its parents and the keys of its items."""
+    concepts = sorted(records, key=lambda concept: concept["iri"])
     position = {concept["iri"]: number for number, concept in enumerate(concepts)}
     numbers = np.arange(len(concepts))
     children = np.repeat(numbers, [len(concept["parents"]) for concept in concepts])

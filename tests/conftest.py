@@ -1,0 +1,83 @@
+"""One real Neo4j for the whole run, emptied before each test that uses it."""
+
+import os
+
+import neo4j
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+import graphrec
+from graphrec.cli import main
+from graphrec.loaders.demo_shop import generate_shop
+from graphrec.server import Home
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _away_from_the_users_data(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("NEO4J_", "GRAPHREC_HOME"))]:
+            patch.delenv(name)
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("shared") / "home")
+    try:
+        home.start()
+        yield home
+    finally:
+        home.stop()
+
+
+@pytest.fixture(scope="session")
+def driver(home):
+    address = home.start()
+    auth = (address.user, address.password)
+    with neo4j.GraphDatabase.driver(
+        address.uri, auth=auth, notifications_min_severity="OFF"
+    ) as driver:
+        yield driver
+
+
+@pytest.fixture
+def cypher(driver):
+    def run(text, **parameters):
+        return [record.data() for record in driver.execute_query(text, parameters).records]
+
+    run("MATCH (node) DETACH DELETE node")
+    return run
+
+
+@pytest.fixture
+def shop(home, cypher):
+    with graphrec.connect(home.path) as shop:
+        yield shop
+
+
+@pytest.fixture(scope="session")
+def generated():
+    return generate_shop(customers=100)
+
+
+@pytest.fixture
+def built(shop, generated):
+    shop.load(*generated)
+    shop.build("atsrs")
+    return shop
+
+
+@pytest.fixture
+def cli(home, cypher):
+    def run(*arguments, home=home.path, env=None):
+        where = ["--home", str(home)] if home else []
+        return CliRunner().invoke(
+            main, [*where, *map(str, arguments)], env=env, catch_exceptions=False
+        )
+
+    return run

@@ -1,0 +1,66 @@
+"""Small shops for tests that need no database."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from graphrec.engine.arrays import positions, rows_from
+from graphrec.engine.graph import trust_graph
+from graphrec.engine.workers import Workers
+from graphrec.keys import keys_of
+from graphrec.loaders.reading import read_catalogue, read_interactions
+from graphrec.loaders.tables import facts_of
+from graphrec.methods.registry import method_named
+from graphrec.settings import make_settings
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+
+
+def orders(*rows, columns=("user_id", "item_id", "rating", "date")):
+    return pd.DataFrame(rows, columns=columns[: len(rows[0])])
+
+
+def facts_from(interactions, items=None):
+    catalogue = None if items is None else read_catalogue(items)
+    return facts_of(read_interactions(interactions), catalogue)
+
+
+def fit(facts, **settings):
+    chosen = make_settings({"method": "atsrs"}, settings)
+    return method_named(chosen.method)(facts, chosen, Workers(chosen.threads))
+
+
+def place(keys, id):
+    return int(positions(keys, keys_of([id]))[0])
+
+
+def rows(*lists):
+    """Sparse rows from lists of columns, or from dicts of column to value."""
+    dicts = [row if isinstance(row, dict) else dict.fromkeys(row, 1) for row in lists]
+    owners = np.array([number for number, row in enumerate(dicts) for _ in row], np.int32)
+    columns = np.array([column for row in dicts for column in row], np.int32)
+    return rows_from(owners, columns, [v for row in dicts for v in row.values()], len(dicts))
+
+
+def graph_of(user_count, edges, first=None, pheromone=None):
+    """A trust graph from (source, target, cluster, trust) tuples."""
+    sources, targets, clusters, trust = map(np.array, zip(*edges, strict=True))
+    first = np.full(len(edges), 0.5) if first is None else np.array(first)
+    pheromone = first if pheromone is None else np.array(pheromone)
+    ones = np.ones(len(edges))
+    return trust_graph(user_count, sources, targets, clusters, trust, ones, first, pheromone)
+
+
+def random_orders(seed, users=25, items=45, count=220, rated=True):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "user_id": [f"u{n}" for n in random.integers(users, size=count)],
+            "item_id": [f"i{n}" for n in random.integers(items, size=count)],
+            "rating": random.integers(1, 6, count),
+        }
+    ).drop_duplicates(["user_id", "item_id"])
+    return table if rated else table.drop(columns="rating")

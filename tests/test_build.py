@@ -1,0 +1,132 @@
+"""Builds in the graph: their shape, and the switch from one to the next."""
+
+import pytest
+from shops import orders
+
+from graphrec import DatabaseError, InputError, NoBuildError
+from graphrec.progress import Progress
+from graphrec.store import builds
+from graphrec.store.models import StoredModel
+
+BUILDS_PRESENT = """
+CALL () {
+  MATCH (node) RETURN coalesce(node.build, node.number) AS build
+  UNION MATCH ()-[edge]->() RETURN edge.build AS build
+}
+RETURN collect(build) AS builds
+"""
+
+
+def test_the_stored_shape(built, cypher):
+    status = built.status()
+    assert (status.build, status.method, status.clusters) == (1, "atsrs", 6)
+    (found,) = cypher("""
+        MATCH (a:User)-[t:TRUSTS]->(b:User)-[active:ACTIVE_IN]->(c:Cluster {id: t.cluster})
+        WHERE a <> b AND 0 < t.trust <= 1 AND t.pheromone = active.globalTrust
+          AND EXISTS { (a)-[:RATED]->(:Item)-[:IN_CLUSTER]->(c) }
+          AND EXISTS { (a)-[:RATED]->(:Item)<-[:RATED]-(b) }
+        RETURN count(DISTINCT [a.id, b.id, t.cluster]) AS sound,
+          COUNT { (:Item)-[:IN_CLUSTER]->(:Cluster) } AS placed,
+          COUNT { (:Item)-[:SIMILAR_TO]->(:Item) } AS similar
+    """)
+    assert found == {"sound": status.trust_edges, "placed": 120, "similar": 600}
+    assert status.trust_edges > 500
+
+
+def test_a_rebuild_replaces_the_old_build(built, cypher):
+    before = built.status()
+    assert built.build("atsrs").build == 2
+    assert cypher(BUILDS_PRESENT) == [{"builds": [2]}]
+    assert built.status().trust_edges == before.trust_edges
+    assert built.status().revision > before.revision
+
+
+def after_writing_trust(monkeypatch, action):
+    write_trust = builds._Writer.write_trust
+
+    def then_act(*arguments):
+        monkeypatch.setattr(builds._Writer, "write_trust", write_trust)
+        write_trust(*arguments)
+        action()
+
+    monkeypatch.setattr(builds._Writer, "write_trust", then_act)
+
+
+def test_an_interrupted_build_is_never_seen_and_is_cleared_later(built, cypher, monkeypatch):
+    before, edges = built.recommend_all(), built.status().trust_edges
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    after_writing_trust(monkeypatch, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        built.build("atsrs", clusters=2)
+    assert built.recommend_all().equals(before)
+    assert built.status().trust_edges == edges
+    built.build("atsrs")
+    assert cypher(BUILDS_PRESENT) == [{"builds": [3]}]
+
+
+def test_a_build_that_is_overtaken_does_not_serve(built, cypher, monkeypatch):
+    after_writing_trust(monkeypatch, lambda: built.build("atsrs", clusters=3))
+    with pytest.raises(DatabaseError, match="finished first"):
+        built.build("atsrs", clusters=2)
+    assert built.status().clusters == 3
+    assert cypher(BUILDS_PRESENT) == [{"builds": [3]}]
+
+
+def test_a_request_that_overlaps_a_switch_answers_from_the_new_build(built, monkeypatch):
+    around = StoredModel.around
+
+    def rebuild_first(*arguments):
+        monkeypatch.setattr(StoredModel, "around", around)
+        built.build("atsrs", clusters=2)
+        return around(*arguments)
+
+    monkeypatch.setattr(StoredModel, "around", rebuild_first)
+    during = built.recommend("hiker-1", explain=True, learn=False)
+    assert during == built.recommend("hiker-1", explain=True, learn=False)
+    assert during[0].source == "trust"
+
+
+def test_building_needs_interactions_and_recommending_needs_a_build(shop, generated):
+    with pytest.raises(InputError, match="graphrec load"):
+        shop.build()
+    shop.load(items=generated[1])
+    with pytest.raises(InputError, match="no interactions"):
+        shop.build()
+    shop.load(generated[0])
+    with pytest.raises(NoBuildError, match="graphrec build"):
+        shop.recommend("hiker-1")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"method": "magic"}, "no method 'magic'"),
+        ({"clustres": 3}, "Did you mean 'clusters'"),
+        ({"rho": 2}, "rho cannot be 2"),
+        ({"rating_scale": [5, 1]}, "lowest, highest"),
+        ({"facet_weights": {"flavour": 1}}, "'flavour', which no item has"),
+    ],
+)
+def test_bad_settings_change_nothing(shop, generated, settings, message):
+    shop.load(*generated)
+    before = shop.status()
+    with pytest.raises(InputError, match=message):
+        shop.build(**settings)
+    assert shop.status() == before
+
+
+def test_too_little_data_builds_and_says_so(home, cypher):
+    import graphrec
+
+    class Notes(Progress, list):
+        note = list.append
+
+    with graphrec.connect(home.path, progress=(notes := Notes())) as shop:
+        shop.load(orders(("ann", "hat", 5), ("bob", "cap", 5)))
+        assert shop.build("atsrs").trust_edges == 0
+        (only,) = shop.recommend("ann", explain=True)
+    assert (only.item_id, only.score, only.source) == ("cap", 0, "popularity")
+    assert "too little to learn from" in notes[0]
