@@ -1,6 +1,5 @@
 """The Python API. Each call imports what it needs, which keeps short commands quick."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
@@ -65,21 +64,9 @@ class Recommender:
         self, interactions: "Source | None" = None, items: "Source | None" = None
     ) -> LoadReport:
         """Add files or DataFrames to the graph. Both are checked before anything is written."""
-        from graphrec.loaders.interactions import load_interactions
-        from graphrec.loaders.items import load_items
-        from graphrec.loaders.reading import read_catalogue, read_interactions
+        from graphrec.loaders.load import load
 
-        if interactions is None and items is None:
-            raise InputError("There is nothing to load. Give interactions, items or both.")
-        table = None if interactions is None else read_interactions(interactions)
-        catalogue = None if items is None else read_catalogue(items)
-        database, progress = self._connection.created(), self._workers.progress
-        counts = Counter[str]()
-        if catalogue is not None:
-            counts += load_items(database, catalogue, progress)
-        if table is not None:
-            counts += load_interactions(database, table, progress)
-        return LoadReport(**counts)
+        return load(interactions, items, self._connection.created, self._workers.progress)
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
         """Derive clusters and trust. The previous build serves until this one is whole."""

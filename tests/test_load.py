@@ -119,3 +119,27 @@ def test_a_bad_file_changes_nothing_even_beside_a_good_one(shop, cypher, generat
     with pytest.raises(InputError, match="great"):
         shop.load(orders(("ann", "hat", "4"), ("bob", "hat", "great")), generated[1])
     assert cypher("MATCH (node) RETURN node") == []
+
+
+PADDED, PLAIN = ["0017", "0250", "1000"], ["17", "250", "1000"]
+
+
+def catalogue_of(ids):
+    return pd.DataFrame({"item_id": ids, "title": "Boots"})
+
+
+@pytest.mark.parametrize(("bought", "listed"), [(PADDED, PLAIN), (PLAIN, PADDED)])
+def test_ids_that_lost_their_zeros_in_one_file_are_joined(shop, cypher, bought, listed):
+    shop.load(orders(*[("ann", id) for id in bought]), catalogue_of(listed))
+    assert [row[1] for row in rated(cypher)] == PADDED
+    assert shop.status().items == 3
+    assert concepts(cypher, "0017") == {"Boots"}
+
+
+def test_zeros_that_cannot_be_restored_stop_the_load(shop):
+    with pytest.raises(InputError, match="not by one fixed width"):
+        shop.load(orders(("ann", "017"), ("ann", "00250")), catalogue_of(PLAIN))
+    shop.load(items=catalogue_of(PLAIN))
+    with pytest.raises(InputError, match="differ from the graph's in leading zeros"):
+        shop.load(orders(*[("ann", id) for id in PADDED]))
+    assert shop.status().users == 0

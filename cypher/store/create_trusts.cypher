@@ -1,6 +1,6 @@
 UNWIND range(0, size($sources) - 1) AS row
-MATCH (source:User {key: $sources[row]})
-MATCH (target:User {key: $targets[row]})
+MATCH (source:User {key: $sources[row]}) USING INDEX source:User(key)
+MATCH (target:User {key: $targets[row]}) USING INDEX target:User(key)
 CREATE (source)-[:TRUSTS {
   build: $build, cluster: $clusters[row], trust: $trust[row], affinity: $affinity[row],
   pheromone: $pheromone[row], firstPheromone: $pheromone[row]

@@ -1,5 +1,5 @@
 UNWIND $iris AS iri
-MATCH (:Concept {iri: iri})<-[:SUBCLASS_OF*0..]-(concept)
+MATCH (top:Concept {iri: iri})<-[:SUBCLASS_OF*0..]-(concept) USING INDEX top:Concept(iri)
 WITH DISTINCT concept
 MATCH (concept)<-[:HAS]-(item:Item)
 RETURN collect(item.key) AS keys

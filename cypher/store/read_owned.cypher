@@ -1,3 +1,3 @@
 UNWIND $users AS key
-MATCH (:User {key: key})-[:RATED]->(item)
+MATCH (user:User {key: key})-[:RATED]->(item) USING INDEX user:User(key)
 RETURN collect(key) AS users, collect(item.key) AS items

@@ -3,5 +3,5 @@ OPTIONAL MATCH (build:Build {current: true})
 RETURN COUNT { (:User) } AS users, COUNT { (:Item) } AS items,
   COUNT { (:User)-[:RATED]->() } AS interactions, COUNT { (:Concept) } AS concepts,
   coalesce(build.clusters, 0) AS clusters,
-  COUNT { (:User)-[:TRUSTS {build: build.number}]->() } AS trust_edges,
+  coalesce(build.trustEdges, 0) AS trust_edges,
   build.number AS build, build.method AS method, graph.revision AS revision

@@ -13,7 +13,15 @@ if TYPE_CHECKING:
 
 
 def _write_csv(table: "pd.DataFrame", path: Path) -> None:
-    table.to_csv(path, index=False, lineterminator="\n", compression=None)
+    import pyarrow
+    from pyarrow import csv
+
+    # Arrow writes ten times as fast as pandas, but quotes either every text or none.
+    columns = pyarrow.Table.from_pandas(table, preserve_index=False)
+    try:
+        csv.write_csv(columns, path, csv.WriteOptions(quoting_style="none", quoting_header="none"))
+    except pyarrow.ArrowInvalid:
+        csv.write_csv(columns, path, csv.WriteOptions(quoting_header="none"))
 
 
 _WRITERS: dict[str, Callable[["pd.DataFrame", Path], None]] = {

@@ -71,6 +71,10 @@ def release_ants(
         etas[step] = trust * graph.affinity[edge]
     # The greatest strength with which an ant has reached a place and found no step to take.
     dead_ends = np.zeros((len(land.users), depth))
+    best_steps = np.zeros(len(land.users))
+    for place in range(len(land.users)):
+        for step in range(land.starts[place], land.starts[place + 1]):
+            best_steps[place] = max(best_steps[place], land.strengths[step])
     allowed, weights = np.empty(len(land.edges), np.int32), np.empty(len(land.edges))
     quiet = 0
     for iteration in range(colony.iterations):
@@ -86,7 +90,11 @@ def release_ants(
                     if hop + 1 == depth:
                         useful = reach > floor and reach > finds.strengths[end]
                     else:
-                        useful = reach > dead_ends[end, hop + 1]
+                        useful = reach > dead_ends[end, hop + 1] and (
+                            hop + 2 < depth
+                            or reach > finds.strengths[end]
+                            or reach * best_steps[end] > floor
+                        )
                     if (useful or not colony.prune) and not revisits(land, tour, hop, end):
                         allowed[count] = step
                         weights[count] = attraction(trails[step], etas[step], colony)

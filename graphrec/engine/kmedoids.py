@@ -52,7 +52,7 @@ def find_medoids(sample: Sample, k: int, seed: int) -> Ints:
     if k == 1:
         return np.array([sample.similarity.sum(axis=1).argmax()])
     found = kmedoids.fasterpam(sample.distances, k, random_state=seed, n_cpu=1).medoids
-    medoids = np.sort(found.astype(np.int64))
+    medoids: Ints = np.sort(found.astype(np.int64))
     return medoids[np.unique(sample.similarity[:, medoids].argmax(axis=1))]
 
 

@@ -52,7 +52,7 @@ def find_neighbourhood(
     )
     own = np.zeros(cluster_count, np.bool_)
     for cluster in liked:
-        first, stop = edges_in(graph, user, np.int64(cluster))
+        first, stop = edges_in(graph, user, cluster)
         own[cluster] = stop > first
     state, size = np.full(1, seed, np.int64), 0
     for cluster in range(cluster_count):

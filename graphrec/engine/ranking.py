@@ -109,9 +109,8 @@ def rank_users(
     graph, search, preferences, clusters = voters
     starts, scratch = preferences.starts, np.full(len(graph.starts) - 1, -1, np.int32)
     for row in range(len(users)):
-        count = 0
-        if users[row] >= 0:
-            user = np.int64(users[row])
+        user, count = users[row], 0
+        if user >= 0:
             liked = clusters[preferences.columns[starts[user] : starts[user + 1]]]
             neighbours = find_neighbourhood(graph, user, liked, seeds[row], search, scratch)
             count = add_votes(neighbours, preferences, clusters, scores, voted)

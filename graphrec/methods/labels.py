@@ -16,7 +16,10 @@ def label_clusters(members: Rows, facts: Facts) -> list[str]:
     """`members` is cluster by item. Clusters that would share a label get their number too."""
     width = len(facts.concepts.names)
     counts = members.matrix(len(facts.item_keys)) @ facts.item_concepts.matrix(width)
-    shares = counts.toarray() / np.maximum(counts_per_row(members), 1)[:, None]
+    shares = (
+        counts.toarray()
+        / np.maximum(np.bincount(members.owners, members.values, members.height), 1)[:, None]
+    )
     overall = np.bincount(facts.item_concepts.columns, minlength=width) / len(facts.item_keys)
     labels = [_label(row, overall, facts) for row in shares]
     uses = Counter(labels)
@@ -24,10 +27,6 @@ def label_clusters(members: Rows, facts: Facts) -> list[str]:
         label if label and uses[label] == 1 else f"{label or 'Cluster'} #{number}"
         for number, label in enumerate(labels)
     ]
-
-
-def counts_per_row(members: Rows) -> Floats:
-    return np.bincount(members.owners, members.values, members.height)
 
 
 def _label(shares: Floats, overall: Floats, facts: Facts) -> str:

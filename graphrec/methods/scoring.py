@@ -89,7 +89,7 @@ def rank_many(
     """`hidden` has a row for each of `user_keys`."""
     plan = search_plan(settings, model.overview)
     voters = Voters(model.graph, plan, model.preferences, model.overview.item_clusters)
-    users, seeds = positions(model.user_keys, user_keys), user_keys ^ settings.seed
+    users, seeds = positions(model.user_keys, user_keys).astype(np.int64), user_keys ^ settings.seed
     n = min(n, len(shelf.allowed))
 
     def rank(first: int, stop: int) -> Lists:

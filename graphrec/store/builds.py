@@ -35,6 +35,7 @@ def save_build(
         "settings": settings.model_dump_json(exclude={"threads"}),
         "revision": revision,
         "clusters": len(exhibits.cluster_labels),
+        "trustEdges": len(model.graph.targets),
     }
     begun = database.change(lambda change, _: change.run("begin_build", properties=properties))
     build: int = begun[0]["number"]
@@ -110,6 +111,8 @@ class _Writer:
 
         with ThreadPoolExecutor(writers) as pool:
             for groups in disjoint_rounds(sources, graph.targets, writers):
+                # Edges of one cluster meet the same users, which spares the server locks and pages.
+                groups = [g[np.argsort(graph.clusters[g], kind="stable")] for g in groups]
                 # One batch per writer at a time, so that Ctrl-C waits for no more than that.
                 for batch in slices(max(map(len, groups))):
                     list(pool.map(write, [group[batch] for group in groups]))

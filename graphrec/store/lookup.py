@@ -33,6 +33,10 @@ def name_users(database: Database, keys: Ints) -> dict[int, str]:
     return dict(zip(*database.read_one("name_users", keys=np.unique(keys).tolist()), strict=True))
 
 
+def count_known_items(database: Database, ids: Sequence[str]) -> int:
+    return int(database.read_one("count_items", keys=keys_of(ids).tolist())["items"])
+
+
 def find_items(database: Database, ids: Sequence[str]) -> Ints:
     keys = keys_of(ids)
     known = name_items(database, keys) if ids else {}
