@@ -53,7 +53,8 @@ def find_medoids(sample: Sample, k: int, seed: int) -> Ints:
         return np.array([sample.similarity.sum(axis=1).argmax()])
     found = kmedoids.fasterpam(sample.distances, k, random_state=seed, n_cpu=1).medoids
     medoids: Ints = np.sort(found.astype(np.int64))
-    return medoids[np.unique(sample.similarity[:, medoids].argmax(axis=1))]
+    used: Ints = np.unique(sample.similarity[:, medoids].argmax(axis=1))
+    return medoids[used]
 
 
 def cluster_items(
