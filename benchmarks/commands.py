@@ -69,7 +69,7 @@ def in_memory(dataset: Dataset, als: peers.Als) -> tuple[float, float]:
     ours = seconds(lambda: atsrs.fit(facts.keeping(slice(None)), settings, Workers()).exhibits())
     print_time("a build's computation", ours, "ALS fit", fitting)
 
-    hidden = parts.normalised_ratings(facts, settings)
+    hidden = parts.given_ratings(facts)
     shelf = stock_shelf(model.overview.popularity, np.ones(len(facts.item_keys), bool))
     rank_many(model, settings, facts.user_keys[:1], hidden, shelf, N, Workers())
     listing = seconds(lambda: als.recommend_all(N))

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 
 import neo4j
@@ -12,6 +13,8 @@ from graphrec.server import Home
 from graphrec.server.choice import PathLike, choose_home
 from graphrec.store.database import Database
 from graphrec.store.schema import create_graph, holds_graph
+
+LOOK_SECONDS = 0.5
 
 
 class Connection:
@@ -33,6 +36,7 @@ class Connection:
         self._owns_driver = driver is None
         self._database: Database | None = None
         self._holds_graph = False
+        self._next_look = 0.0
         self._lock = threading.RLock()
         self._open: Callable[[], Database]
         if (managed := self.home) is not None:
@@ -63,6 +67,11 @@ class Connection:
     @property
     def database(self) -> Database:
         with self._lock:
+            if self.home and self._database and time.monotonic() > self._next_look:
+                # The home's server may have been stopped, or started again on other ports.
+                self._next_look, address = time.monotonic() + LOOK_SECONDS, self.home.running()
+                if address is None or address.uri != self._database.uri:
+                    self.close()
             self._database = self._database or self._open()
             return self._database
 

@@ -1,5 +1,7 @@
 """The errors that graphrec raises. Each message names the cause and the way out."""
 
+from collections.abc import Collection, Iterable
+
 
 class GraphrecError(Exception):
     """The base of every error that a user can cause or mend."""
@@ -19,3 +21,9 @@ class NoBuildError(GraphrecError):
 
 class DatabaseError(GraphrecError):
     """Neo4j cannot be installed, started, reached or used."""
+
+
+def check_choices(kind: str, given: Iterable[str], choices: Collection[str]) -> None:
+    for name in given:
+        if name not in choices:
+            raise InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(choices)}.")

@@ -3,10 +3,11 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from graphrec.errors import InputError
 
@@ -20,7 +21,7 @@ class SearchSettings(BaseModel):
 
     neighbours: int = Field(50, ge=1, le=10_000)
     depth: int = Field(2, ge=1, le=6)
-    search: Literal["ants", "exact"] = "ants"
+    search: Literal["ants", "exact", "direct"] = "ants"
     indirect: Literal["max", "mean", "none"] = "max"
     indirect_weight: float = Field(0.02, gt=0, le=1)
     prune: bool = True
@@ -42,12 +43,36 @@ class Settings(SearchSettings):
 
     method: str = "atsrs"
     seed: int = Field(0, ge=0, lt=2**31)
-    clusters: int = Field(50, ge=1, le=1000)
+    until: datetime | None = None
+    half_life_days: float | None = Field(None, gt=0)
+    min_interactions: int = Field(1, ge=1)
+    require_rating: bool = False
+    review_words: int = Field(10, ge=0, le=1000)
+    semantics: bool = True
+    trust: bool = True
+    clusters: Annotated[int, Field(ge=1, le=1000)] | Literal["auto"] = 50
+    similarity: Literal["eq1", "eq13"] = "eq1"
+    trust_formula: Literal["eq3", "eq14"] = "eq3"
     facet_weights: dict[str, Annotated[float, Field(ge=0)]] = {}
     rating_scale: tuple[float, float] | None = None
     edges_per_cluster: int = Field(50, ge=1, le=10_000)
     edges_per_user: int = Field(150, ge=1)
     similar_items: int = Field(5, ge=0, le=100)
+    mu: float = Field(0.7, ge=0, le=1)
+    direct_weight: float = Field(0.5, ge=0, le=1)
+    kept_similarities: int | None = Field(None, ge=1)
+    factors: int = Field(20, ge=1, le=512)
+    regularisation: float = Field(10.0, gt=0)
+    cluster_pull: float = Field(5.0, ge=0)
+
+    @field_validator("until", mode="before")
+    @classmethod
+    def _read_time(cls, given: object) -> datetime | None:
+        if given is None:
+            return None
+        from graphrec.loaders.reading import parse_time
+
+        return datetime.fromtimestamp(parse_time(str(given)) / 1000, UTC)
 
     @model_validator(mode="after")
     def _check_scale(self) -> "Settings":
@@ -84,20 +109,45 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
+def updated_toml(path: Path, values: Mapping[str, Any]) -> str:
+    """The text of a settings file, if there is one, with these values set."""
+    import tomlkit
+
+    earlier = read_settings(path) if path.exists() else {}
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+    document.update({key: value for key, value in values.items() if earlier.get(key) != value})
+    return tomlkit.dumps(document)
+
+
 def parse_assignments(assignments: Iterable[str], base: Mapping[str, Any]) -> dict[str, Any]:
-    """Lay `key=value` texts over `base`. A value is TOML, or else a plain word."""
+    """Lay `key=value` texts over `base`. `table.key=value` sets one entry of a table."""
     values = dict(base)
-    for assignment in assignments:
-        key, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise InputError(f"Write a setting as key=value, not {assignment!r}.")
-        try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = text
+    for key, text in map(_key_and_text, assignments):
         table, dot, entry = key.partition(".")
-        earlier = values.get(table)
-        values[table] = (
-            {**(earlier if isinstance(earlier, dict) else {}), entry: value} if dot else value
-        )
+        entries = earlier if isinstance(earlier := values.get(table), dict) else {}
+        values[table] = {**entries, entry: _value(text)} if dot else _value(text)
     return values
+
+
+def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
+    """Read `key=a,b,c` texts."""
+    grid = {}
+    for key, text in map(_key_and_text, assignments):
+        values = _value(f"[{text}]")
+        grid[key] = values if isinstance(values, list) else list(map(_value, text.split(",")))
+    return grid
+
+
+def _key_and_text(assignment: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(f"Write a setting as key=value, not {assignment!r}.")
+    return key.strip(), text
+
+
+def _value(text: str) -> Any:
+    """A TOML value, or else a plain word."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text.strip()

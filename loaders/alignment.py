@@ -1,4 +1,4 @@
-"""Item ids that differ between two sources only in leading zeros, which number columns drop."""
+"""Ids that differ between two sources only in leading zeros, which number columns drop."""
 
 from collections.abc import Collection, Mapping
 
@@ -33,13 +33,13 @@ def align(
     return table, {spelling[id]: attributes for id, attributes in items.items()}
 
 
-def refuse_respelt(ids: Collection[str], stored: Collection[str]) -> None:
-    """Stored ids cannot be respelt, and loading beside them would split every item in two."""
+def refuse_respelt(role: str, ids: Collection[str], stored: Collection[str]) -> None:
+    """Stored ids cannot be respelt, and loading beside them would split every one in two."""
     if twins := _twins(ids, stored):
         new, old = next(iter(twins.items()))
         raise InputError(
-            f"The file's item ids differ from the graph's in leading zeros ({new!r} and {old!r}). "
-            "Spell them as the graph does, or load both files in one command into a new home."
+            f"The file's {role} ids differ from the graph's in leading zeros ({new!r} and "
+            f"{old!r}). Spell them as the graph does, or start again in a new home."
         )
 
 

@@ -2,7 +2,7 @@
 
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
-from graphrec.methods.registry import method_named
+from graphrec.methods.registry import fit
 from graphrec.results import BuildReport
 from graphrec.settings import Settings
 from graphrec.store.builds import save_build
@@ -13,13 +13,12 @@ NOTHING_LOADED = "There are no interactions to build from. Run `graphrec load FI
 
 
 def build(database: Database, settings: Settings, workers: Workers) -> BuildReport:
-    fit = method_named(settings.method)
     revision = read_revision(database)
     facts = read_facts(database, workers)
     if not len(facts.events.users):
         raise InputError(NOTHING_LOADED)
     model, make_exhibits = fit(facts, settings, workers)
-    if not len(model.graph.targets):
+    if not len(model.graph.targets) and settings.trust:
         workers.progress.note(
             "No user has cause to trust another, so there is too little to learn from: "
             "lists will be filled from popularity."

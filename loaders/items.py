@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from graphrec.errors import InputError
 from graphrec.loaders.concepts import Catalogue, Concept
 from graphrec.loaders.ontology import read_ontology
 from graphrec.loaders.reading import Attributes, facet_columns
@@ -13,6 +14,13 @@ from graphrec.store import catalogue as stored
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import Description
 from graphrec.store.database import Database
+from graphrec.store.facts import read_items
+
+
+def check_availability(items: Mapping[str, Attributes]) -> None:
+    for id, attributes in items.items():
+        if stored.is_available(value := attributes.get("available")) is None:
+            raise InputError(f"Item {id!r} is available {value!r}. Write true, false or a count.")
 
 
 def tag(
@@ -45,6 +53,11 @@ def load_items(
     facets = _settle_columns(database, items, state)
     ontology = read_ontology()
     tagging = tag(merged, facets, ontology, state.typed, state.described)
+    if state.described and (tagging.fits != (state.typed > 0) or facets != state.facets):
+        # This file changes how the whole catalogue reads, so the stored items are read again.
+        earlier = stored.read_descriptions(database, read_items(database).ids.tolist())
+        merged = {id: item.attributes for id, item in earlier.items() if item.attributes} | merged
+        tagging = tag(merged, facets, ontology)
     changed = [
         (id, Description(attributes, concepts))
         for (id, attributes), concepts in zip(merged.items(), tagging.item_concepts, strict=True)

@@ -8,13 +8,15 @@ import pandas as pd
 from graphrec.errors import InputError
 from graphrec.loaders.alignment import align, refuse_respelt
 from graphrec.loaders.interactions import load_interactions
-from graphrec.loaders.items import load_items
+from graphrec.loaders.items import check_availability, load_items
 from graphrec.loaders.reading import Attributes, Source, read_catalogue, read_interactions
 from graphrec.progress import Progress
 from graphrec.results import LoadReport
 from graphrec.store.database import Database
-from graphrec.store.facts import read_items
-from graphrec.store.lookup import count_known_items
+from graphrec.store.facts import read_items, read_users
+from graphrec.store.lookup import count_known
+
+LONGEST_ID = 1000
 
 
 def read_sources(
@@ -36,11 +38,19 @@ def load(
     if interactions is None and items is None:
         raise InputError("There is nothing to load. Give interactions, items or both.")
     table, catalogue = read_sources(interactions, items)
+    ids = {
+        role: {*(() if table is None else table[f"{role}_id"].unique())}
+        for role in ("user", "item")
+    }
+    ids["item"].update(catalogue or ())
+    if len(longest := max(ids["user"] | ids["item"], key=len)) > LONGEST_ID:
+        raise InputError(f"The id {longest[:30]!r}... is longer than {LONGEST_ID:,} characters.")
+    check_availability(catalogue or {})
     database = open_database()
-    ids = {*(catalogue or ()), *(() if table is None else table["item_id"].unique())}
-    numbers = [id for id in ids if id.isdecimal()]
-    if count_known_items(database, numbers) < len(numbers):
-        refuse_respelt(numbers, read_items(database).ids.tolist())
+    for role, read_stored in (("user", read_users), ("item", read_items)):
+        numbers = [id for id in ids[role] if id.isdecimal()]
+        if count_known(database, role, numbers) < len(numbers):
+            refuse_respelt(role, numbers, read_stored(database).ids.tolist())
     counts = Counter[str]()
     if catalogue is not None:
         counts += load_items(database, catalogue, progress)

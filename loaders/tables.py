@@ -36,4 +36,9 @@ def facts_of(table: pd.DataFrame, items: Mapping[str, Attributes] | None = None)
             for iri in iris:
                 holders[iri].append(key)
         records = [vars(c) | {"items": holders[c.iri]} for c in (*ontology, *tagging.concepts)]
-    return Facts(user_keys, item_keys, events, assemble_concepts(records, item_keys))
+    concepts = assemble_concepts(records, item_keys)
+    titled = keys_of(id for id, attributes in (items or {}).items() if attributes.get("title"))
+    catalogued = np.isin(item_keys, titled) | (concepts.of_items.lengths > 0)
+    return Facts(
+        user_keys, item_keys, events, rows["review"].to_numpy(object), concepts, catalogued
+    )

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -36,6 +37,7 @@ _FACET_SYNONYMS = {
 # "product_type_name" holds the item's type; "skin_type" does not.
 _TYPE_COLUMN_WORDS = {TYPE, "product", "item", "article", "garment", "name"}
 _CODE_COLUMN_ENDINGS = {"id", "no", "code", "number"}
+_LONGEST_IRI = 4000  # Neo4j indexes values of up to about 8 kB
 _PLACEHOLDERS = {"", "unknown", "undefined", "n/a"}
 
 
@@ -46,6 +48,7 @@ class Tagging:
     concepts: list[Concept]  # made from catalogue values that the ontology lacks
     item_concepts: list[list[str]]  # per item, sorted IRIs; the most specific only
     typed: int  # items that got a type from the ontology
+    fits: bool  # whether the ontology applies to the shop
 
 
 class _Entry(NamedTuple):
@@ -90,15 +93,16 @@ def tag_items(
         item_concepts.append(sorted(iris))
 
     items = stored_items + len(rows)
-    if not (
+    fits = (
         stored_typed + typed_by_columns >= _SHARE_TYPED_BY_COLUMNS * items
         or stored_typed + typed > _SHARE_TYPED_AT_ALL * items
         or TYPE not in judge.facet_of.values()
-    ):
+    )
+    if not fits:
         typed = 0
         item_concepts = [sorted({entry.iri for entry in row.entries}) for row in rows]
     used = {iri for iris in item_concepts for iri in iris}
-    return Tagging(_own_concepts(e for e in entries if e.iri in used), item_concepts, typed)
+    return Tagging(_own_concepts(e for e in entries if e.iri in used), item_concepts, typed, fits)
 
 
 def column_facet(column: str, facets: Collection[str]) -> str | None:
@@ -160,6 +164,8 @@ def _entries(column: str, facet: str | None, cells: list[tuple[str, ...]]) -> di
         key = unicodedata.normalize("NFKC", text).casefold()
         if key not in _PLACEHOLDERS:
             iri = f"urn:graphrec:value:{quote(own_facet, safe='')}:{quote(key, safe='')}"
+            if len(iri) > _LONGEST_IRI:
+                iri = f"urn:graphrec:value:{sha256(iri.encode()).hexdigest()}"
             entries[spelling] = _Entry(Value(text, facet), iri, own_facet)
     return entries
 

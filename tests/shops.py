@@ -12,8 +12,7 @@ from graphrec.engine.workers import Workers
 from graphrec.keys import keys_of
 from graphrec.loaders.reading import read_catalogue, read_interactions
 from graphrec.loaders.tables import facts_of
-from graphrec.methods.registry import method_named
-from graphrec.settings import make_settings
+from graphrec.methods import registry
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
@@ -29,8 +28,8 @@ def facts_from(interactions, items=None):
 
 
 def fit(facts, **settings):
-    chosen = make_settings({"method": "atsrs"}, settings)
-    return method_named(chosen.method)(facts, chosen, Workers(chosen.threads))
+    chosen = registry.settings_for({"method": "atsrs"}, settings)
+    return registry.fit(facts, chosen, Workers(chosen.threads))
 
 
 def place(keys, id):

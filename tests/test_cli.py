@@ -162,6 +162,11 @@ def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     try:
         result = cli("demo", home=None, env={"GRAPHREC_HOME": str(home.path)})
+        with graphrec.connect(".graphrec-demo") as live:
+            live.status()
+            cli("db", "stop", home=".graphrec-demo")
+            monkeypatch.setattr(live._connection, "_next_look", 0)
+            assert live.status().users == 300, "a live object starts its home again"
     finally:
         stopped = cli("db", "stop", home=".graphrec-demo")
     assert "generated shop" in result.stdout

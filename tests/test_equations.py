@@ -5,7 +5,7 @@ import pytest
 from shops import facts_from, fit, graph_of, orders, place, rows
 
 from graphrec.engine.ants import Colony, attraction, lay_trails, spin
-from graphrec.engine.neighbourhood import find_neighbourhood
+from graphrec.engine.neighbourhood import Voters, find_neighbourhood
 from graphrec.engine.ranking import add_votes
 from graphrec.engine.similarity import describe, similarity
 from graphrec.engine.trust import normalise
@@ -108,7 +108,8 @@ def neighbours_of_first_user(graph, liked=(0,), **settings):
     overview = Overview(None, None, None, np.array([[1, 0.4], [0.4, 1]], np.float32))
     plan = search_plan(make_settings({"indirect_weight": 1.0}, settings), overview)
     scratch = np.full(len(graph.starts) - 1, -1, np.int32)
-    return find_neighbourhood(graph, 0, np.array(liked, np.int32), 0, plan, scratch)
+    voters = Voters(graph, plan, rows(liked), np.array([0, 1], np.int32))
+    return find_neighbourhood(voters, 0, 0, scratch)
 
 
 def strengths(found):

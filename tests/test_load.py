@@ -143,3 +143,33 @@ def test_zeros_that_cannot_be_restored_stop_the_load(shop):
     with pytest.raises(InputError, match="differ from the graph's in leading zeros"):
         shop.load(orders(*[("ann", id) for id in PADDED]))
     assert shop.status().users == 0
+
+
+def test_user_ids_that_lost_their_zeros_stop_the_load(shop):
+    shop.load(orders(*[(id, "hat") for id in PADDED]))
+    with pytest.raises(InputError, match="user ids differ"):
+        shop.load(orders(*[(id, "cap") for id in PLAIN]))
+
+
+def test_an_overlong_id_is_refused_and_a_long_value_is_kept(shop, cypher):
+    with pytest.raises(InputError, match="longer than 1,000"):
+        shop.load(orders(("u" * 9000, "hat")))
+    assert cypher("MATCH (node) RETURN node") == []
+    brands = ["Acme", "Acme", "Acme", "\u670d" * 1000]
+    shop.load(items=pd.DataFrame({"item_id": [*"abcd"], "brand": brands}))
+    assert concepts(cypher, "d") == {brands[3]}
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.parametrize(("most", "expected"), [("Dresses", ["Boots"]), ("Candles", [])])
+def test_a_catalogue_in_pieces_reads_as_it_would_whole(shop, cypher, order, most, expected):
+    def piece(prefix, categories):
+        ids = [f"{prefix}{number}" for number in range(len(categories))]
+        return pd.DataFrame({"item_id": ids, "category": categories})
+
+    pieces = [piece("a", ["Boots"] + ["Candles"] * 8 * len(expected)), piece("b", [most] * 40)]
+    for number in order:
+        shop.load(items=pieces[number])
+    typed = cypher("MATCH (:Item {id: 'a0'})-[:HAS]->(c {inOntology: true}) RETURN c.name AS name")
+    assert [row["name"] for row in typed] == expected
+    assert [shop.load(items=piece).described_items for piece in pieces] == [0, 0]

@@ -177,3 +177,39 @@ def test_concurrent_requests_lose_no_update(home, shop, cypher):
         list(pool.map(ask, range(8)))
     assert [row["ratio"] for row in cypher(MOVED)] == [pytest.approx(1.01**80)]
     assert shop.status().revision == before + 80
+
+
+@pytest.mark.parametrize(("usual", "best"), [(4, 5), (None, None)])
+def test_four_stars_or_no_rating_is_no_dislike(shop, usual, best):
+    rated = [("cy", "x", 1), ("cy", "y", 2), ("cy", "z", 5)] * (usual is None)
+    shop.load(orders(("ann", "a", usual), ("bob", "a", best), ("bob", "b", usual), *rated))
+    shop.build("atsrs")
+    assert [(row.item_id, row.source) for row in shop.recommend("ann", 1)] == [("b", "trust")]
+
+
+def test_one_mistyped_rating_stops_the_build_until_the_scale_is_given(shop, generated):
+    shop.load(pd.concat([generated[0], orders(("typist", "item-000", 55))]))
+    with pytest.raises(InputError, match="run from 1 to 55, but only 1 of"):
+        shop.build("atsrs")
+    shop.build("atsrs", rating_scale=[1, 5])
+    assert shop.recommend("hiker-1")[0].source == "trust"
+
+
+def test_an_item_that_is_not_available_is_in_no_list(built):
+    best = built.recommend("hiker-1", 1, learn=False)[0].item_id
+    built.load(items=pd.DataFrame({"item_id": [best], "available": [False]}))
+    assert best not in [row.item_id for row in built.recommend("hiker-1", 200, learn=False)]
+    assert best not in built.recommend_all(200)["item_id"].tolist()
+    with pytest.raises(InputError, match="available 'soon'"):
+        built.load(items=pd.DataFrame({"item_id": [best], "available": ["soon"]}))
+    built.load(items=pd.DataFrame({"item_id": [best], "available": [3]}))
+    assert built.recommend("hiker-1", 1)[0].item_id == best
+
+
+def test_a_live_object_follows_a_graph_that_was_emptied_and_built_again(built, cypher, home):
+    built.recommend("hiker-1")
+    cypher("MATCH (node) DETACH DELETE node")
+    with graphrec.connect(home.path) as other:
+        other.load(orders(("ann", "a"), ("bob", "a"), ("bob", "b")))
+        assert other.build("atsrs").build == 1
+    assert [row.item_id for row in built.recommend("ann")] == ["b"]

@@ -5,6 +5,6 @@ UNWIND range(0, rated.count - 1) AS event
 RETURN collect(key) AS user, collect(item.key) AS item,
   collect(coalesce(rated.eventRatings[event], rated.rating, NaN)) AS rating,
   collect(coalesce(rated.eventTimes[event], rated.at.epochMillis, NaN)) AS at,
-  collect(CASE WHEN $texts THEN coalesce(rated.eventKinds[event], '') END) AS kind,
-  collect(CASE WHEN $texts THEN coalesce(rated.eventIds[event], '') END) AS event_id,
-  collect(CASE WHEN $texts THEN coalesce(rated.eventReviews[event], '') END) AS review
+  collect(CASE WHEN $all THEN coalesce(rated.eventKinds[event], '') END) AS kind,
+  collect(CASE WHEN $all THEN coalesce(rated.eventIds[event], '') END) AS event_id,
+  collect(coalesce(rated.eventReviews[event], '')) AS review

@@ -7,11 +7,15 @@ import click
 from graphrec.cli.build import build
 from graphrec.cli.db import db
 from graphrec.cli.demo import demo
+from graphrec.cli.evaluate import evaluate
 from graphrec.cli.load import load
 from graphrec.cli.options import shared_options
 from graphrec.cli.output import printable
+from graphrec.cli.predict import predict
 from graphrec.cli.recommend import recommend
 from graphrec.cli.status import status
+from graphrec.cli.study import study
+from graphrec.cli.tune import tune
 from graphrec.errors import GraphrecError
 
 
@@ -21,6 +25,8 @@ class _Commands(click.Group):
             return super().invoke(context)
         except GraphrecError as error:
             raise click.ClickException(printable(str(error))) from error
+        except MemoryError:
+            raise click.ClickException("The machine has too little memory for this.") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -30,5 +36,5 @@ def main() -> None:
     """Recommend from a trust graph in Neo4j. Try `graphrec demo`."""
 
 
-for command in (build, db, demo, load, recommend, status):
+for command in (build, db, demo, evaluate, load, predict, recommend, status, study, tune):
     main.add_command(command)

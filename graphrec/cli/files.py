@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
+from graphrec.cli.output import print_frame
 from graphrec.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,11 +55,19 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def write_table(path: Path, make: Callable[[], "pd.DataFrame"]) -> int:
-    """Write what `make` returns, in the format of the name's ending. Returns the rows written."""
+output_option = click.option(
+    "--output", type=click.Path(path_type=Path), help=f"The file to write: {', '.join(_WRITERS)}."
+)
+
+
+def deliver_table(make: Callable[[], "pd.DataFrame"], path: Path | None, format: str) -> None:
+    """Print what `make` returns, or write it in the format of the name's ending."""
+    if path is None:
+        print_frame(make(), format)
+        return
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(f"Cannot tell the format of {path}. End it in {', '.join(_WRITERS)}.")
     with replacing(path) as draft:
         write(table := make(), draft)
-    return len(table)
+    click.echo(f"Wrote {len(table):,} rows to {path}", err=True)

@@ -5,9 +5,12 @@ import json
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = Mapping[str, Any]
 
@@ -29,6 +32,12 @@ def print_rows(rows: Sequence[Row], columns: Sequence[str], format: str) -> None
         writer.writerows([_inert(row[column]) for column in columns] for row in rows)
     else:
         click.echo("\n".join(table_lines(rows, columns)))
+
+
+def print_frame(table: "pd.DataFrame", format: str) -> None:
+    """A missing value is null, or an empty cell."""
+    rows: Any = table.astype(object).where(table.notna(), None).to_dict("records")
+    print_rows(rows, list(table.columns), format)
 
 
 def print_record(record: Row, format: str) -> None:

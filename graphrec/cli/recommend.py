@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import click
 
-from graphrec.cli.files import write_table
+from graphrec.cli.files import deliver_table, output_option
 from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.output import print_rows, printable, table_lines
 from graphrec.results import Recommendation
@@ -23,11 +24,7 @@ PATHS_SHOWN = 3
 @click.option("--exclude", metavar="ITEM", multiple=True, help="Leave this item out.")
 @click.option("--explain", is_flag=True, help="Give the paths behind each item.")
 @click.option("--no-learn", is_flag=True, help="Do not write the ants' pheromone back.")
-@click.option(
-    "--output",
-    type=click.Path(path_type=Path),
-    help="With --all, the file to write: .csv, .json, .jsonl or .parquet.",
-)
+@output_option
 @shared_options
 @pass_shared
 def recommend(
@@ -56,16 +53,9 @@ def recommend(
             print_list(found, explain, shared.format)
             if len(found) < n:
                 click.echo(f"Only {len(found)} items are left to offer.", err=True)
-        elif output:
-            rows = write_table(
-                output, lambda: shop.recommend_all(n, within=within, exclude=exclude)
-            )
-            click.echo(f"Wrote {rows:,} rows to {output}", err=True)
         else:
-            table = shop.recommend_all(n, within=within, exclude=exclude)
-            columns = list(table.columns)
-            values = table.itertuples(index=False)
-            print_rows([dict(zip(columns, v, strict=True)) for v in values], columns, shared.format)
+            everyones = partial(shop.recommend_all, n, within=within, exclude=exclude)
+            deliver_table(everyones, output, shared.format)
 
 
 def print_list(

@@ -43,6 +43,15 @@ class Rows(NamedTuple):
     def with_values(self, values: ArrayLike) -> "Rows":
         return self._replace(values=np.asarray(values, np.float32))
 
+    def where(self, kept: Mask) -> "Rows":
+        starts = starts_from(np.bincount(self.owners[kept], minlength=self.height))
+        return Rows(starts, self.columns[kept], self.values[kept])
+
+    def means(self) -> Floats:
+        """Of each row's values; NaN for an empty row."""
+        totals = np.bincount(self.owners, self.values, self.height)
+        return np.where(self.lengths > 0, totals / np.maximum(self.lengths, 1), np.nan)
+
     def transposed(self, width: int) -> "Rows":
         return rows_from(self.columns, self.owners, self.values, width)
 
@@ -71,6 +80,10 @@ def rows_from(owners: Ints, columns: Ints, values: ArrayLike, height: int) -> Ro
     )
 
 
+def empty_rows(height: int) -> Rows:
+    return Rows(np.zeros(height + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+
+
 def rows_of_matrix(matrix: Any) -> Rows:
     csr = matrix.tocsr()
     csr.sum_duplicates()
@@ -94,6 +107,11 @@ def positions(sorted_keys: Ints, keys: ArrayLike) -> Ints:
         return np.full(wanted.shape, -1, np.int32)
     found = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
     return np.where(sorted_keys[found] == wanted, found, -1).astype(np.int32)
+
+
+def codes(firsts: Ints, seconds: Ints) -> Ints:
+    """One number for each pair of positions, in their order. It is negative if either is -1."""
+    return firsts.astype(np.int64) << 32 | seconds
 
 
 def run_starts(*columns: NDArray[Any]) -> Ints:

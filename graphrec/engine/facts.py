@@ -1,12 +1,26 @@
 """What a method learns from: events and the catalogue's concepts, by position."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Floats, Ints, Mask, Rows, rows_of_matrix, run_starts
+from graphrec.engine.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Rows,
+    codes,
+    empty_rows,
+    positions,
+    rows_of_matrix,
+    run_starts,
+)
+
+DAY = 86_400_000
 
 
 class Events(NamedTuple):
@@ -18,7 +32,7 @@ class Events(NamedTuple):
     at: Floats
 
     def take(self, chosen: Ints | Mask) -> "Events":
-        return Events(self.users[chosen], self.items[chosen], self.ratings[chosen], self.at[chosen])
+        return Events._make(column[chosen] for column in self)
 
 
 class Pairs(NamedTuple):
@@ -32,17 +46,25 @@ class Pairs(NamedTuple):
 
 
 class Concepts(NamedTuple):
-    """`parents` is concept by concept; `of_items` holds each item's most specific concepts."""
+    """`parents` is concept by concept; `of_items` holds each item's most specific concepts.
+
+    Only the ontology's concepts have `labels`.
+    """
 
     names: list[str]
     facets: list[str]
+    labels: list[Sequence[str]]
     parents: Rows
     of_items: Rows
+
+    @classmethod
+    def none(cls, item_count: int) -> "Concepts":
+        return cls([], [], [], empty_rows(0), empty_rows(item_count))
 
 
 def sum_up(events: Events) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
-    pair = events.users.astype(np.int64) << 32 | events.items
+    pair = codes(events.users, events.items)
     order = np.argsort(pair, kind="stable")
     bounds = run_starts(pair[order])
     counts = np.diff(bounds)
@@ -57,12 +79,17 @@ def sum_up(events: Events) -> Pairs:
 
 @dataclass(frozen=True)
 class Facts:
-    """Users and items are positions in `user_keys` and `item_keys`, which are sorted."""
+    """Users and items are positions in `user_keys` and `item_keys`, which are sorted.
+
+    `reviews` has a text for each event, and `catalogued` marks the items that a catalogue has.
+    """
 
     user_keys: Ints
     item_keys: Ints
     events: Events
+    reviews: NDArray[np.object_]
     concepts: Concepts
+    catalogued: Mask
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -80,4 +107,16 @@ class Facts:
 
     def keeping(self, chosen: Ints | Mask) -> "Facts":
         """The same users, items and catalogue with only the chosen events."""
-        return replace(self, events=self.events.take(chosen))
+        return replace(self, events=self.events.take(chosen), reviews=self.reviews[chosen])
+
+    def narrowed(self) -> "Facts":
+        """Without the users and items of which neither an event nor the catalogue tells."""
+        users, kept = np.unique(self.events.users), self.catalogued.copy()
+        kept[self.events.items] = True
+        items = np.flatnonzero(kept)
+        events = self.events._replace(
+            users=positions(users, self.events.users), items=positions(items, self.events.items)
+        )
+        concepts = self.concepts._replace(of_items=self.concepts.of_items.take(items))
+        keys = self.user_keys[users], self.item_keys[items]
+        return Facts(*keys, events, self.reviews, concepts, self.catalogued[items])

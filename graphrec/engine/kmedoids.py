@@ -12,6 +12,7 @@ SAMPLE = 3000
 ITEMS_PER_CLUSTER = 20
 VOTING_ROUNDS = 3
 RIVALS = 2000
+CANDIDATE_KS = (2, 5, 10, 20, 30, 40, 45, 50, 55, 60, 80, 100)
 
 
 class Clustering(NamedTuple):
@@ -55,6 +56,22 @@ def find_medoids(sample: Sample, k: int, seed: int) -> Ints:
     medoids: Ints = np.sort(found.astype(np.int64))
     used: Ints = np.unique(sample.similarity[:, medoids].argmax(axis=1))
     return medoids[used]
+
+
+def silhouette(sample: Sample, medoids: Ints) -> float:
+    """The mean silhouette of the sample's items, each with its nearest medoid."""
+    import kmedoids
+
+    if len(medoids) < 2:
+        return 0.0
+    clusters = sample.similarity[:, medoids].argmax(axis=1).astype(np.uint64)
+    return float(kmedoids.silhouette(sample.distances, clusters, n_cpu=1)[0])
+
+
+def best_medoids(sample: Sample, seed: int) -> Ints:
+    """The medoids of the k with the best silhouette."""
+    candidates = (find_medoids(sample, k, seed) for k in CANDIDATE_KS)
+    return max(candidates, key=lambda medoids: silhouette(sample, medoids))
 
 
 def cluster_items(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.engine.ants import Colony, release_ants
-from graphrec.engine.arrays import Floats, Ints, Mask
+from graphrec.engine.arrays import Floats, Ints, Mask, Rows
 from graphrec.engine.graph import TrustGraph, edge_strength, edges_in
 from graphrec.engine.kernel import kernel, largest
 from graphrec.engine.territory import direct_finds, search_exactly, survey
@@ -33,15 +33,23 @@ class Neighbourhood(NamedTuple):
     paths: Ints
 
 
+class Voters(NamedTuple):
+    """All that ranking by trust reads of a model. `item_clusters` is empty if users have them."""
+
+    graph: TrustGraph
+    search: Search
+    preferences: Rows
+    item_clusters: Ints
+
+
 @kernel
-def find_neighbourhood(
-    graph: TrustGraph, user: int, liked: Ints, seed: int, search: Search, scratch: Ints
-) -> Neighbourhood:
-    """`liked` holds the clusters of the items that the user likes. Paths start only in those:
-    Eq 4 centres ratings, so it trusts an item's admirers for a lone low rating of it.
+def find_neighbourhood(voters: Voters, user: int, seed: int, scratch: Ints) -> Neighbourhood:
+    """Paths start only in clusters where the user likes an item: Eq 4 centres ratings, so it
+    trusts an item's admirers for a lone low rating of it.
 
     `scratch` has one entry per user: all -1, and left so.
     """
+    graph, search, preferences, item_clusters = voters
     cluster_count = len(search.crossing)
     room = cluster_count * min(search.size, len(scratch))
     found = Neighbourhood(
@@ -51,8 +59,11 @@ def find_neighbourhood(
         np.full((room, max(search.depth, 2)), -1, np.int64),
     )
     own = np.zeros(cluster_count, np.bool_)
-    for cluster in liked:
-        first, stop = edges_in(graph, user, cluster)
+    liked = preferences.columns[preferences.starts[user] : preferences.starts[user + 1]]
+    for cluster in (
+        item_clusters[liked] if len(item_clusters) else np.arange(cluster_count, dtype=np.int32)
+    ):
+        first, stop = edges_in(graph, user, int(cluster))
         own[cluster] = stop > first
     state, size = np.full(1, seed, np.int64), 0
     for cluster in range(cluster_count):

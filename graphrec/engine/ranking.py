@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.engine.arrays import Floats, Ints, Mask, Rows
-from graphrec.engine.graph import TrustGraph
 from graphrec.engine.kernel import kernel, largest
-from graphrec.engine.neighbourhood import Neighbourhood, Search, find_neighbourhood
+from graphrec.engine.neighbourhood import Neighbourhood, Voters, find_neighbourhood
 
 
 class Shelf(NamedTuple):
@@ -36,14 +35,14 @@ def add_votes(
 ) -> int:
     """Add path strength times preference for each neighbour's items in that path's cluster.
 
-    A user's preferences are positive and ordered by cluster. Returns how many items were
-    put in `voted`.
+    A user's preferences are positive and ordered by cluster. Where items have no clusters, all
+    of them count. Returns how many items were put in `voted`.
     """
     count = 0
     for entry in range(len(neighbours.users)):
         user, cluster = neighbours.users[entry], neighbours.clusters[entry]
         low, stop = preferences.starts[user], preferences.starts[user + 1]
-        high = stop
+        high = stop if len(item_clusters) else low
         while low < high:
             middle = (low + high) >> 1
             if item_clusters[preferences.columns[middle]] < cluster:
@@ -52,7 +51,7 @@ def add_votes(
                 high = middle
         for liked in range(low, stop):
             item = np.uint32(preferences.columns[liked])
-            if item_clusters[item] != cluster:
+            if len(item_clusters) and item_clusters[item] != cluster:
                 break
             voted[count] = item
             count += scores[item] == 0
@@ -90,15 +89,6 @@ def fill_list(scores: Floats, voted: Ints, hidden: Ints, shelf: Shelf, row: List
         scores[item] = 0
 
 
-class Voters(NamedTuple):
-    """All that ranking by trust reads of a model."""
-
-    graph: TrustGraph
-    search: Search
-    preferences: Rows
-    item_clusters: Ints
-
-
 @kernel
 def rank_users(
     voters: Voters, users: Ints, seeds: Ints, hidden: Rows, shelf: Shelf, n: int
@@ -106,14 +96,12 @@ def rank_users(
     """The lists of many users. `hidden` has a row for each; user -1 is unknown to the model."""
     lists = Lists(np.full((len(users), n), -1, np.int32), np.zeros((len(users), n)))
     scores, voted = np.zeros(len(shelf.allowed)), np.empty(len(shelf.allowed) + 1, np.int32)
-    graph, search, preferences, clusters = voters
-    starts, scratch = preferences.starts, np.full(len(graph.starts) - 1, -1, np.int32)
+    scratch = np.full(len(voters.graph.starts) - 1, -1, np.int32)
     for row in range(len(users)):
         user, count = users[row], 0
         if user >= 0:
-            liked = clusters[preferences.columns[starts[user] : starts[user + 1]]]
-            neighbours = find_neighbourhood(graph, user, liked, seeds[row], search, scratch)
-            count = add_votes(neighbours, preferences, clusters, scores, voted)
+            neighbours = find_neighbourhood(voters, user, seeds[row], scratch)
+            count = add_votes(neighbours, voters.preferences, voters.item_clusters, scores, voted)
         owned = hidden.columns[hidden.starts[row] : hidden.starts[row + 1]]
         fill_list(scores, voted[:count], owned, shelf, Lists(lists.items[row], lists.scores[row]))
     return lists

@@ -38,7 +38,7 @@ def similarity(some: Descriptions, others: Descriptions) -> Floats:
     concepts, of the smaller of the two items' weight / degree, so only those are visited.
     """
     holders = others.concepts.transposed(len(others.facet_of))
-    table = _shared_value(some.concepts, holders, others.concepts.height)
+    table = overlap(some.concepts, holders, others.concepts.height, False)
     if some.eq13:
         scale = np.sqrt(np.einsum("aq,bq->ab", some.degrees**2, others.degrees**2))
         np.divide(table, scale, out=table, where=scale > 0)
@@ -46,14 +46,18 @@ def similarity(some: Descriptions, others: Descriptions) -> Floats:
 
 
 @kernel
-def _shared_value(concepts: Rows, holders: Rows, width: int) -> Floats:
+def overlap(concepts: Rows, holders: Rows, width: int, multiply: bool) -> Floats:
+    """Per row and holder, the sum over shared concepts of the values' product, or the smaller."""
     table = np.zeros((len(concepts.starts) - 1, width), np.float32)
     for item in range(len(table)):
         row = table[item]
         for entry in range(concepts.starts[item], concepts.starts[item + 1]):
             concept, value = concepts.columns[entry], concepts.values[entry]
             for held in range(holders.starts[concept], holders.starts[concept + 1]):
-                row[np.uint32(holders.columns[held])] += min(value, holders.values[held])
+                other = holders.values[held]
+                row[np.uint32(holders.columns[held])] += (
+                    value * other if multiply else min(value, other)
+                )
     return table
 
 
@@ -64,11 +68,11 @@ def strongest_per_row(table: Floats, ties: Floats, count: int) -> Rows:
     columns = np.empty(len(table) * min(count, table.shape[1]), np.int32)
     values = np.empty(len(columns), np.float32)
     size = 0
-    for row in range(len(table)):
-        for column in largest(table[row], ties, count):
-            if table[row, column] > 0:
-                columns[size], values[size] = column, table[row, column]
-                size += 1
+    for row, cells in enumerate(table):
+        positive = np.flatnonzero(cells > 0)
+        for column in positive[largest(cells[positive], ties[positive], count)]:
+            columns[size], values[size] = column, cells[column]
+            size += 1
         starts[row + 1] = size
     return Rows(starts, columns[:size], values[:size])
 

@@ -41,10 +41,7 @@ def seat_users(ratings: Rows, item_clusters: Ints, formula: int) -> Seats:
     starts = run_starts(owners, clusters)
     seated = ratings._replace(starts=starts)
     users = owners[starts[:-1]]
-    if formula == EQ14:
-        means = np.bincount(owners, ratings.values)[users] / ratings.lengths[users]
-    else:
-        means = np.bincount(seated.owners, ratings.values) / seated.lengths
+    means = ratings.means()[users] if formula == EQ14 else seated.means()
     return Seats(users, clusters[starts[:-1]], seated, seated.transposed(len(item_clusters)), means)
 
 
@@ -155,7 +152,7 @@ def _trust_block(
         global_trust[seat - first] = received / max(size, 1)
 
         # Affinity is costly, so it is worked out only for edges that may be kept.
-        floor = kth_largest(trust[:size], caps[seat])
+        floor = kth_largest(trust[:size], caps[seat]) if caps[seat] else np.inf
         user = seats.users[seat]
         concepts = range(tastes.starts[user], tastes.starts[user + 1])
         for entry in concepts:

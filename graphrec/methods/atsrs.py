@@ -2,33 +2,48 @@
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, rows_from
+from graphrec.engine.arrays import Floats, Ints, rows_from
 from graphrec.engine.facts import Facts
-from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, find_medoids
-from graphrec.engine.similarity import concept_vectors
-from graphrec.engine.trust import EQ3, JACCARD, Seats, compute_trust, seat_users
+from graphrec.engine.kmedoids import (
+    best_medoids,
+    closest_items,
+    cluster_items,
+    draw_sample,
+    find_medoids,
+)
+from graphrec.engine.prediction import deviations, predict_by_trust
+from graphrec.engine.trust import EQ3, EQ14, JACCARD, Seats, compute_trust, seat_users
 from graphrec.engine.workers import Workers
 from graphrec.methods import parts
 from graphrec.methods.labels import label_clusters
-from graphrec.methods.model import Exhibits, Fitted, Model, Overview
+from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
+from graphrec.methods.reviews import with_review_words
+from graphrec.methods.scoring import voters_of
 from graphrec.settings import Settings
+
+FORMULAS = {"eq3": EQ3, "eq14": EQ14}
 
 
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
-    item_count = len(facts.item_keys)
-    ratings = parts.normalised_ratings(facts, settings)
+    facts = with_review_words(facts, settings.review_words if settings.semantics else 0)
+    item_count, given = len(facts.item_keys), parts.given_ratings(facts)
+    ratings = parts.normalised(given, settings)
     buyers = ratings.transposed(item_count)
     descriptions = parts.describe_items(facts, settings, buyers)
     sample = draw_sample(descriptions, buyers, settings.seed)
-    medoids = find_medoids(sample, settings.clusters, settings.seed)
+    if settings.clusters == "auto":
+        medoids = best_medoids(sample, settings.seed)
+    else:
+        medoids = find_medoids(sample, settings.clusters, settings.seed)
     clustering = cluster_items(descriptions, buyers, sample, medoids, workers)
 
-    ratings = parts.by_cluster(ratings, clustering.of_items)
-    liked = parts.preferences(ratings)
-    tastes = concept_vectors(liked, facts.item_concepts, len(facts.concepts.names))
-    formula = EQ3 if np.ptp(ratings.values) else JACCARD
-    seats = seat_users(ratings, clustering.of_items, formula)
-    graph, global_trust = compute_trust(seats, tastes, _caps(seats, settings), formula, workers)
+    liked = parts.cluster_order(parts.preferences(facts, settings), clustering.of_items)
+    formula = FORMULAS[settings.trust_formula] if np.ptp(ratings.values) else JACCARD
+    seats = seat_users(
+        parts.cluster_order(ratings, clustering.of_items), clustering.of_items, formula
+    )
+    caps = _caps(seats, settings) * settings.trust
+    graph, global_trust = compute_trust(seats, parts.tastes(facts, liked), caps, formula, workers)
     overview = Overview(facts.item_keys, parts.popularity(liked, item_count), *clustering)
 
     def exhibits() -> Exhibits:
@@ -38,7 +53,23 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         )
         return Exhibits(label_clusters(members, facts), global_trust, similar)
 
-    return Fitted(Model(overview, facts.user_keys, graph, liked), exhibits)
+    return Fitted(
+        Model(overview, facts.user_keys, graph, liked, parts.rating_rows(given)), exhibits
+    )
+
+
+def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
+    """The user's mean, plus the deviations of the neighbourhood in the item's cluster."""
+    means, raters = deviations(model.user_rows["ratings"], len(model.overview.item_keys))
+    voters, seeds = voters_of(model, settings), model.user_keys[users] ^ settings.seed
+
+    def block(first: int, stop: int) -> Floats:
+        return predict_by_trust(
+            voters, raters, users[first:stop], seeds[first:stop], items[first:stop]
+        )
+
+    blocks = workers.map_blocks("Predicting", block, len(users), 4096)
+    return np.asarray(means[users] + np.concatenate(blocks))
 
 
 def _caps(seats: Seats, settings: Settings) -> Ints:
@@ -47,3 +78,6 @@ def _caps(seats: Seats, settings: Settings) -> Ints:
     share = sizes / np.bincount(seats.users, sizes)[seats.users]
     caps = np.ceil(settings.edges_per_user * share - 1e-9).astype(np.int64)
     return np.minimum(caps, settings.edges_per_cluster)
+
+
+ATSRS = Method(fit, predict, grid={"clusters": (5, 20, 50, 100), "neighbours": (25, 50, 100)})

@@ -9,10 +9,9 @@ from graphrec.engine.facts import Facts
 
 # In the order of a phrase: "Women Leather Boots".
 PHRASE = ("audience", "colour", "material", "type")
-MAJORITY = 0.5
 
 
-def label_clusters(members: Rows, facts: Facts) -> list[str]:
+def label_clusters(members: Rows, facts: Facts, least_share: float = 0.5) -> list[str]:
     """`members` is cluster by item. Clusters that would share a label get their number too."""
     width = len(facts.concepts.names)
     counts = members.matrix(len(facts.item_keys)) @ facts.item_concepts.matrix(width)
@@ -21,7 +20,7 @@ def label_clusters(members: Rows, facts: Facts) -> list[str]:
         / np.maximum(np.bincount(members.owners, members.values, members.height), 1)[:, None]
     )
     overall = np.bincount(facts.item_concepts.columns, minlength=width) / len(facts.item_keys)
-    labels = [_label(row, overall, facts) for row in shares]
+    labels = [_label(np.where(row > least_share, row, 0), overall, facts) for row in shares]
     uses = Counter(labels)
     return [
         label if label and uses[label] == 1 else f"{label or 'Cluster'} #{number}"
@@ -30,8 +29,8 @@ def label_clusters(members: Rows, facts: Facts) -> list[str]:
 
 
 def _label(shares: Floats, overall: Floats, facts: Facts) -> str:
-    """The most telling concepts that most of the cluster's items have."""
-    common = np.flatnonzero((shares > MAJORITY) & (overall < 1))
+    """The most telling concepts among those with a share."""
+    common = np.flatnonzero((shares > 0) & (overall < 1))
     telling = common[np.argsort(-shares[common] * np.log(shares[common] / overall[common]))]
     best: dict[str, str] = {}
     for concept in telling:

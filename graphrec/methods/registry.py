@@ -1,20 +1,95 @@
-"""The methods by name."""
+"""The methods by name, and the two calls through which every one is fitted and predicts."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from graphrec.engine.facts import Facts
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, positions
+from graphrec.engine.factors import fit_biases
+from graphrec.engine.facts import Concepts, Facts
 from graphrec.engine.workers import Workers
-from graphrec.errors import InputError
-from graphrec.methods import atsrs
-from graphrec.methods.model import Fitted
-from graphrec.settings import Settings
+from graphrec.errors import InputError, check_choices
+from graphrec.methods import atsrs, baselines, parts, popular, stubcf, ucmf
+from graphrec.methods.model import Fitted, Method, Model
+from graphrec.settings import Settings, make_settings
 
-Fit = Callable[[Facts, Settings, Workers], Fitted]
+METHODS: dict[str, Method] = {
+    "atsrs": atsrs.ATSRS,
+    "stubcf": stubcf.STUBCF,
+    "popular": popular.POPULAR,
+    "cfrs": baselines.CFRS,
+    "s-cfrs": baselines.S_CFRS,
+    "t-cfrs": baselines.T_CFRS,
+    "ubcf": baselines.UBCF,
+    "k-ubcf": baselines.K_UBCF,
+    "ucmf": ucmf.UCMF,
+    "subcf": stubcf.SUBCF,
+    "tubcf": stubcf.TUBCF,
+}
 
-METHODS: dict[str, Fit] = {"atsrs": atsrs.fit}
+# Where a predicted rating came from. Each stands in when the one before has nothing to go on.
+SOURCES = ("method", "user mean", "item mean", "overall mean")
 
 
-def method_named(name: str) -> Fit:
-    if name not in METHODS:
-        raise InputError(f"There is no method {name!r}. The methods are: {', '.join(METHODS)}.")
-    return METHODS[name]
+class Predictions(NamedTuple):
+    """`sources` are positions in SOURCES."""
+
+    ratings: Floats
+    sources: Ints
+
+
+def settings_for(*layers: Mapping[str, Any]) -> Settings:
+    """The layers, over the defaults of the method that they name."""
+    name = make_settings(*layers).method
+    check_choices("method", [name], METHODS)
+    return make_settings(METHODS[name].defaults, *layers)
+
+
+def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
+    return METHODS[settings.method].fit(admitted(facts, settings), settings, workers)
+
+
+def admitted(facts: Facts, settings: Settings) -> Facts:
+    """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
+    events = len(facts.events.users)
+    if settings.until:
+        if np.isnan(facts.events.at).all():
+            raise InputError("A cut-off time needs dates, and the interactions have none.")
+        facts = facts.keeping(~(facts.events.at > round(settings.until.timestamp() * 1000)))
+    if settings.require_rating:
+        facts = facts.keeping(~np.isnan(facts.events.ratings))
+    if settings.min_interactions > 1:
+        owned = np.bincount(facts.pairs.users, minlength=len(facts.user_keys))
+        facts = facts.keeping(owned[facts.events.users] >= settings.min_interactions)
+    if not len(facts.events.users):
+        raise InputError("No interaction passes until, require_rating and min_interactions.")
+    if not settings.semantics:
+        facts = replace(facts, concepts=Concepts.none(len(facts.item_keys)))
+    return facts.narrowed() if len(facts.events.users) < events else facts
+
+
+def predict(
+    model: Model, settings: Settings, user_keys: Ints, item_keys: Ints, workers: Workers
+) -> Predictions:
+    if "ratings" not in model.user_rows:
+        raise InputError("There are no ratings to predict from: the interactions have none.")
+    given, item_count = model.user_rows["ratings"], len(model.overview.item_keys)
+    rated = given.where(~np.isnan(given.values))
+    users = positions(model.user_keys, user_keys).astype(np.int64)
+    items = positions(model.overview.item_keys, item_keys).astype(np.int64)
+    known = np.flatnonzero((users >= 0) & (items >= 0))
+    known = known[np.argsort(users[known], kind="stable")]
+    options = np.full((len(SOURCES), len(users)), np.nan)
+    if len(known):
+        method = METHODS[settings.method]
+        options[0, known] = method.predict(model, settings, users[known], items[known], workers)
+    biases = fit_biases(rated, item_count)
+    was_rated = (items >= 0) & (np.bincount(rated.columns, minlength=item_count)[items] > 0)
+    options[1] = np.where(users >= 0, rated.means()[users], np.nan)
+    options[2] = np.where(was_rated, biases.mean + biases.of_items[items], np.nan)
+    options[3] = biases.mean
+    sources = np.isnan(options).argmin(axis=0)
+    ratings = options[sources, np.arange(len(users))]
+    return Predictions(np.clip(ratings, *parts.rating_scale(given, settings)), sources)

@@ -12,9 +12,10 @@ from graphrec.engine.neighbourhood import (
     STRONGEST_PATH,
     Neighbourhood,
     Search,
+    Voters,
     find_neighbourhood,
 )
-from graphrec.engine.ranking import Lists, Shelf, Voters, add_votes, fill_list, rank_users
+from graphrec.engine.ranking import Lists, Shelf, add_votes, fill_list, rank_users
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, ModelSlices, Overview, Surroundings
 from graphrec.settings import Settings
@@ -44,9 +45,15 @@ def search_plan(settings: Settings, overview: Overview) -> Search:
         settings.eta == "local",
         settings.prune,
     )
-    exact, indirect = settings.search == "exact", INDIRECT[settings.indirect]
+    exact, direct = settings.search == "exact", settings.search == "direct"
+    depth, indirect = (1, NO_INDIRECT) if direct else (settings.depth, INDIRECT[settings.indirect])
     crossing = overview.cluster_similarity * np.float32(settings.indirect_weight)
-    return Search(settings.neighbours, settings.depth, exact, indirect, colony, crossing)
+    return Search(settings.neighbours, depth, exact, indirect, colony, crossing)
+
+
+def voters_of(model: Model, settings: Settings) -> Voters:
+    plan = search_plan(settings, model.overview)
+    return Voters(model.graph, plan, model.preferences, model.overview.item_clusters)
 
 
 def neighbourhood_of(model: ModelSlices, around: Surroundings, settings: Settings) -> Neighbourhood:
@@ -56,16 +63,18 @@ def neighbourhood_of(model: ModelSlices, around: Surroundings, settings: Setting
     seed = int(around.user_keys[around.user]) ^ settings.seed
     scratch = np.full(len(around.user_keys), -1, np.int32)
     plan = search_plan(settings, model.overview)
-    own = model.preferences_of(around, np.array([around.user])).columns_of(around.user)
-    liked = model.overview.item_clusters[own]
-    return find_neighbourhood(around.graph, around.user, liked, seed, plan, scratch)
+    own = model.preferences_of(around, np.array([around.user]))
+    voters = Voters(around.graph, plan, own, model.overview.item_clusters)
+    return find_neighbourhood(voters, around.user, seed, scratch)
 
 
 def rank_one(
     model: ModelSlices, settings: Settings, user_key: int, hidden: Ints, shelf: Shelf, n: int
 ) -> Ranking:
-    reach = settings.depth if settings.indirect == "none" else max(settings.depth, 2)
-    around = model.around(user_key, reach)
+    plan = search_plan(settings, model.overview)
+    around = model.around(
+        user_key, plan.depth if plan.indirect == NO_INDIRECT else max(plan.depth, 2)
+    )
     neighbours = neighbourhood_of(model, around, settings)
     preferences = model.preferences_of(around, neighbours.users)
     scores, voted = np.zeros(len(shelf.allowed)), np.empty(len(shelf.allowed) + 1, np.int32)
@@ -87,8 +96,7 @@ def rank_many(
     workers: Workers,
 ) -> Lists:
     """`hidden` has a row for each of `user_keys`."""
-    plan = search_plan(settings, model.overview)
-    voters = Voters(model.graph, plan, model.preferences, model.overview.item_clusters)
+    voters = voters_of(model, settings)
     users, seeds = positions(model.user_keys, user_keys).astype(np.int64), user_keys ^ settings.seed
     n = min(n, len(shelf.allowed))
 

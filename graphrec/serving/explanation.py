@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints
+from graphrec.engine.arrays import Ints, Mask
 from graphrec.methods.scoring import Ranking
 from graphrec.results import Step, TrustPath
 from graphrec.store import lookup
@@ -15,7 +15,7 @@ def explain_items(model: StoredModel, ranking: Ranking) -> dict[int, tuple[Trust
     """Every path that added to each listed item's score, greatest share first."""
     neighbours = ranking.neighbours
     liked = ranking.preferences.take(neighbours.users)
-    in_cluster = model.overview.item_clusters[liked.columns] == neighbours.clusters[liked.owners]
+    in_cluster = _in_cluster(model, liked.columns, neighbours.clusters[liked.owners])
     votes = np.flatnonzero(in_cluster & np.isin(liked.columns, ranking.items))
     voters, items = liked.owners[votes], liked.columns[votes]
     shares = neighbours.strengths[voters] * liked.values[votes]
@@ -31,6 +31,11 @@ def explain_items(model: StoredModel, ranking: Ranking) -> dict[int, tuple[Trust
     return paths
 
 
+def _in_cluster(model: StoredModel, items: Ints, clusters: Ints) -> Mask:
+    of_items = model.overview.item_clusters
+    return np.equal(of_items[items], clusters) if len(of_items) else np.ones(len(items), np.bool_)
+
+
 def _describe_edges(model: StoredModel, ranking: Ranking, edges: Ints) -> dict[int, Step]:
     user_keys, graph, _ = ranking.around
     overview = model.overview
@@ -40,7 +45,7 @@ def _describe_edges(model: StoredModel, ranking: Ranking, edges: Ints) -> dict[i
     shared = []
     for source, target, cluster in zip(sources, targets, graph.clusters[edges], strict=True):
         both = np.intersect1d(liked.columns_of(source), liked.columns_of(target), True)
-        shared.append(overview.item_keys[both[overview.item_clusters[both] == cluster]])
+        shared.append(overview.item_keys[both[_in_cluster(model, both, cluster)]])
     shared = [keys[:SHARED_ITEMS_NAMED] for keys in shared]
     items = lookup.name_items(model.database, np.concatenate([np.empty(0, np.int64), *shared]))
     ids = lookup.name_users(model.database, user_keys[users])
@@ -60,7 +65,7 @@ def _describe_edges(model: StoredModel, ranking: Ranking, edges: Ints) -> dict[i
 
 def _in_words(steps: tuple[Step, ...]) -> str:
     def clause(step: Step) -> str:
-        reason = f"both like “{step.shared[0]}”" if step.shared else "both rated the same item"
-        return f"trusts {step.target} in {step.cluster_label} ({step.trust:.2f}; {reason})"
+        reason = f"; both like “{step.shared[0]}”" if step.shared else ""
+        return f"trusts {step.target} in {step.cluster_label} ({step.trust:.2f}{reason})"
 
     return f"{steps[0].source} {', who '.join(map(clause, steps))}, who likes this."

@@ -9,6 +9,7 @@ import numpy as np
 from graphrec.engine.arrays import rows_from
 from graphrec.engine.ranking import Shelf
 from graphrec.engine.workers import Workers
+from graphrec.errors import InputError
 from graphrec.keys import key_of
 from graphrec.methods.scoring import Ranking, rank_many, rank_one
 from graphrec.results import Recommendation
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TRUST, POPULARITY = "trust", "popularity"
+MOST_ROWS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ def _stock_and_shelf(current: Current, request: Request) -> tuple[Stock, Shelf]:
     database = current.model.database
     stock = Stock.of(current.model.overview, current.later_items)
     within = None if request.within is None else lookup.items_within(database, request.within)
-    return stock, stock.shelf(within, lookup.find_items(database, request.exclude))
+    excluded = lookup.find_items(database, request.exclude), lookup.withdrawn_items(database)
+    return stock, stock.shelf(within, np.concatenate(excluded))
 
 
 def recommend_one(
@@ -72,6 +75,8 @@ def recommend_everyone(
     database = current.model.database
     stock, shelf = _stock_and_shelf(current, request)
     users, items = facts.read_users(database), facts.read_items(database)
+    if (size := len(users.keys) * min(request.n, len(items.keys))) > MOST_ROWS:
+        raise InputError(f"That makes {size:,} rows, and the limit is {MOST_ROWS:,}. Lower n.")
     owners, owned_keys = facts.read_owned(database, users.keys, workers)
     owned = stock.positions(owned_keys)
     hidden = rows_from(owners[owned >= 0], owned[owned >= 0], 1, len(users.keys))

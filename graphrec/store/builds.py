@@ -34,13 +34,18 @@ def save_build(
         "method": settings.method,
         "settings": settings.model_dump_json(exclude={"threads"}),
         "revision": revision,
+        "userRows": list(model.user_rows),
         "clusters": len(exhibits.cluster_labels),
         "trustEdges": len(model.graph.targets),
     }
     begun = database.change(lambda change, _: change.run("begin_build", properties=properties))
     build: int = begun[0]["number"]
     writer = _Writer(database, build, model)
-    rows = len(model.overview.item_keys) + len(model.user_keys) + len(exhibits.global_trust.columns)
+    rows = (
+        len(model.overview.item_clusters)
+        + len(model.user_keys)
+        + len(exhibits.global_trust.columns)
+    )
     rows += len(exhibits.similar_items.columns) + len(model.graph.targets)
     with workers.progress.task("Writing the build", rows) as advance:
         database.write("create_clusters", build=build, labels=exhibits.cluster_labels)
@@ -63,7 +68,8 @@ class _Writer:
 
     def write_items(self, similar: Rows, advance: Callable[[int], None]) -> None:
         overview, keys = self.model.overview, self.model.overview.item_keys
-        packed = [pack_arrays(overview._asdict())]
+        arrays = overview._asdict()
+        packed = [pack_arrays({**arrays.pop("extras"), **arrays})]
         self._write("create_packed", name="overview", keys=[0], bytes=packed)
         for batch in slices(len(overview.item_clusters)):
             items = np.arange(batch.start, batch.stop)
@@ -84,8 +90,9 @@ class _Writer:
         model = self.model
         for batch in slices(len(model.user_keys), 2 * NODES):
             users, keys = np.arange(batch.start, batch.stop), model.user_keys[batch]
-            packed = pack_rows(model.preferences.take(users))
-            self._write("create_packed", name="preferences", keys=keys.tolist(), bytes=packed)
+            for name, rows in {"preferences": model.preferences, **model.user_rows}.items():
+                packed = pack_rows(rows.take(users))
+                self._write("create_packed", name=name, keys=keys.tolist(), bytes=packed)
             members = global_trust.take(users).transposed(self._cluster_count)
             self._write(
                 "create_active_in",

@@ -1,5 +1,6 @@
 """Items' attributes and concepts in the graph."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -28,6 +29,16 @@ class CatalogueState(NamedTuple):
     others: list[str]
     described: int
     typed: int
+
+
+def is_available(value: str | list[str] | None) -> bool | None:
+    """What a catalogue's `available` cell says, or None if that is unclear. Empty means yes."""
+    word = str(value or "yes").lower()
+    if word in ("true", "t", "yes", "y", "in stock", "available"):
+        return True
+    if word in ("false", "f", "no", "n", "out of stock", "unavailable", "sold out"):
+        return False
+    return float(word) > 0 if re.fullmatch(r"-?\d+(\.\d+)?", word) else None
 
 
 def read_state(database: Database) -> CatalogueState:
@@ -74,6 +85,7 @@ def write_items(database: Database, items: Mapping[str, Description]) -> int:
             CLASH_PREFIX + name if name in OWN_PROPERTIES else name: value
             for name, value in item.attributes.items()
         }
+        | {"available": is_available(item.attributes.get("available"))}
         for item in items.values()
     ]
 

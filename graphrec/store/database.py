@@ -109,17 +109,22 @@ class Database:
                 notifications_min_severity="OFF",
             ) as session:
                 yield session
-        except exceptions.AuthError as error:
-            raise DatabaseError(
-                f"{where} refused the user name or password. "
-                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            ) from error
-        except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
-            raise DatabaseError(
-                f"{where} does not answer. Check that it is running, and that the address is "
-                "that of its Bolt port."
-            ) from error
-        except exceptions.Neo4jError as error:
-            raise DatabaseError(f"{where} reports: {error.message}") from error
-        except exceptions.DriverError as error:
-            raise DatabaseError(f"The connection to {where} failed: {error}") from error
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            # Ctrl-C can cut a message short, and then the rollback fails too.
+            cause = error.__context__
+            while cause is not None:
+                if isinstance(cause, KeyboardInterrupt):
+                    raise cause from None
+                cause = cause.__context__
+            raise DatabaseError(_in_words(error, where)) from error
+
+
+def _in_words(error: Exception, where: str) -> str:
+    if isinstance(error, exceptions.AuthError):
+        advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+        return f"{where} refused the user name or password. {advice}"
+    if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
+        return f"{where} does not answer. Check that it is running there, and try again."
+    if isinstance(error, exceptions.Neo4jError):
+        return f"{where} reports: {error.message}"
+    return f"The connection to {where} failed: {error}"

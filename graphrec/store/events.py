@@ -27,7 +27,7 @@ TYPES = {
 
 
 def read_events(transaction: Transaction, user_keys: Ints) -> pd.DataFrame:
-    found = transaction.run("read_events", users=user_keys.tolist(), texts=True)[0]
+    found = transaction.run("read_events", users=user_keys.tolist(), all=True)[0]
     return pd.DataFrame({name: pd.Series(found[name], dtype=kind) for name, kind in TYPES.items()})
 
 

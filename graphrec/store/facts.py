@@ -12,6 +12,8 @@ from graphrec.engine.workers import Workers
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database
 
+EVENT_TYPES = {"user": np.int64, "item": np.int64, "rating": float, "at": float, "review": object}
+
 
 class Names(NamedTuple):
     """Sorted keys, and the id of each."""
@@ -37,23 +39,23 @@ def _names(database: Database, query: str) -> Names:
 def read_facts(database: Database, workers: Workers) -> Facts:
     user_keys = read_users(database).keys
 
-    def read(first: int, stop: int) -> Events:
-        found = database.read_one("read_events", users=user_keys[first:stop].tolist(), texts=False)
-        items = np.array(found["item"], np.int64)
-        ratings, times = np.array(found["rating"], float), np.array(found["at"], float)
-        return Events(positions(user_keys, found["user"]), items, ratings, times)
+    def read(first: int, stop: int) -> list[NDArray[Any]]:
+        found = database.read_one("read_events", users=user_keys[first:stop].tolist(), all=False)
+        return [np.array(found[name], kind) for name, kind in EVENT_TYPES.items()]
 
     blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
-    events = Events(*map(np.concatenate, zip(*blocks, strict=True)))
+    users, items, ratings, times, reviews = map(np.concatenate, zip(*blocks, strict=True))
     # Items are read after events, so that a load under way cannot leave an event without its item.
     item_keys = read_items(database).keys
-    events = events._replace(items=positions(item_keys, events.items))
+    events = Events(positions(user_keys, users), positions(item_keys, items), ratings, times)
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
-    return Facts(user_keys, item_keys, events, concepts)
+    titled = np.isin(item_keys, database.read_one("read_titled")["keys"])
+    catalogued = titled | (concepts.of_items.lengths > 0)
+    return Facts(user_keys, item_keys, events, reviews, concepts, catalogued)
 
 
 def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> Concepts:
-    """Each record has an iri, name, facet, the IRIs of its parents and the keys of its items."""
+    """Each record has an iri, name, facet, labels, its parents' IRIs and its items' keys."""
     concepts = sorted(records, key=lambda concept: concept["iri"])
     position = {concept["iri"]: number for number, concept in enumerate(concepts)}
     numbers = np.arange(len(concepts))
@@ -64,6 +66,7 @@ def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> 
     return Concepts(
         [concept["name"] for concept in concepts],
         [concept["facet"] for concept in concepts],
+        [concept["labels"] for concept in concepts],
         rows_from(children, parents, 1, len(concepts)),
         rows_from(holders[holders >= 0], held[holders >= 0], 1, len(item_keys)),
     )

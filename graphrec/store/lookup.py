@@ -1,11 +1,11 @@
 """Small reads that a request needs beside the model: ids, titles and concepts."""
 
-import difflib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphrec.concept_names import best_fits, unknown_concept
 from graphrec.engine.arrays import Ints
 from graphrec.errors import UnknownIdError
 from graphrec.keys import keys_of
@@ -33,8 +33,9 @@ def name_users(database: Database, keys: Ints) -> dict[int, str]:
     return dict(zip(*database.read_one("name_users", keys=np.unique(keys).tolist()), strict=True))
 
 
-def count_known_items(database: Database, ids: Sequence[str]) -> int:
-    return int(database.read_one("count_items", keys=keys_of(ids).tolist())["items"])
+def count_known(database: Database, role: str, ids: Sequence[str]) -> int:
+    """`role` is "user" or "item"."""
+    return int(database.read_one(f"count_{role}s", keys=keys_of(ids).tolist())["known"])
 
 
 def find_items(database: Database, ids: Sequence[str]) -> Ints:
@@ -46,17 +47,17 @@ def find_items(database: Database, ids: Sequence[str]) -> Ints:
     return keys
 
 
+def withdrawn_items(database: Database) -> Ints:
+    return np.array(database.read_one("read_withdrawn")["keys"], np.int64)
+
+
 def items_within(database: Database, concept: str) -> Ints:
     """The items that have a concept, given by name, synonym or IRI, or one below it."""
     found = database.read("find_concepts", text=concept.strip())
     if not found:
-        names = {name.lower(): name for name in database.read_one("read_concept_names")["names"]}
-        close = [names[name] for name in difflib.get_close_matches(concept.lower(), names)]
-        hint = f"Did you mean {' or '.join(map(repr, close))}?"
-        if not close:
-            hint = "Concepts come from the catalogue: see `graphrec load --items`."
-        raise UnknownIdError(f"There is no concept {concept!r}. {hint}")
-    iris = [iri for iri, fit in found if fit == found[0]["fit"]]
+        raise unknown_concept(concept, database.read_one("read_concept_names")["names"])
+    best = best_fits(concept, [(name, labels) for _, name, labels in found])
+    iris = [found[position]["iri"] for position in best] or [concept.strip()]
     return np.array(database.read_one("read_items_within", iris=iris)["keys"], np.int64)
 
 

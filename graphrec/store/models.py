@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -30,10 +31,11 @@ class StoredModel:
 
     @cached_property
     def overview(self) -> Overview:
-        found = self.database.read_one("read_packed", build=self.build, name="overview", keys=[0])
-        if not found["bytes"]:
+        _, packed = self._read_packed("overview", np.array([0]))
+        if not packed:
             raise DatabaseError(f"Build {self.build} is not whole. Run `graphrec build`.")
-        return Overview(**unpack_arrays(found["bytes"][0]))
+        arrays = unpack_arrays(packed[0])
+        return Overview._make([*map(arrays.pop, Overview._fields[:-1]), arrays])
 
     @cached_property
     def cluster_labels(self) -> list[str]:
@@ -53,25 +55,38 @@ class StoredModel:
         return self._read_rows("preferences", around.user_keys, np.unique(users))
 
     def whole(self, user_keys: Ints, workers: Workers) -> Model:
-        """`user_keys` must have been read after this build became current."""
+        """The model of those of `user_keys` that the build knows, which must be all of them."""
+        found, packed = self._read_packed("preferences", user_keys)
+        user_keys = np.sort(found)
+        preferences = unpack_rows(positions(user_keys, found), packed, len(user_keys))
         blocks = workers.map_blocks(
             "Reading the trust graph",
             lambda first, stop: self._read_edges(user_keys[first:stop]),
             len(user_keys),
             NODES // 4,
         )
-        preferences = self._read_rows("preferences", user_keys, np.arange(len(user_keys)))
         return Model(self.overview, user_keys, _graph(user_keys, blocks), preferences)
+
+    def with_user_rows(self, model: Model) -> Model:
+        """The whole model, with what predicting ratings needs."""
+        names = self.database.read_one("read_user_row_names", build=self.build)["names"]
+        users = np.arange(len(model.user_keys))
+        rows = {name: self._read_rows(name, model.user_keys, users) for name in names}
+        return replace(model, user_rows=rows)
 
     def _read_edges(self, user_keys: Ints) -> list[Any]:
         columns = self.database.read_one("read_trusts", build=self.build, users=user_keys.tolist())
         return [np.array(column, kind) for column, kind in zip(columns, EDGE_TYPES, strict=True)]
 
     def _read_rows(self, name: str, keys: Ints, wanted: Ints) -> Rows:
-        found, packed = self.database.read_one(
-            "read_packed", build=self.build, name=name, keys=keys[wanted].tolist()
-        )
+        found, packed = self._read_packed(name, keys[wanted])
         return unpack_rows(positions(keys, found), packed, len(keys))
+
+    def _read_packed(self, name: str, keys: Ints) -> tuple[Ints, list[bytes]]:
+        found = self.database.read_one(
+            "read_packed", build=self.build, name=name, keys=keys.tolist()
+        )
+        return np.array(found["keys"], np.int64), found["bytes"]
 
 
 def _graph(user_keys: Ints, blocks: list[list[Any]]) -> TrustGraph:
@@ -91,8 +106,8 @@ class Builds:
     """Hands out the current build."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
-        self._latest: StoredModel | None = None
+        self.database = database
+        self._latest: tuple[tuple[int, int], StoredModel] | None = None
 
     def reading(self, read: Callable[[Current], Result]) -> Result:
         """Run `read` on one build. A transaction is no snapshot, so a switch means a rerun."""
@@ -109,11 +124,12 @@ class Builds:
 
     def _current(self) -> Current:
         # A read that overlaps a switch may pass each build at the moment when it is not current.
-        found = self._database.read("read_build") or self._database.read("read_build")
+        found = self.database.read("read_build") or self.database.read("read_build")
         if not found:
             raise NoBuildError(NO_BUILD)
-        number, settings, later_items = max(found, key=lambda build: build["number"])
-        model = self._latest
-        if model is None or model.build != number:
-            model = self._latest = StoredModel(self._database, number, json.loads(settings))
-        return Current(model, np.array(later_items, np.int64))
+        number, settings, started, later_items = max(found, key=lambda build: build["number"])
+        # A graph that was emptied, or restored, uses a number again.
+        if (latest := self._latest) is None or latest[0] != (number, started):
+            model = StoredModel(self.database, number, json.loads(settings))
+            latest = self._latest = (number, started), model
+        return Current(latest[1], np.array(later_items, np.int64))

@@ -14,7 +14,7 @@ def write_back(model: StoredModel, ranking: Ranking, settings: Settings) -> None
     """
     user_keys, graph, user = ranking.around
     neighbours = ranking.neighbours
-    if not len(neighbours.users):
+    if settings.search == "direct" or not len(neighbours.users):
         return
     edges = neighbours.paths[:, 0]
     chosen: dict[str, list[int]] = {}

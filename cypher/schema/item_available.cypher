@@ -1,0 +1,1 @@
+CREATE INDEX graphrec_item_available IF NOT EXISTS FOR (n:Item) ON (n.available)

@@ -1,0 +1,2 @@
+OPTIONAL MATCH (build:Build {number: $build})
+RETURN coalesce(build.userRows, []) AS names

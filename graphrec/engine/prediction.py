@@ -1,0 +1,56 @@
+"""Ratings predicted from neighbours' deviations from their own means."""
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.engine.kernel import kernel, largest
+from graphrec.engine.neighbourhood import Voters, find_neighbourhood
+
+
+def deviations(given: Rows, item_count: int) -> tuple[Floats, Rows]:
+    """Each user's mean rating, and per item its raters' deviations from theirs."""
+    rated = given.where(~np.isnan(given.values))
+    means = rated.means()
+    return means, rated.with_values(rated.values - means[rated.owners]).transposed(item_count)
+
+
+@kernel
+def weighted_deviation(weights: Floats, raters: Rows, item: int, count: int) -> float:
+    """STUBCF's Eq 7, less the user's mean, over the item's `count` weightiest raters; or NaN."""
+    first, stop = raters.starts[item], raters.starts[item + 1]
+    theirs = weights[raters.columns[first:stop]]
+    total = weight = 0.0
+    for rater in largest(theirs, theirs, count):
+        if theirs[rater] > 0:
+            total += theirs[rater] * raters.values[first + rater]
+            weight += theirs[rater]
+    return total / weight if weight > 0 else np.nan
+
+
+@kernel
+def predict_by_table(table: Floats, raters: Rows, rows: Ints, items: Ints, count: int) -> Floats:
+    """Deviations for pairs whose users' similarities are `table[rows]`."""
+    found = np.empty(len(items))
+    for pair in range(len(items)):
+        found[pair] = weighted_deviation(table[rows[pair]], raters, items[pair], count)
+    return found
+
+
+@kernel
+def predict_by_trust(voters: Voters, raters: Rows, users: Ints, seeds: Ints, items: Ints) -> Floats:
+    """Deviations for pairs, sorted by user, from the neighbourhood in each item's cluster."""
+    scratch = np.full(len(voters.graph.starts) - 1, -1, np.int32)
+    weights, found = np.zeros(len(scratch), np.float32), np.empty(len(items))
+    pair = 0
+    while pair < len(items):
+        user = users[pair]
+        neighbours = find_neighbourhood(voters, user, seeds[pair], scratch)
+        while pair < len(items) and users[pair] == user:
+            here = np.flatnonzero(neighbours.clusters == voters.item_clusters[items[pair]])
+            for entry in here:
+                weights[neighbours.users[entry]] = neighbours.strengths[entry]
+            found[pair] = weighted_deviation(weights, raters, items[pair], len(here))
+            for entry in here:
+                weights[neighbours.users[entry]] = 0
+            pair += 1
+    return found

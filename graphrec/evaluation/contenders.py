@@ -1,0 +1,96 @@
+"""What is compared, and its answers for a fold: from the very code that serves."""
+
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from graphrec.engine.arrays import Floats, Ints, Mask, empty_rows, positions, stack
+from graphrec.engine.ranking import stock_shelf
+from graphrec.engine.workers import Workers
+from graphrec.evaluation.folds import Fold
+from graphrec.keys import keys_of
+from graphrec.methods import parts, registry
+from graphrec.methods.model import Model
+from graphrec.methods.scoring import rank_many
+from graphrec.settings import SearchSettings, Settings, parse_assignments
+
+# Changing only these needs no new model. Neighbour methods store as many edges as `neighbours`.
+_SEARCH_ONLY = set(SearchSettings.model_fields) - {"neighbours"}
+
+
+class KeyedLists(NamedTuple):
+    """One entry per row of a list, with users and items by key."""
+
+    users: Ints
+    items: Ints
+    ranks: Ints
+
+
+class Answers(NamedTuple):
+    """`ratings` follow the fold's held-out pairs."""
+
+    lists: KeyedLists | None
+    ratings: Floats | None = None
+    fit_seconds: float = np.nan
+    rank_seconds: float = np.nan
+
+
+def parse_method(spec: str, *layers: Mapping[str, Any]) -> Settings:
+    """Read `name` or `name:key=value:key=value`, over the given settings."""
+    name, *assignments = spec.split(":")
+    base = {key: value for layer in layers for key, value in layer.items()}
+    return registry.settings_for(parse_assignments(assignments, base), {"method": name})
+
+
+def keyed_lists(table: pd.DataFrame, n: int) -> KeyedLists:
+    """Another tool's lists, cut to n."""
+    table = table[table["rank"] <= n]
+    users, items = (keys_of(table[column].tolist()) for column in ("user_id", "item_id"))
+    return KeyedLists(users, items, table["rank"].to_numpy())
+
+
+class Answerer:
+    """Answers for one fold. It keeps the last model, which the next settings may share."""
+
+    def __init__(self, fold: Fold, workers: Workers) -> None:
+        self._fold, self._workers = fold, workers
+        self._last: tuple[dict[str, Any], Model, float] | None = None
+
+    def model(self, settings: Settings) -> tuple[Model, float]:
+        """The model, and the seconds that it took."""
+        identity = settings.model_dump(exclude=_SEARCH_ONLY)
+        if self._last is None or self._last[0] != identity:
+            self._last, start = None, time.perf_counter()
+            model = registry.fit(self._fold.train, settings, self._workers).model
+            self._last = identity, model, time.perf_counter() - start
+        return self._last[1:]
+
+    def answer(self, settings: Settings, n: int | None, predict: bool) -> Answers:
+        model, fit_seconds = self.model(settings)
+        test, start = self._fold.test, time.perf_counter()
+        lists = self.lists(settings, n) if n else None
+        rank_seconds = time.perf_counter() - start if n else np.nan
+        if not predict:
+            return Answers(lists, None, fit_seconds, rank_seconds)
+        predicted = registry.predict(model, settings, test.users, test.items, self._workers)
+        return Answers(lists, predicted.ratings, fit_seconds, rank_seconds)
+
+    def lists(self, settings: Settings, n: int, within: Mask | None = None) -> KeyedLists:
+        """`within` marks training items. A user whom training lacks gets the visitor's list."""
+        (model, _), train = self.model(settings), self._fold.train
+        user_keys, item_keys = np.unique(self._fold.test.users), model.overview.item_keys
+        owned = stack([parts.given_ratings(train), empty_rows(1)])
+        users = positions(train.user_keys, user_keys)
+        owned = owned.take(np.where(users < 0, len(train.user_keys), users))
+        owned = owned._replace(columns=positions(item_keys, train.item_keys)[owned.columns])
+        allowed = np.isin(item_keys, train.item_keys if within is None else train.item_keys[within])
+        shelf, hidden = (
+            stock_shelf(model.overview.popularity, allowed),
+            owned.where(owned.columns >= 0),
+        )
+        items = rank_many(model, settings, user_keys, hidden, shelf, n, self._workers).items
+        rows, places = np.nonzero(items >= 0)
+        return KeyedLists(user_keys[rows], item_keys[items[rows, places]], places + 1)

@@ -1,0 +1,114 @@
+"""What a report is made of, and how tables of metrics read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from graphrec.evaluation import groups
+from graphrec.evaluation.experiment import Evaluation
+from graphrec.evaluation.protocol import RATING_METRICS
+
+SIGNIFICANCE = 0.05
+LEGEND = (
+    "± is the reach of a 95% confidence interval over users. * marks the best of a column, and "
+    "any that a paired test cannot tell from it (Holm-corrected, at 5%)."
+)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A panel for each of `ys`, with a line or a colour for each value of `series`."""
+
+    kind: Literal["bars", "lines"]
+    x: str
+    ys: Sequence[str]
+    series: str | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    table: pd.DataFrame
+    charts: Sequence[Chart] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    notes: Sequence[str]
+    sections: Sequence[Section]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.sections[0].table
+
+
+def headline_metrics(metrics: Sequence[str]) -> list[str]:
+    """The first metric of lists and the first of ratings."""
+    firsts = {metric in RATING_METRICS: metric for metric in reversed(metrics)}
+    return [firsts[kind] for kind in sorted(firsts)]
+
+
+def findings_of(evaluation: Evaluation) -> Findings:
+    table, metrics = evaluation.table, evaluation.metrics
+    headline = headline_metrics(metrics)
+    sections: list[Section] = []
+    parts = {
+        groups.SEEN: ("Users seen in training", "Each held-out item counts as a right answer."),
+        groups.UNSEEN: ("Users unseen in training", "They get the visitor's list: best-sellers."),
+        groups.ACTIVITY: ("By activity", "Seen users, by how many items they have in training."),
+        groups.CONCEPT: (
+            "By concept",
+            "Seen users' held-out items of one concept, in whole lists.",
+        ),
+    }
+    for prefix, (title, text) in parts.items():
+        rows = table[table["group"].str.startswith(prefix)]
+        if len(rows) and prefix in (groups.SEEN, groups.UNSEEN):
+            rows = rows.sort_values(
+                headline[0], ascending=headline[0] in RATING_METRICS, kind="stable"
+            )
+            drawn = [*headline, *(m for m in ("coverage", "novelty") if m in metrics)]
+            charts = [Chart("bars", "method", list(dict.fromkeys(drawn)))] if not sections else []
+            sections.append(Section(title, text, rows.drop(columns="group"), charts))
+        elif len(rows):
+            rows = rows.assign(group=rows["group"].str.removeprefix(prefix))
+            kept = rows.filter(
+                regex=f"^(group|method|users|({'|'.join(headline)})(_low|_high|_p)?)$"
+            )
+            kind: Any = "lines" if prefix == groups.ACTIVITY else "bars"
+            sections.append(Section(title, text, kept, [Chart(kind, "group", headline, "method")]))
+    return Findings("Evaluation", evaluation.notes, sections)
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Texts for people: each metric with its interval and its mark, in one cell."""
+    cells: dict[str, list[str]] = {}
+    for name in table.columns:
+        metric, _, part = name.rpartition("_")
+        if part in ("low", "high", "p") and metric in table:
+            continue
+        cells[name] = [_number(name, value) for value in table[name]]
+        if f"{name}_high" in table:
+            reaches = table[f"{name}_high"] - table[name]
+            cells[name] = [
+                cell if pd.isna(reach) else f"{cell} ±{_number(name, reach).removeprefix('0')}"
+                for cell, reach in zip(cells[name], reaches, strict=True)
+            ]
+        if f"{name}_p" in table and table[f"{name}_p"].notna().any():
+            marked = table[name].notna() & ~(table[f"{name}_p"] < SIGNIFICANCE)
+            cells[name] = [c + "* "[not m] for c, m in zip(cells[name], marked, strict=True)]
+    return pd.DataFrame(cells)
+
+
+def _number(column: str, value: Any) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    if pd.isna(value):
+        return ""
+    if column in ("mu", "alpha", "beta", "rho", "noise"):
+        return f"{value:g}"
+    return f"{value:.2f}" if column == "novelty" or column.endswith("seconds") else f"{value:.4f}"

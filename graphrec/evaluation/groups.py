@@ -1,0 +1,55 @@
+"""The groups of held-out pairs for which metrics are reported."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from graphrec.concept_names import best_fits, unknown_concept
+from graphrec.engine.arrays import Mask, positions
+from graphrec.engine.facts import Facts
+from graphrec.evaluation.folds import Fold
+
+SEEN, UNSEEN, ACTIVITY, CONCEPT = "seen users", "unseen users", "activity: ", "concept: "
+ACTIVITY_BOUNDS = (1, 3, 5, 10, 20, 50, 200)
+USUAL_CONCEPTS = 8
+
+
+def groups_of(fold: Fold, concepts: Sequence[str], by: Sequence[str]) -> dict[str, Mask]:
+    """Users that training knows, and those that it does not; then the former, broken down."""
+    train = fold.train
+    users = positions(train.user_keys, fold.test.users)
+    seen = users >= 0
+    groups = {SEEN: seen, UNSEEN: ~seen}
+    if "activity" in by:
+        owned = np.bincount(train.pairs.users)[users] * seen
+        for low, stop in pairwise((*ACTIVITY_BOUNDS, np.inf)):
+            span = f"{low} to {stop - 1}" if stop < np.inf else f"{low} or more"
+            groups[f"{ACTIVITY}{span} items"] = (low <= owned) & (owned < stop)
+    for name in concepts if "concept" in by else ():
+        within = np.isin(fold.test.items, train.item_keys[items_within(train, name)])
+        groups[CONCEPT + name] = seen & within
+    return groups
+
+
+def items_within(facts: Facts, name: str) -> Mask:
+    concepts = facts.concepts
+    found = best_fits(name, zip(concepts.names, concepts.labels, strict=True))
+    if not found:
+        raise unknown_concept(name, concepts.names)
+    held = facts.item_concepts
+    return np.bincount(held.owners, np.isin(held.columns, found), held.height) > 0
+
+
+def usual_concepts(facts: Facts) -> list[str]:
+    """The most bought types below the top level, or else the most bought concepts of any kind."""
+    concepts, held = facts.concepts, facts.item_concepts
+    buyers = np.bincount(facts.pairs.items, minlength=held.height)
+    sales = np.bincount(held.columns, buyers[held.owners], len(concepts.names))
+    is_top = concepts.parents.lengths == 0
+    below_top = np.bincount(concepts.parents.owners, is_top[concepts.parents.columns], len(sales))
+    is_kind = np.array([facet == "type" for facet in concepts.facets], bool) & (below_top > 0)
+    if sales[is_kind].any():
+        sales = sales * is_kind
+    best = np.argsort(-sales, kind="stable")[:USUAL_CONCEPTS]
+    return [concepts.names[concept] for concept in best if sales[concept]]

@@ -1,0 +1,41 @@
+"""The most bought items; recently, where there are dates."""
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, empty_rows
+from graphrec.engine.factors import fit_biases
+from graphrec.engine.facts import DAY, Facts
+from graphrec.engine.graph import trust_graph
+from graphrec.engine.workers import Workers
+from graphrec.methods import parts
+from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
+from graphrec.settings import Settings
+
+# Unless a half-life is set, the span of the dates is this many of them.
+HALF_LIVES = 10
+
+
+def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
+    """A model with no edges, whose lists are all filled from popularity."""
+    given, user_count = parts.given_ratings(facts), len(facts.user_keys)
+    times = facts.pairs.at[~np.isnan(facts.pairs.at)]
+    usual = float(np.ptp(times)) / DAY / HALF_LIVES if len(times) else 0
+    purchases = given.with_values(parts.recency(facts, settings.half_life_days or usual or None))
+    none, no_weights = np.empty(0, np.int32), [np.empty(0)] * 4
+    popularity = parts.popularity(purchases, len(facts.item_keys))
+    overview = Overview(facts.item_keys, popularity, none, np.empty((0, 0), np.float32))
+    graph, nothing = trust_graph(user_count, none, none, none, *no_weights), empty_rows(user_count)
+    model = Model(overview, facts.user_keys, graph, nothing, parts.rating_rows(given))
+    return Fitted(model, lambda: Exhibits([], nothing, empty_rows(len(facts.item_keys))))
+
+
+def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
+    """The same for everyone: the item's damped mean."""
+    given = model.user_rows["ratings"]
+    biases = fit_biases(given.where(~np.isnan(given.values)), len(model.overview.item_keys))
+    return biases.mean + biases.of_items[items]
+
+
+POPULAR = Method(
+    fit, predict, {"search": "direct", "trust": False}, {"half_life_days": (7, 30, 90, 365)}
+)

@@ -1,0 +1,61 @@
+"""UCMF: matrix factorisation in which each user's factors are pulled toward their cluster's."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from graphrec.engine.arrays import Floats, Ints, rows_from
+from graphrec.engine.factors import Factorisation, factorise, fit_biases
+from graphrec.engine.facts import Facts
+from graphrec.engine.user_clusters import k_means
+from graphrec.engine.workers import Workers
+from graphrec.methods.collaborative import gather, neighbour_model, neighbours_within
+from graphrec.methods.model import Fitted, Method, Model
+from graphrec.settings import Settings
+
+
+def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
+    """Ratings, less their biases, are factorised; with none, the interactions themselves.
+
+    For lists, users of a cluster are alike by the cosine of their factors.
+    """
+    evidence = gather(facts, settings, workers, semantic=True)
+    tastes = evidence.tastes.matrix(len(facts.concepts.names))
+    clusters = k_means(tastes, evidence.cluster_count, settings.seed)
+    targets, rated = evidence.ratings, evidence.is_rated
+    if rated:
+        targets = evidence.given.where(~np.isnan(evidence.given.values))
+        expected = fit_biases(targets, evidence.item_count).at(targets.owners, targets.columns)
+        # Regularisation is then the same on every scale.
+        spread = float(targets.values.std())
+        targets = targets.with_values((targets.values - expected) / spread)
+    plan = Factorisation(
+        settings.factors, settings.regularisation, settings.cluster_pull, not rated, settings.seed
+    )
+    of_users, of_items = factorise(targets, evidence.item_count, clusters, plan, workers)
+    unit = of_users / np.maximum(np.linalg.norm(of_users, axis=1, keepdims=True), 1e-9)
+    with threadpool_limits(1):
+        neighbours = neighbours_within(
+            evidence, lambda users: np.minimum(unit[users] @ unit.T, 1), clusters
+        )
+    owners, columns = np.indices(of_users.shape).reshape(2, -1)
+    rows = {"factors": rows_from(owners, columns, of_users.ravel(), len(of_users))}
+    extras = {"item_factors": of_items * np.float32(spread)} if rated else {}
+    return neighbour_model(facts, evidence, neighbours, clusters, rows, extras)
+
+
+def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
+    given = model.user_rows["ratings"]
+    biases = fit_biases(given.where(~np.isnan(given.values)), len(model.overview.item_keys))
+    if (of_items := model.overview.extras.get("item_factors")) is None:
+        return biases.at(users, items)
+    of_users = model.user_rows["factors"].values.reshape(given.height, -1)
+    fitted: Floats = np.einsum("pf,pf->p", of_users[users], of_items[items])
+    return biases.at(users, items) + fitted
+
+
+UCMF = Method(
+    fit,
+    predict,
+    {"search": "direct", "clusters": 6},
+    {"factors": (10, 20, 50), "regularisation": (3, 10, 30), "cluster_pull": (0, 5, 20)},
+)

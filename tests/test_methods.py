@@ -1,0 +1,90 @@
+"""One conformance suite, which every method passes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from shops import facts_from, fit, orders, random_orders
+
+import graphrec
+from graphrec import InputError, UnknownIdError
+from graphrec.loaders.demo_shop import generate_shop
+from graphrec.methods.registry import METHODS
+
+pytestmark = pytest.mark.parametrize("method", METHODS)
+
+
+def test_serving_agrees_with_itself_and_with_evaluation(shop, generated, method):
+    train = generated[0].sample(frac=0.85, random_state=0)
+    test = generated[0].drop(train.index)
+    shop.load(train, generated[1])
+    shop.build(method)
+    lists = shop.recommend_all(10)
+    assert (lists.groupby("user_id").size() == 10).all()
+    assert lists["user_id"].nunique() == 100
+    assert lists.merge(train).empty
+    assert (lists.groupby("user_id")["score"].diff().dropna() <= 0).all()
+    for user in ("hiker-1", "party-7"):
+        found, own = (
+            shop.recommend(user, explain=True, learn=False),
+            lists[lists["user_id"] == user],
+        )
+        assert [(row.item_id, row.score) for row in found] == list(
+            own[["item_id", "score"]].itertuples(False)
+        )
+        assert [sum(path.share for path in row.paths) for row in found] == pytest.approx(
+            own["score"]
+        )
+    with pytest.raises(UnknownIdError):
+        shop.recommend("nobody")
+
+    predicted = shop.predict(test)["prediction"].to_numpy()
+    assert ((predicted >= 1) & (predicted <= 5)).all()
+    scored = shop.evaluate(test=test, methods=[method], lists={"served": lists}, n=10).main
+    for metric in ("recall", "ndcg", "coverage", "novelty"):
+        assert scored[metric].iloc[0] == scored[metric].iloc[1]
+    assert scored["mae"].iloc[0] == pytest.approx(np.abs(predicted - test["rating"]).mean())
+
+
+@pytest.mark.parametrize("rated", [True, False])
+def test_accuracy_floor(method, rated):
+    table, items = generate_shop()
+    table = table if rated else table.drop(columns="rating")
+    found = graphrec.connect().evaluate(table, items=items, methods=[method], split="random").main
+    chance = 20 / 115
+    assert found["recall"].item() > (1.05 if method == "popular" else 1.5) * chance
+    assert not rated or found["mae"].item() < 1
+
+
+def test_threads_and_the_order_of_rows_change_nothing(method):
+    table = random_orders(1, users=300, items=80, count=2500)
+    items = pd.DataFrame({"item_id": [f"i{n}" for n in range(80)], "brand": [*"abcd"] * 20})
+    graphs = [
+        fit(
+            facts_from(table.sample(frac=1, random_state=n), items), method=method, threads=n
+        ).model.graph
+        for n in (1, 2)
+    ]
+    for ours, theirs in zip(*graphs, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    "train",
+    [
+        orders(("ann", "a", 5)),
+        orders(("ann", "a", 5), ("ann", "a", 1), ("bob", "b", 1)),
+        orders(("ann", "a", 3), ("bob", "a", 3), ("bob", "b", None), ("cy", "b", None)),
+    ],
+)
+def test_tiny_data_gives_finite_answers(method, train):
+    test = orders(("ann", "b", 4), ("ann", "new", 2), ("cy", "a", 1), ("stranger", "a", 3))
+    found = graphrec.connect().evaluate(train, test=test, methods=[method]).table
+    assert np.isfinite(found[["recall", "mae", "rmse"]].to_numpy()).all()
+
+
+def test_without_ratings_it_ranks_and_refuses_to_predict(shop, generated, method):
+    shop.load(generated[0].drop(columns="rating"))
+    shop.build(method)
+    assert len(shop.recommend("hiker-1")) == 10
+    with pytest.raises(InputError, match="no ratings"):
+        shop.predict(generated[0])
