@@ -27,11 +27,12 @@ from measuring import (
 import graphrec
 from graphrec.engine.ranking import stock_shelf
 from graphrec.engine.workers import Workers
+from graphrec.evaluation.studies import path_strength
 from graphrec.loaders.load import read_sources
 from graphrec.loaders.reading import read_pairs
 from graphrec.loaders.tables import facts_of
 from graphrec.methods import atsrs, parts
-from graphrec.methods.scoring import neighbourhood_of, rank_many
+from graphrec.methods.scoring import rank_many
 from graphrec.server import Home
 from graphrec.settings import make_settings
 
@@ -77,9 +78,7 @@ def in_memory(dataset: Dataset, als: peers.Als) -> tuple[float, float]:
     print_time("all users, graph in memory", ours, "ALS recommend", listing)
 
     def strength(**changes: object) -> float:
-        chosen = make_settings(changes, {"indirect": "none"})
-        arounds = (model.around(key, chosen.depth) for key in facts.user_keys[:2000])
-        return sum(neighbourhood_of(model, around, chosen).strengths.sum() for around in arounds)
+        return path_strength(model, make_settings(changes))
 
     exact = strength(search="exact")
     for name, changes in [("ants", {}), ("ants, `prune=false`", {"prune": False})]:

@@ -16,7 +16,7 @@ def random_share(pairs: Pairs, share: float, seed: int) -> Mask:
 def leave_one_out(pairs: Pairs, seed: int) -> Mask:
     """The latest pair of each user who has several; a random one where dates do not tell."""
     places, sizes = _places(pairs, seed, by_time=True)
-    return np.logical_and(places == 0, sizes > 1)
+    return np.asarray((places == 0) & (sizes > 1))
 
 
 def k_folds(pairs: Pairs, k: int, seed: int) -> list[Mask]:

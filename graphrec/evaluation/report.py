@@ -116,5 +116,6 @@ def _draw_panel(axes: Axes, chart: Chart, table: pd.DataFrame, y: str) -> None:
     axes.grid(axis="y")
     if is_scale:
         axes.set_xlabel(chart.x)
+        axes.set_xticks(places, [f"{x:g}" for x in xs])
     else:
         axes.set_xticks(places, map(str, xs), rotation=20, ha="right")

@@ -204,7 +204,7 @@ def _sweep(
         for point in product(*grid.values(), methods)
     ]
     trials = {str(n): experiment.method(point["method"], **point) for n, point in enumerate(points)}
-    scores = _untimed(experiment.compare(trials, metrics=metrics, paired=len(trials) < 100).main)
+    scores = _untimed(experiment.compare(trials, metrics=metrics).main)
     scores = scores.drop(columns=["group", "method", "users"]).reset_index(drop=True)
     return pd.concat([pd.DataFrame(points), scores], axis=1)
 
