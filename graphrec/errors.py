@@ -18,6 +18,9 @@ class UnknownIdError(InputError):
 class NoBuildError(GraphrecError):
     """The request needs a build, and there is none."""
 
+    def __str__(self) -> str:
+        return "There is no build yet. Run `graphrec load`, then `graphrec build`."
+
 
 class DatabaseError(GraphrecError):
     """Neo4j cannot be installed, started, reached or used."""

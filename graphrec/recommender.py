@@ -1,8 +1,8 @@
 """The Python API. Each call imports what it needs, which keeps short commands quick."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import neo4j
 
@@ -13,7 +13,8 @@ from graphrec.evaluation.protocol import Protocol
 from graphrec.progress import SILENT, Progress
 from graphrec.results import BuildReport, LoadReport, Recommendation, Status
 from graphrec.server.choice import PathLike
-from graphrec.settings import SearchSettings, Settings, make_settings
+from graphrec.serving.request import as_id, as_ids, make_request
+from graphrec.settings import make_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,8 +24,10 @@ if TYPE_CHECKING:
     from graphrec.evaluation.findings import Findings
     from graphrec.evaluation.tuning import Tuning
     from graphrec.loaders.reading import Source
-    from graphrec.serving.lists import Request
-    from graphrec.store.models import Builds, Current
+    from graphrec.serving.viewer import Viewer
+    from graphrec.serving.views import View
+
+Result = TypeVar("Result")
 
 
 def connect(
@@ -52,7 +55,8 @@ class Recommender:
         self._connection = connection
         self._settings = dict(settings)
         self._workers = Workers(make_settings(settings).threads, progress)
-        self._builds: Builds | None = None
+        self._viewer: Viewer | None = None
+        self._warm = False
 
     def __enter__(self) -> Self:
         return self
@@ -63,15 +67,23 @@ class Recommender:
     def close(self) -> None:
         """Drop the connection. A home's server keeps running, and a driver of yours stays open."""
         self._connection.close()
-        self._builds = None
+        self._viewer = None
 
     def load(
-        self, interactions: "Source | None" = None, items: "Source | None" = None
+        self,
+        interactions: "Source | None" = None,
+        items: "Source | None" = None,
+        trust: "Source | None" = None,
+        *,
+        group_by: str | None = None,
     ) -> LoadReport:
-        """Add files or DataFrames to the graph. Both are checked before anything is written."""
+        """Add files or DataFrames to the graph. All are checked before anything is written."""
         from graphrec.loaders.load import load
+        from graphrec.loaders.sources import read_sources
 
-        return load(interactions, items, self._connection.created, self._workers.progress)
+        sources = read_sources(interactions, items, trust, group_by)
+        with self._changing():
+            return load(sources, self._connection.created, self._workers.progress)
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
         """Derive clusters and trust. The previous build serves until this one is whole."""
@@ -81,46 +93,76 @@ class Recommender:
         chosen = settings_for(self._settings, settings, {"method": method} if method else {})
         if (database := self._connection.existing()) is None:
             raise InputError(NOTHING_LOADED)
-        return build(database, chosen, Workers(chosen.threads, self._workers.progress))
+        with self._changing():
+            return build(database, chosen, Workers(chosen.threads, self._workers.progress))
+
+    def warm(self) -> None:
+        """Hold the whole graph in memory from now on. Others' changes arrive within a second."""
+        self._warm, self._viewer = True, None
+        self._read(lambda view: view)
 
     def recommend(
         self,
-        user_id: str,
+        user_id: str | None = None,
+        n: int = 10,
+        *,
+        history: Sequence[str] | None = None,
+        within: str | None = None,
+        exclude: Sequence[str] = (),
+        explain: bool = False,
+        allow_repeats: bool = False,
+        learn: bool = True,
+    ) -> list[Recommendation]:
+        """Rank items for a user, or for a visitor who has the items of `history`.
+
+        With `learn`, the ants' pheromone is written back.
+        """
+        from graphrec.serving import lists
+
+        request = make_request(n, within, exclude, explain, allow_repeats)
+        if (user_id is None) == (history is None):
+            raise InputError("Give either a user or a history.")
+        if history is not None:
+            return self._read(lambda view: lists.for_history(view, as_ids(history), request, True))
+        user = as_id(user_id)
+        view, (found, ranking) = self._read(
+            lambda view: (view, lists.for_user(view, user, request))
+        )
+        if learn:
+            from graphrec.store.pheromone import write_back
+
+            with self._changing():
+                write_back(view.stored, ranking, view.settings)
+        return found
+
+    def similar(
+        self,
+        item_id: str,
         n: int = 10,
         *,
         within: str | None = None,
         exclude: Sequence[str] = (),
         explain: bool = False,
-        learn: bool = True,
     ) -> list[Recommendation]:
-        """Rank items for one user. With `learn`, the ants' pheromone is written back."""
-        from graphrec.serving.lists import recommend_one
-        from graphrec.store.pheromone import write_back
+        """The items that go with one item, by what it is and by who has it."""
+        from graphrec.serving.lists import for_history
 
-        user_id, request = _id(user_id), _request(n, within, exclude)
-
-        def rank(current: "Current") -> Any:
-            settings = self._search_settings(current)
-            found, ranking = recommend_one(current, settings, user_id, request, explain)
-            return found, lambda: write_back(current.model, ranking, settings)
-
-        found, reinforce = self._current_builds().reading(rank)
-        if learn:
-            reinforce()
-        return list(found)
+        request = make_request(n, within, exclude, explain, False)
+        return self._read(lambda view: for_history(view, [as_id(item_id)], request, False))
 
     def recommend_all(
-        self, n: int = 10, *, within: str | None = None, exclude: Sequence[str] = ()
+        self,
+        n: int = 10,
+        *,
+        within: str | None = None,
+        exclude: Sequence[str] = (),
+        allow_repeats: bool = False,
     ) -> "pd.DataFrame":
         """Every user's list, as user_id, item_id, rank, score and source. Writes nothing."""
-        from graphrec.serving.lists import recommend_everyone
+        from graphrec.serving.lists import for_everyone
 
-        request = _request(n, within, exclude)
-        return self._current_builds().reading(
-            lambda current: recommend_everyone(
-                current, self._search_settings(current), request, self._workers
-            )
-        )
+        request = make_request(n, within, exclude, False, allow_repeats)
+        return self._read(lambda view: for_everyone(view, request, self._workers))
 
     def predict(self, pairs: "Source") -> "pd.DataFrame":
         """A rating for each row, as user_id, item_id, prediction and source."""
@@ -128,11 +170,7 @@ class Recommender:
         from graphrec.serving.predictions import predict_pairs
 
         table = read_pairs(pairs)
-        return self._current_builds().reading(
-            lambda current: predict_pairs(
-                current, self._search_settings(current), table, self._workers
-            )
-        )
+        return self._read(lambda view: predict_pairs(view, table, self._workers))
 
     def evaluate(
         self,
@@ -198,34 +236,20 @@ class Recommender:
             make_folds(protocol, stored_facts), protocol, self._settings, self._workers
         )
 
-    def _current_builds(self) -> "Builds":
-        from graphrec.store.models import NO_BUILD, Builds
-
+    def _read(self, read: "Callable[[View], Result]") -> Result:
         if (database := self._connection.existing()) is None:
-            raise NoBuildError(NO_BUILD)
-        if self._builds is None or self._builds.database is not database:
-            self._builds = Builds(database)
-        return self._builds
+            raise NoBuildError
+        if (viewer := self._viewer) is None or viewer.database is not database:
+            from graphrec.serving.viewer import Viewer
 
-    def _search_settings(self, current: "Current") -> Settings:
-        own = {k: v for k, v in self._settings.items() if k in SearchSettings.model_fields}
-        return make_settings(current.model.settings, own)
+            viewer = self._viewer = Viewer(database, self._settings, self._workers, self._warm)
+        return viewer.reading(read)
 
-
-def _id(id: object) -> str:
-    """Whole numbers stand for their digits, as they do in a loaded table."""
-    if isinstance(id, bool) or not isinstance(id, str | Integral):
-        raise InputError(f"An id is a text or a whole number, not {id!r}.")
-    return str(id)
-
-
-def _request(n: int, within: str | None, exclude: Any) -> "Request":
-    from graphrec.serving.lists import Request
-
-    if not isinstance(n, Integral) or n < 1:
-        raise InputError(f"n must be a whole number from 1, not {n!r}.")
-    if not isinstance(within, str | None):
-        raise InputError(f"within is the name of one concept, not {within!r}.")
-    several = isinstance(exclude, Iterable) and not isinstance(exclude, str)
-    excluded = exclude if several else [] if exclude is None else [exclude]
-    return Request(int(n), within, list(map(_id, excluded)))
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """The next request sees what this object has written, even if answered from memory."""
+        try:
+            yield
+        finally:
+            if self._viewer:
+                self._viewer.expect_news()

@@ -1,6 +1,8 @@
 """What the API returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -17,26 +19,32 @@ class Step:
 
 
 @dataclass(frozen=True)
-class TrustPath:
-    """A path to a user who has the item. The shares of an item's paths add up to its score."""
+class Path:
+    """One reason for an item. The shares of an item's paths add up to its score.
 
-    steps: tuple[Step, ...]
-    strength: float
+    A path of kind "trust" has `steps` to a user who likes the item, and a `strength`. A link
+    starts from `item_id`, which the user has.
+    """
+
+    kind: str
     share: float
     text: str
+    steps: tuple[Step, ...] = ()
+    strength: float | None = None
+    item_id: str | None = None
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """`source` is "trust", or "popularity" for a row that only fills the list."""
+    """`source` is "personal", or "popularity" where nothing else speaks for the item."""
 
-    user_id: str
+    user_id: str | None
     item_id: str
     rank: int
     score: float
     title: str | None
     source: str
-    paths: tuple[TrustPath, ...] = ()
+    paths: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,7 @@ class LoadReport:
     new_users: int = 0
     new_items: int = 0
     described_items: int = 0
+    stated_trust: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,7 @@ class BuildReport:
     method: str
     clusters: int
     trust_edges: int
+    fitted: Mapping[str, Any]
 
 
 @dataclass(frozen=True)

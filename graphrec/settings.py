@@ -21,7 +21,7 @@ class SearchSettings(BaseModel):
 
     neighbours: int = Field(50, ge=1, le=10_000)
     depth: int = Field(2, ge=1, le=6)
-    search: Literal["ants", "exact", "direct"] = "ants"
+    search: Literal["ants", "exact", "direct", "none"] = "ants"
     indirect: Literal["max", "mean", "none"] = "max"
     indirect_weight: float = Field(0.02, gt=0, le=1)
     prune: bool = True
@@ -35,13 +35,14 @@ class SearchSettings(BaseModel):
     eta: Literal["global", "local"] = "global"
     pheromone_step: float = Field(0.01, ge=0, lt=1)
     pheromone_drift: float = Field(1.1, ge=1, le=10)
+    one_per_group: bool = True
     threads: int | None = Field(None, ge=1, le=1024)
 
 
 class Settings(SearchSettings):
     """See docs/settings.md."""
 
-    method: str = "atsrs"
+    method: str = "hybrid"
     seed: int = Field(0, ge=0, lt=2**31)
     until: datetime | None = None
     half_life_days: float | None = Field(None, gt=0)
@@ -57,6 +58,7 @@ class Settings(SearchSettings):
     rating_scale: tuple[float, float] | None = None
     edges_per_cluster: int = Field(50, ge=1, le=10_000)
     edges_per_user: int = Field(150, ge=1)
+    links: int = Field(200, ge=10, le=5000)
     similar_items: int = Field(5, ge=0, le=100)
     mu: float = Field(0.7, ge=0, le=1)
     direct_weight: float = Field(0.5, ge=0, le=1)

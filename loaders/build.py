@@ -18,7 +18,7 @@ def build(database: Database, settings: Settings, workers: Workers) -> BuildRepo
     if not len(facts.events.users):
         raise InputError(NOTHING_LOADED)
     model, make_exhibits = fit(facts, settings, workers)
-    if not len(model.graph.targets) and settings.trust:
+    if not len(model.graph.targets) and settings.trust and not len(model.links.kinds):
         workers.progress.note(
             "No user has cause to trust another, so there is too little to learn from: "
             "lists will be filled from popularity."
@@ -26,5 +26,9 @@ def build(database: Database, settings: Settings, workers: Workers) -> BuildRepo
     exhibits = make_exhibits()
     number = save_build(database, model, exhibits, settings, revision, workers)
     return BuildReport(
-        number, settings.method, len(exhibits.cluster_labels), len(model.graph.targets)
+        number,
+        settings.method,
+        len(exhibits.cluster_labels),
+        len(model.graph.targets),
+        exhibits.fitted,
     )

@@ -1,10 +1,9 @@
 """Checked tables as facts, with no database: the same facts that loading them would give."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from graphrec.engine.arrays import positions
 from graphrec.engine.facts import Events, Facts
@@ -13,14 +12,25 @@ from graphrec.loaders.interactions import keyed
 from graphrec.loaders.items import tag
 from graphrec.loaders.merging import one_row_per_event_id
 from graphrec.loaders.ontology import read_ontology
-from graphrec.loaders.reading import Attributes, facet_columns
-from graphrec.store.facts import assemble_concepts
+from graphrec.loaders.reading import facet_columns
+from graphrec.loaders.sources import Sources
+from graphrec.store.facts import assemble_concepts, assemble_follows, assemble_items
 
 
-def facts_of(table: pd.DataFrame, items: Mapping[str, Attributes] | None = None) -> Facts:
-    rows = one_row_per_event_id(keyed(table))
-    catalogue_keys = keys_of(items or ())
-    user_keys, item_keys = np.unique(rows["user"]), np.union1d(rows["item"], catalogue_keys)
+def facts_of(sources: Sources) -> Facts:
+    table, items, trust, group_column = sources
+    assert table is not None
+    rows, items = one_row_per_event_id(keyed(table)), items or {}
+    stated: list[Any] = (
+        [[], [], []]
+        if trust is None
+        else [keys_of(trust["user_id"]), keys_of(trust["trusted_id"]), trust["weight"]]
+    )
+    catalogue_keys = keys_of(items)
+    user_keys = np.unique(
+        np.concatenate([rows["user"], *(np.array(k, np.int64) for k in stated[:2])])
+    )
+    item_keys = np.union1d(rows["item"], catalogue_keys)
     events = Events(
         positions(user_keys, rows["user"]),
         positions(item_keys, rows["item"]),
@@ -37,8 +47,12 @@ def facts_of(table: pd.DataFrame, items: Mapping[str, Attributes] | None = None)
                 holders[iri].append(key)
         records = [vars(c) | {"items": holders[c.iri]} for c in (*ontology, *tagging.concepts)]
     concepts = assemble_concepts(records, item_keys)
-    titled = keys_of(id for id, attributes in (items or {}).items() if attributes.get("title"))
-    catalogued = np.isin(item_keys, titled) | (concepts.of_items.lengths > 0)
+    titles, groups = (
+        [value if isinstance(value := item.get(name), str) else "" for item in items.values()]
+        for name in ("title", group_column or "")
+    )
+    described = assemble_items(item_keys, catalogue_keys, titles, groups)
+    follows = assemble_follows(user_keys, *stated)
     return Facts(
-        user_keys, item_keys, events, rows["review"].to_numpy(object), concepts, catalogued
+        user_keys, item_keys, events, rows["review"].to_numpy(object), concepts, *described, follows
     )

@@ -10,7 +10,7 @@ from graphrec.engine.arrays import positions, rows_from
 from graphrec.engine.graph import trust_graph
 from graphrec.engine.workers import Workers
 from graphrec.keys import keys_of
-from graphrec.loaders.reading import read_catalogue, read_interactions
+from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
 from graphrec.methods import registry
 
@@ -22,9 +22,8 @@ def orders(*rows, columns=("user_id", "item_id", "rating", "date")):
     return pd.DataFrame(rows, columns=columns[: len(rows[0])])
 
 
-def facts_from(interactions, items=None):
-    catalogue = None if items is None else read_catalogue(items)
-    return facts_of(read_interactions(interactions), catalogue)
+def facts_from(*sources):
+    return facts_of(read_sources(*sources))
 
 
 def fit(facts, **settings):

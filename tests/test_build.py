@@ -86,7 +86,7 @@ def test_a_request_that_overlaps_a_switch_answers_from_the_new_build(built, monk
     monkeypatch.setattr(StoredModel, "around", rebuild_first)
     during = built.recommend("hiker-1", explain=True, learn=False)
     assert during == built.recommend("hiker-1", explain=True, learn=False)
-    assert during[0].source == "trust"
+    assert during[0].source == "personal"
 
 
 def test_building_needs_interactions_and_recommending_needs_a_build(shop, generated):

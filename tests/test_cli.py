@@ -170,7 +170,7 @@ def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
     finally:
         stopped = cli("db", "stop", home=".graphrec-demo")
     assert "generated shop" in result.stdout
-    assert result.stdout.split("recommends")[1].count("  trust   Men's") == 5
+    assert result.stdout.split("recommends")[1].count("  personal  Men's") == 5
     assert "Stopping" in stopped.stderr
     assert not Home(Path(".graphrec-demo")).running()
     assert shop.status().users == 0

@@ -6,10 +6,9 @@ from shops import facts_from, fit, graph_of, orders, place, rows
 
 from graphrec.engine.ants import Colony, attraction, lay_trails, spin
 from graphrec.engine.neighbourhood import Voters, find_neighbourhood
-from graphrec.engine.ranking import add_votes
+from graphrec.engine.ranking import add_votes, new_tally
 from graphrec.engine.similarity import describe, similarity
 from graphrec.engine.trust import normalise
-from graphrec.methods.model import Overview
 from graphrec.methods.scoring import search_plan
 from graphrec.settings import make_settings
 
@@ -105,8 +104,8 @@ def test_eq9_to_eq12_evaporate_and_deposit_by_tour_length():
 
 
 def neighbours_of_first_user(graph, liked=(0,), **settings):
-    overview = Overview(None, None, None, np.array([[1, 0.4], [0.4, 1]], np.float32))
-    plan = search_plan(make_settings({"indirect_weight": 1.0}, settings), overview)
+    similar = np.array([[1, 0.4], [0.4, 1]], np.float32)
+    plan = search_plan(make_settings({"indirect_weight": 1.0}, settings), similar, False)
     scratch = np.full(len(graph.starts) - 1, -1, np.int32)
     voters = Voters(graph, plan, rows(liked), np.array([0, 1], np.int32))
     return find_neighbourhood(voters, 0, 0, scratch)
@@ -139,6 +138,10 @@ def test_path_strength_is_trust_times_pheromone_over_its_first_value():
 def test_a_score_sums_strength_times_rating_in_the_paths_cluster():
     neighbours = neighbours_of_first_user(TWO_CLUSTERS)
     preferences = rows({}, {0: 1.0, 2: 1.0}, {0: 0.5, 1: 0.75}, {1: 1.0, 2: 0.5})
-    scores = np.zeros(3)
-    add_votes(neighbours, preferences, np.array([0, 0, 1], np.int32), scores, np.empty(4, np.int32))
-    assert scores == pytest.approx([0.5 + 0.25 * 0.5, 0.25 * 0.75, 0.16 * 0.5])
+    plan = search_plan(make_settings(), np.eye(2, dtype=np.float32), False)
+    voters, tally = (
+        Voters(TWO_CLUSTERS, plan, preferences, np.array([0, 0, 1], np.int32)),
+        new_tally(3),
+    )
+    add_votes(tally, neighbours, neighbours.strengths, voters)
+    assert tally.scores == pytest.approx([0.5 + 0.25 * 0.5, 0.25 * 0.75, 0.16 * 0.5])

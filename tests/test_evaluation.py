@@ -75,8 +75,8 @@ def test_nothing_held_out_reaches_the_build(generated, fitted_on, split):
         graphrec.connect().evaluate(
             table[~hidden], items=items, test=table[hidden], methods=["popular"]
         )
-        assert flattened(tuple(vars(facts).values())[:6]) == flattened(
-            tuple(vars(fitted_on[-1]).values())[:6]
+        assert flattened(tuple(vars(facts).values())[:8]) == flattened(
+            tuple(vars(fitted_on[-1]).values())[:8]
         )
         assert not held & trained_pairs(facts)
 

@@ -13,11 +13,10 @@ from graphrec.engine.arrays import rows_from
 from graphrec.engine.facts import Events, sum_up
 from graphrec.engine.kernel import kth_largest, largest
 from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, find_medoids
-from graphrec.engine.ranking import stock_shelf
 from graphrec.engine.similarity import concept_vectors, describe, similarity
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, Overview
-from graphrec.methods.scoring import neighbourhood_of, rank_many
+from graphrec.methods.scoring import Ranker, make_shelf, rank_many
 from graphrec.settings import make_settings
 from graphrec.store.batches import disjoint_rounds
 
@@ -164,7 +163,7 @@ def plain_strengths(graph, path, strength, depth, best):
 def test_search_finds_real_paths_and_exact_search_the_strongest(seed, depth, search, prune):
     model = random_model(seed)
     settings = make_settings({"depth": depth, "search": search, "neighbours": 6, "prune": prune})
-    found, graph = neighbourhood_of(model, model.around(0, depth), settings), model.graph
+    found, graph = Ranker(model, settings).neighbourhood(0)[1], model.graph
     for user, strength, path in zip(found.users, found.strengths, found.paths, strict=True):
         edges = path[path >= 0]
         walked = [0, *graph.targets[edges]]
@@ -186,7 +185,7 @@ def test_ranking(seed):
     allowed = np.random.default_rng(seed).random(20) < 0.8
     popularity, hidden = model.overview.popularity, model.preferences
     settings = make_settings({"search": "exact", "neighbours": 3})
-    shelf = stock_shelf(popularity, allowed)
+    shelf = make_shelf(model.overview, settings, allowed)
     lists = rank_many(model, settings, model.user_keys, hidden, shelf, 12, Workers())
     for user in range(14):
         scores = np.zeros(20)

@@ -53,7 +53,7 @@ def test_lists_are_full_and_hold_nothing_that_the_user_has(built, generated):
     lengths = lists.groupby("user_id").size() + generated[0].groupby("user_id").size()
     assert (lengths == 120).all()
     assert ((lists["score"] == 0) == (lists["source"] == "popularity")).all()
-    assert set(lists["source"]) == {"trust", "popularity"}
+    assert set(lists["source"]) == {"personal", "popularity"}
 
 
 def test_the_generated_shops_lists_keep_to_each_customers_pursuit(built, generated):
@@ -184,7 +184,7 @@ def test_four_stars_or_no_rating_is_no_dislike(shop, usual, best):
     rated = [("cy", "x", 1), ("cy", "y", 2), ("cy", "z", 5)] * (usual is None)
     shop.load(orders(("ann", "a", usual), ("bob", "a", best), ("bob", "b", usual), *rated))
     shop.build("atsrs")
-    assert [(row.item_id, row.source) for row in shop.recommend("ann", 1)] == [("b", "trust")]
+    assert [(row.item_id, row.source) for row in shop.recommend("ann", 1)] == [("b", "personal")]
 
 
 def test_one_mistyped_rating_stops_the_build_until_the_scale_is_given(shop, generated):
@@ -192,7 +192,7 @@ def test_one_mistyped_rating_stops_the_build_until_the_scale_is_given(shop, gene
     with pytest.raises(InputError, match="run from 1 to 55, but only 1 of"):
         shop.build("atsrs")
     shop.build("atsrs", rating_scale=[1, 5])
-    assert shop.recommend("hiker-1")[0].source == "trust"
+    assert shop.recommend("hiker-1")[0].source == "personal"
 
 
 def test_an_item_that_is_not_available_is_in_no_list(built):

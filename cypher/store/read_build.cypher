@@ -1,7 +1,4 @@
-// The current build, and the items that have come or changed since it read the facts.
+MATCH (graph:Graphrec)
 MATCH (build:Build {current: true})
-RETURN build.number AS number, build.settings AS settings, build.startedAt.epochMillis AS started,
-  COLLECT {
-    MATCH (item:Item) USING INDEX item:Item(revision)
-    WHERE item.revision > build.revision RETURN item.key
-  } AS laterItems
+RETURN build.number AS number, build.startedAt.epochMillis AS started,
+  graph.revision AS revision, build.revision AS builtAt, build.settings AS settings

@@ -1,3 +1,4 @@
 UNWIND $users AS key
 MATCH (user:User {key: key})-[:RATED]->(item) USING INDEX user:User(key)
-RETURN collect(key) AS users, collect(item.key) AS items
+WITH key, collect(item.key) AS owned
+RETURN collect(key) AS users, collect(owned) AS items

@@ -13,6 +13,7 @@ from graphrec.cli.options import shared_options
 from graphrec.cli.output import printable
 from graphrec.cli.predict import predict
 from graphrec.cli.recommend import recommend
+from graphrec.cli.similar import similar
 from graphrec.cli.status import status
 from graphrec.cli.study import study
 from graphrec.cli.tune import tune
@@ -36,5 +37,5 @@ def main() -> None:
     """Recommend from a trust graph in Neo4j. Try `graphrec demo`."""
 
 
-for command in (build, db, demo, evaluate, load, predict, recommend, status, study, tune):
+for command in (build, db, demo, evaluate, load, predict, recommend, similar, status, study, tune):
     main.add_command(command)

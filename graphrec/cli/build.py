@@ -9,7 +9,7 @@ from graphrec.cli.output import print_record
 
 
 @click.command()
-@click.option("--method", metavar="NAME", help="The method [atsrs].")
+@click.option("--method", metavar="NAME", help="The method [hybrid].")
 @click.option("--seed", type=int, help="The seed of clustering and of the ants [0].")
 @click.option("--until", metavar="TIME", help="Use only events up to this time.")
 @shared_options

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from graphrec.cli.lists import print_list
 from graphrec.cli.options import Shared, pass_shared, shared_options
-from graphrec.cli.recommend import print_list
 from graphrec.cli.terminal import TerminalProgress
 
 DEMO_HOME = Path(".graphrec-demo")

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from graphrec.cli.files import replacing
-from graphrec.cli.options import Command
+from graphrec.cli.options import option_group
 from graphrec.cli.output import print_frame, printable
 from graphrec.evaluation.protocol import METRICS, SPLITS
 
@@ -16,18 +16,11 @@ if TYPE_CHECKING:
     from graphrec.evaluation.findings import Findings
 
 
-def _options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def add(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return add
-
-
-data_options = _options(
+data_options = option_group(
     click.argument("interactions", required=False),
     click.option("--items", metavar="FILE", help="The catalogue."),
+    click.option("--trust", metavar="FILE", help="Stated trust."),
+    click.option("--group-by", metavar="COLUMN", help="The catalogue's column of product groups."),
     click.option("--split", type=click.Choice(SPLITS), help="[time with dates, else random]"),
     click.option("--test-share", default=0.2, help="The share held out [0.2]."),
     click.option("--cut-off", metavar="TIME", help="Hold out what comes after this time."),
@@ -36,7 +29,7 @@ data_options = _options(
     click.option("--min-rating", type=float, help="Count only items rated this well as hits."),
     click.option("-n", default=20, help="The length of a list [20]."),
 )
-test_options = _options(
+test_options = option_group(
     click.option("--test", metavar="FILE", help="Test on this file, in place of a split."),
     click.option(
         "--fold",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -45,15 +46,19 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
         setattr(shared, str(option.name), value)
 
 
-def shared_options(command: Command) -> Command:
-    def option(*names: str, **details: Any) -> Callable[[Command], Command]:
-        return click.option(*names, expose_value=False, callback=_remember, **details)
+def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
 
-    for add in (
-        option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set a setting."),
-        option("--config", type=click.Path(path_type=Path), help="Settings [graphrec.toml]."),
-        option("--format", type=click.Choice(["table", "json", "csv"]), help="How to print."),
-        option("--home", metavar="FOLDER", help="The folder of the managed Neo4j [.graphrec]."),
-    ):
-        command = add(command)
-    return command
+    return add
+
+
+_shared = partial(click.option, expose_value=False, callback=_remember)
+shared_options = option_group(
+    _shared("--home", metavar="FOLDER", help="The folder of the managed Neo4j [.graphrec]."),
+    _shared("--format", type=click.Choice(["table", "json", "csv"]), help="How to print."),
+    _shared("--config", type=click.Path(path_type=Path), help="Settings [graphrec.toml]."),
+    _shared("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set a setting."),
+)

@@ -46,6 +46,7 @@ def print_record(record: Row, format: str) -> None:
     elif format == "csv":
         print_rows([record], list(record), format)
     else:
+        record = {key: value for key, value in record.items() if value != {}}
         width = max(map(len, record))
         click.echo("\n".join(f"{k:{width}}  {_cell(v)}".rstrip() for k, v in record.items()))
 
@@ -70,6 +71,8 @@ def table_lines(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, Mapping):
+        return printable(", ".join(f"{k} {v}" for k, v in value.items() if v is not None))
     if isinstance(value, float):
         return f"{value:.4f}"
     return "" if value is None else printable(str(value))

@@ -1,5 +1,6 @@
 """Notes and progress bars on standard error."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ class TerminalProgress(Progress):
 
     def __init__(self) -> None:
         self._busy = False
+        log = logging.getLogger("graphrec")
+        log.handlers, log.level = [logging.StreamHandler()], logging.INFO
 
     def note(self, message: str) -> None:
         click.echo(printable(message), err=True)

@@ -34,11 +34,22 @@ class Rows(NamedTuple):
     def columns_of(self, row: int) -> Ints:
         return self.columns[self.starts[row] : self.starts[row + 1]]
 
-    def take(self, rows: Ints) -> "Rows":
+    def entries_of(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The starts of these rows if they stood alone, and the positions of their entries."""
         starts = starts_from(self.starts[rows + 1] - self.starts[rows])
         entries = np.repeat(self.starts[rows] - starts[:-1], np.diff(starts))
         entries += np.arange(starts[-1])
+        return starts, entries
+
+    def take(self, rows: Ints) -> "Rows":
+        starts, entries = self.entries_of(rows)
         return Rows(starts, self.columns[entries], self.values[entries])
+
+    def unit(self) -> "Rows":
+        """Each row scaled to length 1."""
+        owners = self.owners
+        norms = np.sqrt(np.bincount(owners, self.values**2, self.height))
+        return self.with_values(self.values / np.maximum(norms, 1e-30)[owners])
 
     def with_values(self, values: ArrayLike) -> "Rows":
         return self._replace(values=np.asarray(values, np.float32))
@@ -82,6 +93,11 @@ def rows_from(owners: Ints, columns: Ints, values: ArrayLike, height: int) -> Ro
 
 def empty_rows(height: int) -> Rows:
     return Rows(np.zeros(height + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+
+
+def dense_rows(table: Floats) -> Rows:
+    owners, columns = np.indices(table.shape).reshape(2, -1)
+    return rows_from(owners, columns, table.ravel(), len(table))
 
 
 def rows_of_matrix(matrix: Any) -> Rows:

@@ -81,7 +81,8 @@ def sum_up(events: Events) -> Pairs:
 class Facts:
     """Users and items are positions in `user_keys` and `item_keys`, which are sorted.
 
-    `reviews` has a text for each event, and `catalogued` marks the items that a catalogue has.
+    `reviews` has a text for each event, and `titles` for each item. Items with the same number in
+    `groups` are variants of one product. `follows` is stated trust, user by user.
     """
 
     user_keys: Ints
@@ -89,7 +90,9 @@ class Facts:
     events: Events
     reviews: NDArray[np.object_]
     concepts: Concepts
-    catalogued: Mask
+    titles: NDArray[np.object_]
+    groups: Ints
+    follows: Rows
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -110,13 +113,21 @@ class Facts:
         return replace(self, events=self.events.take(chosen), reviews=self.reviews[chosen])
 
     def narrowed(self) -> "Facts":
-        """Without the users and items of which neither an event nor the catalogue tells."""
-        users, kept = np.unique(self.events.users), self.catalogued.copy()
-        kept[self.events.items] = True
+        """Without the users and items that no event, stated trust or catalogue tells of."""
+        follows, events = self.follows, self.events
+        users = np.unique(np.concatenate([events.users, follows.owners, follows.columns]))
+        kept = (self.titles != "") | (self.concepts.of_items.lengths > 0)
+        kept[events.items] = True
         items = np.flatnonzero(kept)
-        events = self.events._replace(
-            users=positions(users, self.events.users), items=positions(items, self.events.items)
+        return Facts(
+            self.user_keys[users],
+            self.item_keys[items],
+            events._replace(
+                users=positions(users, events.users), items=positions(items, events.items)
+            ),
+            self.reviews,
+            self.concepts._replace(of_items=self.concepts.of_items.take(items)),
+            self.titles[items],
+            np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
+            follows.take(users)._replace(columns=positions(users, follows.columns)),
         )
-        concepts = self.concepts._replace(of_items=self.concepts.of_items.take(items))
-        keys = self.user_keys[users], self.item_keys[items]
-        return Facts(*keys, events, self.reviews, concepts, self.catalogued[items])

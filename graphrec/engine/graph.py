@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, owners_of, starts_from
+from graphrec.engine.arrays import Floats, Ints, Rows, empty_rows, owners_of, starts_from
 from graphrec.engine.kernel import kernel
+
+EVERY_CLUSTER = -1
 
 
 class TrustGraph(NamedTuple):
@@ -39,10 +41,17 @@ def trust_graph(
     )
 
 
+def no_edges(user_count: int) -> TrustGraph:
+    starts, ends, weights = empty_rows(user_count)
+    return TrustGraph(starts, ends, ends, weights, weights, weights, weights)
+
+
 @kernel
 def edges_in(graph: TrustGraph, user: int, cluster: int) -> tuple[int, int]:
-    """The range of a user's edges in one cluster."""
+    """The range of a user's edges in one cluster, or in EVERY_CLUSTER."""
     first = graph.starts[user]
+    if cluster == EVERY_CLUSTER:
+        return first, graph.starts[user + 1]
     clusters = graph.clusters[first : graph.starts[user + 1]]
     return first + np.searchsorted(clusters, cluster), first + np.searchsorted(
         clusters, cluster + 1
@@ -53,3 +62,23 @@ def edges_in(graph: TrustGraph, user: int, cluster: int) -> tuple[int, int]:
 def edge_strength(graph: TrustGraph, edge: int) -> float:
     """An edge's factor in a path's strength: its trust, times how far its pheromone has moved."""
     return float(graph.trust[edge]) * float(graph.pheromone[edge] / graph.first_pheromone[edge])
+
+
+@kernel
+def main_clusters(owned: Rows, item_clusters: Ints, sources: Ints, targets: Ints) -> Ints:
+    """Per edge, the cluster where its users share most items; else its target's main one."""
+    starts, items, _ = owned
+    holder, found = np.full(len(item_clusters), -1, np.int32), np.zeros(len(sources), np.int32)
+    votes = np.zeros(item_clusters.max() + 1, np.int64)
+    for edge, source in enumerate(sources):
+        if edge == 0 or source != sources[edge - 1]:
+            holder[items[starts[source] : starts[source + 1]]] = source
+        theirs, best = items[starts[targets[edge]] : starts[targets[edge] + 1]], 0
+        for item in theirs:
+            cluster = item_clusters[item]
+            votes[cluster] += 1 + len(theirs) * (holder[item] == source)
+            if votes[cluster] > best:
+                best, found[edge] = votes[cluster], cluster
+        for item in theirs:
+            votes[item_clusters[item]] = 0
+    return found

@@ -1,14 +1,36 @@
 """How kernels are compiled, and the few helpers that they share."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
-from graphrec.engine.arrays import Floats, Ints
+from graphrec.engine.arrays import Floats, Ints, Rows
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A kernel is compiled again for each type of integer, and for each literal, that it is given.
+wide = cast(Callable[[Any], int], np.int64)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the first run is slow."""
+
+    said = False
+
+    def on_start(self, _: object) -> None:
+        if not self.said:
+            logging.getLogger("graphrec").info("Compiling kernels. Later runs reuse them.")
+        self.said = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Function) -> Function:
@@ -72,3 +94,39 @@ def kth_largest(values: Floats, k: int) -> float:
             slot, child = child, 2 * child + 1
         heap[slot] = value
     return float(heap[0])
+
+
+@kernel
+def roughly_largest(values: Floats, count: int) -> Ints:
+    """The positions of up to `count` positive float32 values, in order of position.
+
+    They are the largest, but values within 4% of the least of them go by position. Counting by
+    leading bits takes two passes, which is several times quicker than a heap.
+    """
+    bits, sizes, top = values.view(np.int32), np.zeros(4097, np.int32), 0
+    for word in bits:
+        bucket = max(word, 0) >> 19
+        sizes[np.uint32(bucket)] += 1
+        top = max(top, bucket)
+    edge, above = top, 0
+    while edge > 1 and above + sizes[edge] <= count:
+        above += sizes[edge]
+        edge -= 1
+    chosen, size, spare = np.empty(count + 1, np.int32), 0, count - above
+    for position, word in enumerate(bits if edge else bits[:0]):
+        at_edge = (word >> 19 == edge) & (spare > 0)
+        chosen[size] = position
+        size += (word >> 19 > edge) | at_edge
+        spare -= at_edge
+    return chosen[:size]
+
+
+@kernel
+def find_entries(rows: Rows, owners: Ints, columns: Ints) -> Ints:
+    """The position of each cell among the entries, or -1."""
+    found = np.full(len(owners), -1, np.int64)
+    for cell, owner in enumerate(owners):
+        for entry in range(rows.starts[owner], rows.starts[owner + 1]):
+            if rows.columns[entry] == columns[cell]:
+                found[cell] = entry
+    return found

@@ -6,19 +6,23 @@ import numpy as np
 
 from graphrec.engine.ants import Colony, release_ants
 from graphrec.engine.arrays import Floats, Ints, Mask, Rows
-from graphrec.engine.graph import TrustGraph, edge_strength, edges_in
-from graphrec.engine.kernel import kernel, largest
+from graphrec.engine.graph import EVERY_CLUSTER, TrustGraph, edge_strength, edges_in
+from graphrec.engine.kernel import kernel, largest, wide
 from graphrec.engine.territory import direct_finds, search_exactly, survey
 
 NO_INDIRECT, STRONGEST_PATH, MEAN_PATH = 0, 1, 2
 
 
 class Search(NamedTuple):
-    """`size` is neighbours per cluster. `crossing` weighs a path from one cluster into another."""
+    """`size` is neighbours per cluster. `crossing` weighs a path from one cluster into another.
+
+    With `across`, one search goes through the edges of every cluster.
+    """
 
     size: int
     depth: int
     exact: bool
+    across: bool
     indirect: int
     colony: Colony
     crossing: Floats
@@ -34,7 +38,7 @@ class Neighbourhood(NamedTuple):
 
 
 class Voters(NamedTuple):
-    """All that ranking by trust reads of a model. `item_clusters` is empty if users have them."""
+    """All that ranking by trust reads of a model."""
 
     graph: TrustGraph
     search: Search
@@ -47,30 +51,30 @@ def find_neighbourhood(voters: Voters, user: int, seed: int, scratch: Ints) -> N
     """Paths start only in clusters where the user likes an item: Eq 4 centres ratings, so it
     trusts an item's admirers for a lone low rating of it.
 
-    `scratch` has one entry per user: all -1, and left so.
+    `scratch` has one entry per user: all -1, and left so. User -1 has no neighbours.
     """
     graph, search, preferences, item_clusters = voters
     cluster_count = len(search.crossing)
-    room = cluster_count * min(search.size, len(scratch))
+    room = (1 if search.across else cluster_count) * min(search.size, len(scratch))
     found = Neighbourhood(
         np.empty(room, np.int32),
         np.empty(room, np.int32),
         np.empty(room),
         np.full((room, max(search.depth, 2)), -1, np.int64),
     )
-    own = np.zeros(cluster_count, np.bool_)
-    liked = preferences.columns[preferences.starts[user] : preferences.starts[user + 1]]
-    for cluster in (
-        item_clusters[liked] if len(item_clusters) else np.arange(cluster_count, dtype=np.int32)
-    ):
-        first, stop = edges_in(graph, user, int(cluster))
-        own[cluster] = stop > first
-    state, size = np.full(1, seed, np.int64), 0
-    for cluster in range(cluster_count):
-        if own[cluster]:
-            size = _add_own_cluster(graph, user, cluster, search, state, scratch, found, size)
-    if search.indirect != NO_INDIRECT:
-        size = _add_indirect(graph, user, own, search, scratch, found, size)
+    state, size = np.full(1, seed, np.int64), wide(0)
+    if user >= 0 and room and search.across:
+        every = wide(EVERY_CLUSTER)
+        size = _add_own_cluster(graph, user, every, search, state, scratch, found, size)
+    elif user >= 0 and room:
+        own = np.zeros(cluster_count, np.bool_)
+        for item in preferences.columns[preferences.starts[user] : preferences.starts[user + 1]]:
+            first, stop = edges_in(graph, user, wide(item_clusters[item]))
+            own[item_clusters[item]] = stop > first
+        for cluster in np.flatnonzero(own):
+            size = _add_own_cluster(graph, user, wide(cluster), search, state, scratch, found, size)
+        if search.indirect != NO_INDIRECT:
+            size = _add_indirect(graph, user, own, search, scratch, found, size)
     return Neighbourhood(
         found.users[:size], found.clusters[:size], found.strengths[:size], found.paths[:size]
     )

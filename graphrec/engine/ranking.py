@@ -1,107 +1,247 @@
-"""From a neighbourhood to a list of items."""
+"""From a user's neighbourhood and history to a list of items."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from graphrec.engine.arrays import Floats, Ints, Mask, Rows
+from graphrec.engine.graph import EVERY_CLUSTER
 from graphrec.engine.kernel import kernel, largest
 from graphrec.engine.neighbourhood import Neighbourhood, Voters, find_neighbourhood
 
+# Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
+FAINT = 0.01
+
 
 class Shelf(NamedTuple):
-    """What may be offered. `by_popularity` lists the allowed items, best-selling first."""
+    """What may be offered. `by_popularity` lists the allowed items, best-selling first.
+
+    A list holds one item of each of `groups`, which are numbered below the number of items.
+    """
 
     allowed: Mask
     popularity: Floats
     by_popularity: Ints
+    groups: Ints
+
+
+class Blend(NamedTuple):
+    """A score is `item_factors` times the links and votes, plus `prior` times popularity.
+
+    The votes of direct neighbours weigh `direct` in all, and those of the ants' farther finds
+    `far`. With no `item_factors`, a vote is simply its path's strength.
+    """
+
+    direct: float
+    far: float
+    prior: float
+    item_factors: Floats
+
+
+class Scorer(NamedTuple):
+    """All that ranking reads of a model. `links` is item by item, and may have no rows."""
+
+    voters: Voters
+    links: Rows
+    blend: Blend
 
 
 class Lists(NamedTuple):
-    """One row per user, padded with item -1. A score of 0 marks a fill from popularity."""
+    """One row per user, padded with item -1. `personal` is false where only popularity speaks."""
 
     items: Ints
     scores: Floats
+    personal: Mask
 
 
-def stock_shelf(popularity: Floats, allowed: Mask) -> Shelf:
-    order = np.argsort(-popularity, kind="stable").astype(np.int32)
-    return Shelf(allowed, popularity, order[allowed[order]])
+class Tally(NamedTuple):
+    """Scratch for one user at a time. The first `size[0]` of `items` have been `touched`."""
 
-
-@kernel
-def add_votes(
-    neighbours: Neighbourhood, preferences: Rows, item_clusters: Ints, scores: Floats, voted: Ints
-) -> int:
-    """Add path strength times preference for each neighbour's items in that path's cluster.
-
-    A user's preferences are positive and ordered by cluster. Where items have no clusters, all
-    of them count. Returns how many items were put in `voted`.
-    """
-    count = 0
-    for entry in range(len(neighbours.users)):
-        user, cluster = neighbours.users[entry], neighbours.clusters[entry]
-        low, stop = preferences.starts[user], preferences.starts[user + 1]
-        high = stop if len(item_clusters) else low
-        while low < high:
-            middle = (low + high) >> 1
-            if item_clusters[preferences.columns[middle]] < cluster:
-                low = middle + 1
-            else:
-                high = middle
-        for liked in range(low, stop):
-            item = np.uint32(preferences.columns[liked])
-            if len(item_clusters) and item_clusters[item] != cluster:
-                break
-            voted[count] = item
-            count += scores[item] == 0
-            scores[item] += neighbours.strengths[entry] * preferences.values[liked]
-    return count
+    scores: Floats
+    touched: Mask
+    items: Ints
+    size: Ints
+    slot_of_group: Ints
 
 
 @kernel
-def fill_list(scores: Floats, voted: Ints, hidden: Ints, shelf: Shelf, row: Lists) -> None:
-    """The best-scored items, then popular ones until the row is full. Zeroes `scores`."""
+def new_tally(item_count: int) -> Tally:
+    return Tally(
+        np.zeros(item_count),
+        np.zeros(item_count, np.bool_),
+        np.empty(item_count + 1, np.int32),
+        np.zeros(1, np.int64),
+        np.full(item_count, -1, np.int32),
+    )
+
+
+@kernel
+def add_entries(
+    tally: Tally, rows: Rows, first: int, stop: int, weight: float, least: float
+) -> None:
+    scores, touched, items, count = (
+        tally.scores,
+        tally.touched,
+        tally.items,
+        np.uint64(tally.size[0]),
+    )
+    columns, values = rows.columns, rows.values
+    for entry in range(np.uint64(first), np.uint64(stop)):
+        if values[entry] > least:
+            item = np.uint32(columns[entry])
+            items[count] = item
+            count += np.uint64(not touched[item])
+            touched[item] = True
+            scores[item] += weight * values[entry]
+    tally.size[0] = count
+
+
+@kernel
+def clear(tally: Tally) -> None:
+    for item in tally.items[: tally.size[0]]:
+        tally.scores[item], tally.touched[item] = 0, False
+    tally.size[0] = 0
+
+
+@kernel
+def vote_weights(neighbours: Neighbourhood, blend: Blend) -> Floats:
+    if not len(blend.item_factors):
+        return neighbours.strengths
+    weights, direct, far = neighbours.strengths**2, FAINT, FAINT**2
+    for entry, weight in enumerate(weights):
+        if neighbours.paths[entry, 1] < 0:
+            direct += weight
+        else:
+            far += weight
+    for entry in range(len(weights)):
+        weights[entry] *= (
+            blend.direct / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
+        )
+    return weights
+
+
+@kernel
+def add_votes(tally: Tally, neighbours: Neighbourhood, weights: Floats, voters: Voters) -> None:
+    """Each neighbour votes for the items that they like in their path's cluster."""
+    preferences, item_clusters = voters.preferences, voters.item_clusters
+    starts, items = preferences.starts, preferences.columns
+    for entry, user in enumerate(neighbours.users):
+        first, stop, cluster = starts[user], starts[user + 1], neighbours.clusters[entry]
+        if cluster != EVERY_CLUSTER:
+            first = _first_from(items, item_clusters, first, stop, cluster)
+            stop = _first_from(items, item_clusters, first, stop, cluster + 1)
+        add_entries(tally, preferences, first, stop, weights[entry], 0.0)
+
+
+@kernel
+def _first_from(items: Ints, item_clusters: Ints, low: int, high: int, cluster: int) -> int:
+    """Bisect a range of items that is ordered by cluster."""
+    while low < high:
+        middle = (low + high) >> 1
+        if item_clusters[items[middle]] < cluster:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def add_links(tally: Tally, history: Ints, weights: Floats, links: Rows) -> None:
+    """Each item of a history adds its links. A dislike, whose weight is negative, does so too."""
+    for entry, item in enumerate(history if len(links.starts) > 1 else history[:0]):
+        weight = np.float64(abs(weights[entry]))
+        add_entries(tally, links, links.starts[item], links.starts[item + 1], weight, -np.inf)
+
+
+@kernel
+def fill_list(tally: Tally, hidden: Ints, shelf: Shelf, blend: Blend, row: Lists) -> None:
+    """The best of the tallied items and the best-sellers, one of each group. Clears the tally."""
+    scores, touched, items, count, slot_of_group = tally
+    allowed, popularity, by_popularity, groups = shelf
+    factors, prior, n, tallied = blend.item_factors, blend.prior, len(row.items), count[0]
     for item in hidden:
-        scores[item] = -1
-    offered = np.empty(len(voted), np.int32)
-    values, ties = np.empty(len(voted)), np.empty(len(voted))
-    count = 0
-    for item in voted:
-        if scores[item] > 0 and shelf.allowed[item]:
-            # Single precision lets sums tie that differ only in the order of their terms.
-            offered[count], values[count] = item, np.float32(scores[item])
-            ties[count] = shelf.popularity[item]
-            count += 1
-    size = 0
-    for slot in largest(values[:count], ties[:count], len(row.items)):
-        row.items[size], row.scores[size] = offered[slot], values[slot]
-        size += 1
-    for item in shelf.by_popularity:
-        if size == len(row.items):
+        scores[item] = np.nan
+    offered = np.empty(tallied + n, np.int32)
+    values, ties = np.empty(len(offered), np.float32), np.empty(len(offered), np.float32)
+    size, fills = 0, 0
+    for place in range(tallied + len(by_popularity)):
+        if fills == n:
             break
-        if scores[item] == 0:
-            row.items[size] = item
-            size += 1
-    for item in voted:
-        scores[item] = 0
+        item = np.uint32(items[place] if place < tallied else by_popularity[place - tallied])
+        if np.isnan(scores[item]) or not allowed[item] or (place >= tallied and touched[item]):
+            continue
+        own = scores[item] * factors[item] if item < len(factors) else scores[item]
+        # Single precision lets sums tie that differ only in the order of their terms.
+        value, slot = np.float32(max(own + prior * popularity[item], 0.0)), size
+        if len(groups):
+            rival = slot_of_group[groups[item]]
+            if rival < 0:
+                slot_of_group[groups[item]] = slot
+            elif (value, popularity[item]) > (values[rival], ties[rival]):
+                slot = rival
+            else:
+                continue
+        offered[slot], values[slot], ties[slot] = item, value, popularity[item]
+        fills += slot == size and place >= tallied
+        size += slot == size
+    for rank, slot in enumerate(largest(values[:size], ties[:size], n)):
+        row.items[rank], row.scores[rank] = offered[slot], values[slot]
+        row.personal[rank] = scores[offered[slot]] > 0
+    for item in offered[: size if len(groups) else 0]:
+        slot_of_group[groups[item]] = -1
     for item in hidden:
         scores[item] = 0
+    clear(tally)
+
+
+@kernel
+def empty_lists(height: int, n: int) -> Lists:
+    return Lists(
+        np.full((height, n), -1, np.int32), np.zeros((height, n)), np.zeros((height, n), np.bool_)
+    )
+
+
+@kernel
+def rank_from(
+    scorer: Scorer,
+    neighbours: Neighbourhood,
+    history: Rows,
+    hidden: Ints,
+    shelf: Shelf,
+    tally: Tally,
+    row: Lists,
+) -> None:
+    """Fill one row. Only the columns and values of `history` are read."""
+    add_links(tally, history.columns, history.values, scorer.links)
+    add_votes(tally, neighbours, vote_weights(neighbours, scorer.blend), scorer.voters)
+    fill_list(tally, hidden, shelf, scorer.blend, row)
+
+
+@kernel
+def rank_one(
+    scorer: Scorer, neighbours: Neighbourhood, history: Rows, hidden: Ints, shelf: Shelf, n: int
+) -> Lists:
+    """One list, with no padding."""
+    lists = empty_lists(1, n)
+    row = Lists(lists.items[0], lists.scores[0], lists.personal[0])
+    rank_from(scorer, neighbours, history, hidden, shelf, new_tally(len(shelf.allowed)), row)
+    size = np.count_nonzero(row.items >= 0)
+    return Lists(row.items[:size], row.scores[:size], row.personal[:size])
 
 
 @kernel
 def rank_users(
-    voters: Voters, users: Ints, seeds: Ints, hidden: Rows, shelf: Shelf, n: int
+    scorer: Scorer, users: Ints, seeds: Ints, hidden: Rows, shelf: Shelf, n: int
 ) -> Lists:
     """The lists of many users. `hidden` has a row for each; user -1 is unknown to the model."""
-    lists = Lists(np.full((len(users), n), -1, np.int32), np.zeros((len(users), n)))
-    scores, voted = np.zeros(len(shelf.allowed)), np.empty(len(shelf.allowed) + 1, np.int32)
-    scratch = np.full(len(voters.graph.starts) - 1, -1, np.int32)
-    for row in range(len(users)):
-        user, count = users[row], 0
-        if user >= 0:
-            neighbours = find_neighbourhood(voters, user, seeds[row], scratch)
-            count = add_votes(neighbours, voters.preferences, voters.item_clusters, scores, voted)
+    lists, tally = empty_lists(len(users), n), new_tally(len(shelf.allowed))
+    scratch = np.full(len(scorer.voters.graph.starts) - 1, -1, np.int32)
+    starts, columns, values = scorer.voters.preferences
+    for row, user in enumerate(users):
+        neighbours = find_neighbourhood(scorer.voters, user, seeds[row], scratch)
+        first, stop = (starts[user], starts[user + 1]) if user >= 0 else (0, 0)
+        history = Rows(starts, columns[first:stop], values[first:stop])
         owned = hidden.columns[hidden.starts[row] : hidden.starts[row + 1]]
-        fill_list(scores, voted[:count], owned, shelf, Lists(lists.items[row], lists.scores[row]))
+        own = Lists(lists.items[row], lists.scores[row], lists.personal[row])
+        rank_from(scorer, neighbours, history, owned, shelf, tally, own)
     return lists

@@ -82,7 +82,4 @@ def concept_vectors(owned: Rows, item_concepts: Rows, concept_count: int) -> Row
     holders = np.bincount(item_concepts.columns, minlength=concept_count)
     rarity = np.log1p(item_concepts.height / np.maximum(holders, 1))
     weighted = item_concepts.with_values(rarity[item_concepts.columns]).matrix(concept_count)
-    taste = rows_of_matrix(owned.matrix(item_concepts.height) @ weighted)
-    owners = taste.owners
-    norms = np.sqrt(np.bincount(owners, taste.values**2, taste.height))
-    return taste.with_values(taste.values / np.maximum(norms, 1e-30)[owners])
+    return rows_of_matrix(owned.matrix(item_concepts.height) @ weighted).unit()

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from graphrec.engine.arrays import Floats, Ints, Mask, empty_rows, positions, stack
-from graphrec.engine.ranking import stock_shelf
 from graphrec.engine.workers import Workers
 from graphrec.evaluation.folds import Fold
 from graphrec.keys import keys_of
 from graphrec.methods import parts, registry
 from graphrec.methods.model import Model
-from graphrec.methods.scoring import rank_many
+from graphrec.methods.scoring import make_shelf, rank_many
 from graphrec.settings import SearchSettings, Settings, parse_assignments
 
 # Changing only these needs no new model. Neighbour methods store as many edges as `neighbours`.
@@ -55,8 +54,8 @@ def keyed_lists(table: pd.DataFrame, n: int) -> KeyedLists:
 class Answerer:
     """Answers for one fold. It keeps the last model, which the next settings may share."""
 
-    def __init__(self, fold: Fold, workers: Workers) -> None:
-        self._fold, self._workers = fold, workers
+    def __init__(self, fold: Fold, workers: Workers, predicts: bool = False) -> None:
+        self._fold, self._workers, self._predicts = fold, workers, predicts
         self._last: tuple[dict[str, Any], Model, float] | None = None
 
     def model(self, settings: Settings) -> tuple[Model, float]:
@@ -64,16 +63,16 @@ class Answerer:
         identity = settings.model_dump(exclude=_SEARCH_ONLY)
         if self._last is None or self._last[0] != identity:
             self._last, start = None, time.perf_counter()
-            model = registry.fit(self._fold.train, settings, self._workers).model
+            model = registry.fit(self._fold.train, settings, self._workers, self._predicts).model
             self._last = identity, model, time.perf_counter() - start
         return self._last[1:]
 
-    def answer(self, settings: Settings, n: int | None, predict: bool) -> Answers:
+    def answer(self, settings: Settings, n: int | None) -> Answers:
         model, fit_seconds = self.model(settings)
         test, start = self._fold.test, time.perf_counter()
         lists = self.lists(settings, n) if n else None
         rank_seconds = time.perf_counter() - start if n else np.nan
-        if not predict:
+        if not self._predicts:
             return Answers(lists, None, fit_seconds, rank_seconds)
         predicted = registry.predict(model, settings, test.users, test.items, self._workers)
         return Answers(lists, predicted.ratings, fit_seconds, rank_seconds)
@@ -88,7 +87,7 @@ class Answerer:
         owned = owned._replace(columns=positions(item_keys, train.item_keys)[owned.columns])
         allowed = np.isin(item_keys, train.item_keys if within is None else train.item_keys[within])
         shelf, hidden = (
-            stock_shelf(model.overview.popularity, allowed),
+            make_shelf(model.overview, settings, allowed),
             owned.where(owned.columns >= 0),
         )
         items = rank_many(model, settings, user_keys, hidden, shelf, n, self._workers).items

@@ -71,10 +71,10 @@ class Experiment:
             for fold in self.folds:
                 chosen, answerer = (
                     groups.groups_of(fold, concepts, by),
-                    Answerer(fold, self.workers),
+                    Answerer(fold, self.workers, predict),
                 )
                 for name, settings in methods.items():
-                    card.add(name, fold, chosen, answerer.answer(settings, n, predict))
+                    card.add(name, fold, chosen, answerer.answer(settings, n))
                     advance(1)
                 for name, given in (lists or {}).items():
                     notes += _check_lists(name, given, fold)

@@ -11,8 +11,8 @@ from graphrec.engine.arrays import Floats, Ints, Mask, codes, positions
 from graphrec.engine.facts import Facts
 from graphrec.errors import InputError
 from graphrec.evaluation.protocol import Protocol
-from graphrec.loaders.load import read_sources
-from graphrec.loaders.reading import Source, parse_time, read_interactions
+from graphrec.loaders.reading import Source, parse_time
+from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
 
 
@@ -43,9 +43,7 @@ def make_folds(protocol: Protocol, stored_facts: Callable[[], Facts]) -> list[Fo
     def facts(source: Source | None) -> Facts:
         if source is None:
             return stored_facts()
-        table, items = read_sources(source, protocol.items)
-        assert table is not None
-        return facts_of(table, items)
+        return facts_of(read_sources(source, protocol.items, protocol.trust, protocol.group_by))
 
     only = [(protocol.interactions, protocol.test)]
     folds = []
@@ -53,7 +51,7 @@ def make_folds(protocol: Protocol, stored_facts: Callable[[], Facts]) -> list[Fo
         if test is None:
             folds += split(facts(train), protocol)
         else:
-            folds.append(_fold(facts(train), facts_of(read_interactions(test)), "given files"))
+            folds.append(_fold(facts(train), facts_of(read_sources(test)), "given files"))
             if not np.isin(folds[-1].test.items, folds[-1].train.item_keys).any():
                 raise InputError("No item of the test set is in training. Ids must match exactly.")
     return [sampled(fold, protocol) for fold in folds]

@@ -22,7 +22,7 @@ def groups_of(fold: Fold, concepts: Sequence[str], by: Sequence[str]) -> dict[st
     seen = users >= 0
     groups = {SEEN: seen, UNSEEN: ~seen}
     if "activity" in by:
-        owned = np.bincount(train.pairs.users)[users] * seen
+        owned = np.bincount(train.pairs.users, minlength=len(train.user_keys))[users] * seen
         for low, stop in pairwise((*ACTIVITY_BOUNDS, np.inf)):
             span = f"{low} to {stop - 1}" if stop < np.inf else f"{low} or more"
             groups[f"{ACTIVITY}{span} items"] = (low <= owned) & (owned < stop)

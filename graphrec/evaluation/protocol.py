@@ -31,6 +31,8 @@ class Protocol:
 
     interactions: "Source | None" = None
     items: "Source | None" = None
+    trust: "Source | None" = None
+    group_by: str | None = None
     test: "Source | None" = None
     given_folds: "Sequence[tuple[Source, Source]]" = ()
     split: str | None = None
@@ -52,8 +54,8 @@ class Protocol:
             raise InputError("Give only one of a test file, given folds and a split.")
         if has_folds and has_file:
             raise InputError("Given folds bring their own interactions.")
-        if self.items is not None and not (has_file or has_folds):
-            raise InputError("A catalogue goes with a file of interactions.")
+        if (self.items is not None or self.trust is not None) and not (has_file or has_folds):
+            raise InputError("A catalogue and stated trust go with a file of interactions.")
         if self.cut_off and self.split not in (None, "time"):
             raise InputError("A cut-off goes with the split by time.")
         if not 0 < self.test_share < 1:

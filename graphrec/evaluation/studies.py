@@ -19,7 +19,7 @@ from graphrec.evaluation.scorecard import Scorecard
 from graphrec.methods import parts
 from graphrec.methods.model import Model
 from graphrec.methods.registry import admitted
-from graphrec.methods.scoring import neighbourhood_of
+from graphrec.methods.scoring import Ranker
 from graphrec.settings import Settings
 
 # ATSRS reports Eq 16 to 18.
@@ -129,9 +129,9 @@ def silhouettes(experiment: Experiment) -> Section:
 
 def path_strength(model: Model, settings: Settings) -> float:
     """The total strength of a sample of users' neighbourhoods in their own clusters."""
-    own = settings.model_copy(update={"indirect": "none"})
-    arounds = (model.around(key, own.depth) for key in model.user_keys[:SEARCHED_USERS])
-    return float(sum(neighbourhood_of(model, around, own).strengths.sum() for around in arounds))
+    ranker = Ranker(model, settings.model_copy(update={"indirect": "none"}))
+    keys = model.user_keys[:SEARCHED_USERS].tolist()
+    return float(sum(ranker.neighbourhood(key)[1].strengths.sum() for key in keys))
 
 
 def convergence(experiment: Experiment) -> Section:
@@ -173,7 +173,7 @@ def run_time(experiment: Experiment) -> Section:
     for name in ATSRS_RIVALS:
         # The first run also loads the kernels.
         for _ in range(2):
-            answers = Answerer(fold, experiment.workers).answer(experiment.method(name), n, False)
+            answers = Answerer(fold, experiment.workers).answer(experiment.method(name), n)
         rows.append(
             (name, answers.fit_seconds, answers.rank_seconds, answers.rank_seconds / tested * 1000)
         )

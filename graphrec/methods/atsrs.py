@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, rows_from
+from graphrec.engine.arrays import Floats, Ints
 from graphrec.engine.facts import Facts
 from graphrec.engine.kmedoids import (
-    best_medoids,
     closest_items,
-    cluster_items,
-    draw_sample,
-    find_medoids,
 )
 from graphrec.engine.prediction import deviations, predict_by_trust
 from graphrec.engine.trust import EQ3, EQ14, JACCARD, Seats, compute_trust, seat_users
@@ -18,7 +14,7 @@ from graphrec.methods import parts
 from graphrec.methods.labels import label_clusters
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
 from graphrec.methods.reviews import with_review_words
-from graphrec.methods.scoring import voters_of
+from graphrec.methods.scoring import Ranker
 from graphrec.settings import Settings
 
 FORMULAS = {"eq3": EQ3, "eq14": EQ14}
@@ -28,14 +24,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     facts = with_review_words(facts, settings.review_words if settings.semantics else 0)
     item_count, given = len(facts.item_keys), parts.given_ratings(facts)
     ratings = parts.normalised(given, settings)
-    buyers = ratings.transposed(item_count)
-    descriptions = parts.describe_items(facts, settings, buyers)
-    sample = draw_sample(descriptions, buyers, settings.seed)
-    if settings.clusters == "auto":
-        medoids = best_medoids(sample, settings.seed)
-    else:
-        medoids = find_medoids(sample, settings.clusters, settings.seed)
-    clustering = cluster_items(descriptions, buyers, sample, medoids, workers)
+    clustering, descriptions = parts.cluster(facts, settings, ratings, {}, workers)
 
     liked = parts.cluster_order(parts.preferences(facts, settings), clustering.of_items)
     formula = FORMULAS[settings.trust_formula] if np.ptp(ratings.values) else JACCARD
@@ -47,7 +36,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     overview = Overview(facts.item_keys, parts.popularity(liked, item_count), *clustering)
 
     def exhibits() -> Exhibits:
-        members = rows_from(clustering.of_items, np.arange(item_count), 1, len(medoids))
+        members = parts.members_of(clustering)
         similar = closest_items(
             descriptions, clustering.of_items, overview.popularity, settings.similar_items, workers
         )
@@ -61,7 +50,10 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
     """The user's mean, plus the deviations of the neighbourhood in the item's cluster."""
     means, raters = deviations(model.user_rows["ratings"], len(model.overview.item_keys))
-    voters, seeds = voters_of(model, settings), model.user_keys[users] ^ settings.seed
+    voters, seeds = (
+        Ranker(model, settings).voters(model.graph, model.preferences),
+        model.user_keys[users] ^ settings.seed,
+    )
 
     def block(first: int, stop: int) -> Floats:
         return predict_by_trust(

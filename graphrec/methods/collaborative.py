@@ -174,4 +174,9 @@ def collaborative(
     grid = {"neighbours": (10, 25, 50, 100)}
     if cluster is not unclustered:
         grid["clusters"] = (1, 3, 6, 12)
-    return Method(fit, predict, {"search": "direct", "neighbours": neighbours, "clusters": 6}, grid)
+    return Method(
+        fit,
+        predict,
+        {"search": "direct", "neighbours": neighbours, "clusters": 6},
+        grid,
+    )

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from graphrec.engine.arrays import Floats, Ints, Rows, positions
+from graphrec.engine.arrays import Floats, Ints, Rows
 from graphrec.engine.facts import Facts
 from graphrec.engine.graph import TrustGraph
+from graphrec.engine.links import Links, no_links
 from graphrec.engine.workers import Workers
 from graphrec.settings import Settings
 
@@ -23,7 +22,12 @@ class Overview(NamedTuple):
     popularity: Floats
     item_clusters: Ints
     cluster_similarity: Floats
-    extras: Mapping[str, Floats] = {}
+    extras: Mapping[str, Any] = {}
+
+    @property
+    def is_blended(self) -> bool:
+        """Whether links between items count beside the neighbours' votes."""
+        return "blend" in self.extras
 
 
 class Surroundings(NamedTuple):
@@ -45,6 +49,9 @@ class ModelSlices(Protocol):
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         """A row for each user of `around`, of which only those of `users` need be filled."""
 
+    def links_of(self, items: Ints) -> Links:
+        """A row for each item, if the method has links; only those of `items` need be filled."""
+
 
 @dataclass(frozen=True)
 class Model:
@@ -58,13 +65,18 @@ class Model:
     graph: TrustGraph
     preferences: Rows
     user_rows: Mapping[str, Rows] = field(default_factory=dict)
+    links: Links = field(default_factory=no_links)
 
     def around(self, user_key: int, depth: int) -> Surroundings:
-        user = positions(self.user_keys, np.array([user_key]))[0]
-        return Surroundings(self.user_keys, self.graph, int(user))
+        user = int(self.user_keys.searchsorted(user_key))
+        is_known = user < len(self.user_keys) and self.user_keys[user] == user_key
+        return Surroundings(self.user_keys, self.graph, user if is_known else -1)
 
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         return self.preferences
+
+    def links_of(self, items: Ints) -> Links:
+        return self.links
 
 
 class Exhibits(NamedTuple):
@@ -73,6 +85,7 @@ class Exhibits(NamedTuple):
     cluster_labels: list[str]
     global_trust: Rows
     similar_items: Rows
+    fitted: Mapping[str, Any] = {}
 
 
 class Fitted(NamedTuple):
@@ -86,10 +99,12 @@ class Fitted(NamedTuple):
 class Method:
     """`predict` takes positions of users, sorted, and of items. It gives NaN for no opinion.
 
-    `grid` holds the settings that are worth tuning, with values to try.
+    `grid` holds the settings that are worth tuning, with values to try. `fit_ratings`
+    completes a model for `predict`, where that is work that lists can do without.
     """
 
     fit: Callable[[Facts, Settings, Workers], Fitted]
     predict: Callable[[Model, Settings, Ints, Ints, Workers], Floats]
     defaults: Mapping[str, object] = field(default_factory=dict)
     grid: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    fit_ratings: Callable[[Facts, Model, Settings, Workers], Model] | None = None

@@ -1,12 +1,23 @@
 """The parts from which methods are composed."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from graphrec.engine.arrays import Floats, Ints, Rows, codes, rows_from
 from graphrec.engine.facts import DAY, Facts
+from graphrec.engine.kmedoids import (
+    Clustering,
+    best_medoids,
+    cluster_items,
+    draw_sample,
+    find_medoids,
+)
 from graphrec.engine.similarity import Descriptions, concept_vectors, describe
 from graphrec.engine.trust import normalise
+from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
+from graphrec.methods.model import Model
 from graphrec.settings import Settings
 
 # A normalised rating below the middle of the scale promotes nothing.
@@ -92,7 +103,34 @@ def tastes(facts: Facts, votes: Rows) -> Rows:
     return concept_vectors(votes, facts.item_concepts, len(facts.concepts.names))
 
 
-def describe_items(facts: Facts, settings: Settings, buyers: Rows) -> Descriptions:
+def factor_products(model: Model, users: Ints, items: Ints) -> Floats:
+    of_users = model.user_rows["factors"].values.reshape(len(model.user_keys), -1)
+    of_items = model.overview.extras["rating_factors"]
+    return np.asarray(np.einsum("pf,pf->p", of_users[users], of_items[items]))
+
+
+def cluster(
+    facts: Facts, settings: Settings, ratings: Rows, weights: Mapping[str, float], workers: Workers
+) -> tuple[Clustering, Descriptions]:
+    """k-medoids over the items, by Eq 1 with these weights of facets."""
+    buyers = ratings.transposed(len(facts.item_keys))
+    descriptions = describe_items(facts, settings, buyers, weights)
+    sample = draw_sample(descriptions, buyers, settings.seed)
+    if settings.clusters == "auto":
+        medoids = best_medoids(sample, settings.seed)
+    else:
+        medoids = find_medoids(sample, settings.clusters, settings.seed)
+    return cluster_items(descriptions, buyers, sample, medoids, workers), descriptions
+
+
+def members_of(clustering: Clustering) -> Rows:
+    items = np.arange(len(clustering.of_items))
+    return rows_from(clustering.of_items, items, 1, len(clustering.similarity))
+
+
+def describe_items(
+    facts: Facts, settings: Settings, buyers: Rows, fitted: Mapping[str, float] | None = None
+) -> Descriptions:
     """Items by their concepts or, where the catalogue gives none, by their buyers."""
     concepts = facts.item_concepts
     used = np.unique(concepts.columns)
@@ -102,8 +140,8 @@ def describe_items(facts: Facts, settings: Settings, buyers: Rows) -> Descriptio
             f"facet_weights names {unknown[0]!r}, which no item has. "
             f"The facets are: {', '.join(facets) or 'none'}."
         )
-    given = FACET_WEIGHTS | settings.facet_weights
-    weights = np.array([given.get(facet, 1) for facet in facets], np.float32)
+    given, usual = (fitted, 0) if fitted else (FACET_WEIGHTS | settings.facet_weights, 1)
+    weights = np.array([given.get(facet, usual) for facet in facets], np.float32)
     if not weights.any():
         return describe(buyers, np.zeros(len(facts.user_keys), np.int32), np.ones(1, np.float32))
     facet_of = np.zeros(len(facts.concepts.names), np.int32)

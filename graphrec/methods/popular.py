@@ -5,7 +5,7 @@ import numpy as np
 from graphrec.engine.arrays import Floats, Ints, empty_rows
 from graphrec.engine.factors import fit_biases
 from graphrec.engine.facts import DAY, Facts
-from graphrec.engine.graph import trust_graph
+from graphrec.engine.graph import no_edges
 from graphrec.engine.workers import Workers
 from graphrec.methods import parts
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
@@ -21,10 +21,10 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     times = facts.pairs.at[~np.isnan(facts.pairs.at)]
     usual = float(np.ptp(times)) / DAY / HALF_LIVES if len(times) else 0
     purchases = given.with_values(parts.recency(facts, settings.half_life_days or usual or None))
-    none, no_weights = np.empty(0, np.int32), [np.empty(0)] * 4
+    none = np.empty(0, np.int32)
     popularity = parts.popularity(purchases, len(facts.item_keys))
     overview = Overview(facts.item_keys, popularity, none, np.empty((0, 0), np.float32))
-    graph, nothing = trust_graph(user_count, none, none, none, *no_weights), empty_rows(user_count)
+    graph, nothing = no_edges(user_count), empty_rows(user_count)
     model = Model(overview, facts.user_keys, graph, nothing, parts.rating_rows(given))
     return Fitted(model, lambda: Exhibits([], nothing, empty_rows(len(facts.item_keys))))
 
@@ -37,5 +37,8 @@ def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers:
 
 
 POPULAR = Method(
-    fit, predict, {"search": "direct", "trust": False}, {"half_life_days": (7, 30, 90, 365)}
+    fit,
+    predict,
+    {"search": "direct", "trust": False},
+    {"half_life_days": (7, 30, 90, 365)},
 )

@@ -11,11 +11,12 @@ from graphrec.engine.factors import fit_biases
 from graphrec.engine.facts import Concepts, Facts
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, check_choices
-from graphrec.methods import atsrs, baselines, parts, popular, stubcf, ucmf
+from graphrec.methods import atsrs, baselines, hybrid, parts, popular, stubcf, ucmf
 from graphrec.methods.model import Fitted, Method, Model
 from graphrec.settings import Settings, make_settings
 
 METHODS: dict[str, Method] = {
+    "hybrid": hybrid.HYBRID,
     "atsrs": atsrs.ATSRS,
     "stubcf": stubcf.STUBCF,
     "popular": popular.POPULAR,
@@ -47,8 +48,16 @@ def settings_for(*layers: Mapping[str, Any]) -> Settings:
     return make_settings(METHODS[name].defaults, *layers)
 
 
-def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
-    return METHODS[settings.method].fit(admitted(facts, settings), settings, workers)
+def fit(facts: Facts, settings: Settings, workers: Workers, ratings: bool = True) -> Fitted:
+    """Without `ratings`, the model may be one that can only rank."""
+    facts, method = admitted(facts, settings), METHODS[settings.method]
+    model, exhibits = method.fit(facts, settings, workers)
+    if ratings and method.fit_ratings:
+        model = method.fit_ratings(facts, model, settings, workers)
+    if facts.groups.max() + 1 < len(facts.groups):
+        extras = {**model.overview.extras, "groups": facts.groups}
+        model = replace(model, overview=model.overview._replace(extras=extras))
+    return Fitted(model, exhibits)
 
 
 def admitted(facts: Facts, settings: Settings) -> Facts:
@@ -65,9 +74,12 @@ def admitted(facts: Facts, settings: Settings) -> Facts:
         facts = facts.keeping(owned[facts.events.users] >= settings.min_interactions)
     if not len(facts.events.users):
         raise InputError("No interaction passes until, require_rating and min_interactions.")
+    if len(facts.events.users) < events:
+        facts = facts.narrowed()
     if not settings.semantics:
-        facts = replace(facts, concepts=Concepts.none(len(facts.item_keys)))
-    return facts.narrowed() if len(facts.events.users) < events else facts
+        untitled = np.full(len(facts.item_keys), "", object)
+        facts = replace(facts, concepts=Concepts.none(len(untitled)), titles=untitled)
+    return facts
 
 
 def predict(

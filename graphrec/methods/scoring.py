@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.engine.ants import Colony
-from graphrec.engine.arrays import Floats, Ints, Rows, positions
+from graphrec.engine.arrays import Floats, Ints, Mask, Rows, empty_rows, positions
+from graphrec.engine.graph import TrustGraph, no_edges
+from graphrec.engine.links import Links
 from graphrec.engine.neighbourhood import (
     MEAN_PATH,
     NO_INDIRECT,
@@ -15,7 +17,7 @@ from graphrec.engine.neighbourhood import (
     Voters,
     find_neighbourhood,
 )
-from graphrec.engine.ranking import Lists, Shelf, add_votes, fill_list, rank_users
+from graphrec.engine.ranking import Blend, Lists, Scorer, Shelf, rank_one, rank_users
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, ModelSlices, Overview, Surroundings
 from graphrec.settings import Settings
@@ -24,16 +26,17 @@ INDIRECT = {"none": NO_INDIRECT, "max": STRONGEST_PATH, "mean": MEAN_PATH}
 
 
 class Ranking(NamedTuple):
-    """One user's list, and what it was made from."""
+    """One list, and what it was made from."""
 
-    items: Ints
-    scores: Floats
+    row: Lists
     around: Surroundings
     neighbours: Neighbourhood
-    preferences: Rows
+    history: Rows
+    scorer: Scorer
+    links: Links
 
 
-def search_plan(settings: Settings, overview: Overview) -> Search:
+def search_plan(settings: Settings, cluster_similarity: Floats, across: bool) -> Search:
     colony = Colony(
         settings.ants,
         settings.alpha,
@@ -45,45 +48,97 @@ def search_plan(settings: Settings, overview: Overview) -> Search:
         settings.eta == "local",
         settings.prune,
     )
-    exact, direct = settings.search == "exact", settings.search == "direct"
-    depth, indirect = (1, NO_INDIRECT) if direct else (settings.depth, INDIRECT[settings.indirect])
-    crossing = overview.cluster_similarity * np.float32(settings.indirect_weight)
-    return Search(settings.neighbours, depth, exact, indirect, colony, crossing)
-
-
-def voters_of(model: Model, settings: Settings) -> Voters:
-    plan = search_plan(settings, model.overview)
-    return Voters(model.graph, plan, model.preferences, model.overview.item_clusters)
-
-
-def neighbourhood_of(model: ModelSlices, around: Surroundings, settings: Settings) -> Neighbourhood:
-    if around.user < 0:
-        nobody = np.empty(0, np.int32)
-        return Neighbourhood(nobody, nobody, np.empty(0), np.empty((0, 2), np.int64))
-    seed = int(around.user_keys[around.user]) ^ settings.seed
-    scratch = np.full(len(around.user_keys), -1, np.int32)
-    plan = search_plan(settings, model.overview)
-    own = model.preferences_of(around, np.array([around.user]))
-    voters = Voters(around.graph, plan, own, model.overview.item_clusters)
-    return find_neighbourhood(voters, around.user, seed, scratch)
-
-
-def rank_one(
-    model: ModelSlices, settings: Settings, user_key: int, hidden: Ints, shelf: Shelf, n: int
-) -> Ranking:
-    plan = search_plan(settings, model.overview)
-    around = model.around(
-        user_key, plan.depth if plan.indirect == NO_INDIRECT else max(plan.depth, 2)
+    walks = settings.search in ("ants", "exact")
+    return Search(
+        0 if settings.search == "none" else settings.neighbours,
+        settings.depth if walks else 1,
+        settings.search == "exact",
+        across,
+        INDIRECT[settings.indirect] if walks and not across else NO_INDIRECT,
+        colony,
+        cluster_similarity * np.float32(settings.indirect_weight),
     )
-    neighbours = neighbourhood_of(model, around, settings)
-    preferences = model.preferences_of(around, neighbours.users)
-    scores, voted = np.zeros(len(shelf.allowed)), np.empty(len(shelf.allowed) + 1, np.int32)
-    count = add_votes(neighbours, preferences, model.overview.item_clusters, scores, voted)
-    n = min(n, len(shelf.allowed))
-    row = Lists(np.full(n, -1, np.int32), np.zeros(n))
-    fill_list(scores, voted[:count], hidden, shelf, row)
-    full = row.items >= 0
-    return Ranking(row.items[full], row.scores[full], around, neighbours, preferences)
+
+
+def blend_arrays(blend: Blend) -> dict[str, Floats]:
+    return {"blend": np.array(blend[:3]), "item_factors": blend.item_factors}
+
+
+def make_shelf(overview: Overview, settings: Settings, allowed: Mask) -> Shelf:
+    """`allowed` may run on past the build's items, to newer ones."""
+    newer = len(allowed) - len(overview.item_keys)
+    popularity = np.pad(overview.popularity, (0, newer))
+    order = np.argsort(-popularity, kind="stable").astype(np.int32)
+    groups = np.empty(0, np.int32)
+    if settings.one_per_group and "groups" in overview.extras:
+        own = np.arange(len(allowed) - newer, len(allowed), dtype=np.int32)
+        groups = np.concatenate([overview.extras["groups"], own])
+    return Shelf(allowed, popularity, order[allowed[order]], groups)
+
+
+class Ranker:
+    """A model under some settings."""
+
+    def __init__(self, model: ModelSlices, settings: Settings) -> None:
+        self.model, self.settings = model, settings
+        overview = model.overview
+        across = overview.is_blended or not len(overview.item_clusters)
+        self.search = search_plan(settings, overview.cluster_similarity, across)
+        direct, far, prior = overview.extras.get("blend", np.zeros(3)).tolist()
+        self.blend = Blend(
+            direct, far, prior, overview.extras.get("item_factors", np.empty(0, np.float32))
+        )
+
+    def voters(self, graph: TrustGraph, preferences: Rows) -> Voters:
+        return Voters(graph, self.search, preferences, self.model.overview.item_clusters)
+
+    def neighbourhood(self, user_key: int) -> tuple[Surroundings, Neighbourhood]:
+        search = self.search
+        around = self.model.around(
+            user_key, max(search.depth, 2 * (search.indirect != NO_INDIRECT))
+        )
+        # Only a search by cluster asks what the user likes.
+        asked = [] if search.across or around.user < 0 else [around.user]
+        voters = self.voters(
+            around.graph, self.model.preferences_of(around, np.array(asked, np.int64))
+        )
+        scratch = np.full(len(around.user_keys), -1, np.int32)
+        return around, find_neighbourhood(
+            voters, around.user, user_key ^ self.settings.seed, scratch
+        )
+
+    def rank_user(self, user_key: int, hidden: Ints, shelf: Shelf, n: int) -> Ranking:
+        around, neighbours = self.neighbourhood(user_key)
+        users = np.append(neighbours.users, around.user) if around.user >= 0 else neighbours.users
+        preferences = self.model.preferences_of(around, users)
+        starts, columns, values = preferences
+        own = slice(starts[around.user], starts[around.user + 1]) if around.user >= 0 else slice(0)
+        history = Rows(starts, columns[own], values[own])
+        return self._rank(around, neighbours, preferences, history, self.blend, hidden, shelf, n)
+
+    def rank_history(self, items: Ints, hidden: Ints, shelf: Shelf, n: int, prior: bool) -> Ranking:
+        """For someone who is not in the graph, and so trusts no one yet."""
+        around, nobody = Surroundings(np.empty(0, np.int64), no_edges(0), -1), empty_rows(0)
+        neighbours = find_neighbourhood(self.voters(around.graph, nobody), -1, 0, nobody.columns)
+        history = Rows(nobody.starts, items, np.ones(len(items), np.float32))
+        blend = self.blend._replace(prior=self.blend.prior * prior)
+        return self._rank(around, neighbours, nobody, history, blend, hidden, shelf, n)
+
+    def _rank(
+        self,
+        around: Surroundings,
+        neighbours: Neighbourhood,
+        preferences: Rows,
+        history: Rows,
+        blend: Blend,
+        hidden: Ints,
+        shelf: Shelf,
+        n: int,
+    ) -> Ranking:
+        links = self.model.links_of(history.columns)
+        scorer = Scorer(self.voters(around.graph, preferences), links.rows, blend)
+        row = rank_one(scorer, neighbours, history, hidden, shelf, min(n, len(shelf.allowed)))
+        return Ranking(row, around, neighbours, history, scorer, links)
 
 
 def rank_many(
@@ -96,13 +151,14 @@ def rank_many(
     workers: Workers,
 ) -> Lists:
     """`hidden` has a row for each of `user_keys`."""
-    voters = voters_of(model, settings)
+    ranker = Ranker(model, settings)
+    scorer = Scorer(ranker.voters(model.graph, model.preferences), model.links.rows, ranker.blend)
     users, seeds = positions(model.user_keys, user_keys).astype(np.int64), user_keys ^ settings.seed
     n = min(n, len(shelf.allowed))
 
     def rank(first: int, stop: int) -> Lists:
         block = hidden._replace(starts=hidden.starts[first : stop + 1])
-        return rank_users(voters, users[first:stop], seeds[first:stop], block, shelf, n)
+        return rank_users(scorer, users[first:stop], seeds[first:stop], block, shelf, n)
 
     blocks = workers.map_blocks("Recommending", rank, len(users), 256)
     return Lists(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -3,11 +3,12 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from graphrec.engine.arrays import Floats, Ints, rows_from
+from graphrec.engine.arrays import Floats, Ints, dense_rows
 from graphrec.engine.factors import Factorisation, factorise, fit_biases
 from graphrec.engine.facts import Facts
 from graphrec.engine.user_clusters import k_means
 from graphrec.engine.workers import Workers
+from graphrec.methods import parts
 from graphrec.methods.collaborative import gather, neighbour_model, neighbours_within
 from graphrec.methods.model import Fitted, Method, Model
 from graphrec.settings import Settings
@@ -37,20 +38,17 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         neighbours = neighbours_within(
             evidence, lambda users: np.minimum(unit[users] @ unit.T, 1), clusters
         )
-    owners, columns = np.indices(of_users.shape).reshape(2, -1)
-    rows = {"factors": rows_from(owners, columns, of_users.ravel(), len(of_users))}
-    extras = {"item_factors": of_items * np.float32(spread)} if rated else {}
+    rows = {"factors": dense_rows(of_users)}
+    extras = {"rating_factors": of_items * np.float32(spread)} if rated else {}
     return neighbour_model(facts, evidence, neighbours, clusters, rows, extras)
 
 
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
     given = model.user_rows["ratings"]
     biases = fit_biases(given.where(~np.isnan(given.values)), len(model.overview.item_keys))
-    if (of_items := model.overview.extras.get("item_factors")) is None:
+    if "rating_factors" not in model.overview.extras:
         return biases.at(users, items)
-    of_users = model.user_rows["factors"].values.reshape(given.height, -1)
-    fitted: Floats = np.einsum("pf,pf->p", of_users[users], of_items[items])
-    return biases.at(users, items) + fitted
+    return biases.at(users, items) + parts.factor_products(model, users, items)
 
 
 UCMF = Method(

@@ -1,60 +1,126 @@
 """The paths behind a list's items, as data and in words."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 import numpy as np
 
+from graphrec.engine import links as kinds
 from graphrec.engine.arrays import Ints, Mask
+from graphrec.engine.ranking import vote_weights
 from graphrec.methods.scoring import Ranking
-from graphrec.results import Step, TrustPath
+from graphrec.results import Path, Step
+from graphrec.serving.views import View
 from graphrec.store import lookup
-from graphrec.store.models import StoredModel
 
 SHARED_ITEMS_NAMED = 2
+LINK_WORDS = {
+    kinds.SIMILAR: ("similar", "It is like “{}”."),
+    kinds.TOGETHER: ("together", "People who have “{}” have this too."),
+    kinds.SIMILAR_THEN_TOGETHER: (
+        "similar, together",
+        "People who have items like “{}” have this too.",
+    ),
+    kinds.TOGETHER_THEN_SIMILAR: (
+        "together, similar",
+        "It is like other items of people who have “{}”.",
+    ),
+    kinds.REGRESSION: ("regression", "Other items being equal, having “{}” makes this {} likely."),
+    kinds.AGAIN: ("again", "People come back for “{}”."),
+}
 
 
-def explain_items(model: StoredModel, ranking: Ranking) -> dict[int, tuple[TrustPath, ...]]:
-    """Every path that added to each listed item's score, greatest share first."""
-    neighbours = ranking.neighbours
-    liked = ranking.preferences.take(neighbours.users)
-    in_cluster = _in_cluster(model, liked.columns, neighbours.clusters[liked.owners])
-    votes = np.flatnonzero(in_cluster & np.isin(liked.columns, ranking.items))
-    voters, items = liked.owners[votes], liked.columns[votes]
-    shares = neighbours.strengths[voters] * liked.values[votes]
-    edges = np.unique(neighbours.paths[voters])
-    steps = _describe_edges(model, ranking, edges[edges >= 0])
+def explain_items(view: View, ranking: Ranking) -> list[tuple[Path, ...]]:
+    """For each listed item, every path that added to its score, greatest share first."""
+    items, scores, _ = ranking.row
+    paths: dict[int, list[Path]] = defaultdict(list)
+    for item, path in (*_link_paths(view, ranking), *_trust_paths(view, ranking)):
+        paths[item].append(path)
+    popularity, prior = view.stored.overview.popularity, ranking.scorer.blend.prior
+    for item in items[items < len(popularity)].tolist():
+        if share := prior * float(popularity[item]):
+            paths[item].append(Path("popularity", share, "It sells well."))
+    return [
+        tuple(sorted(paths[item], key=lambda path: -path.share)) if score > 0 else ()
+        for item, score in zip(items.tolist(), scores, strict=True)
+    ]
 
-    paths: dict[int, tuple[TrustPath, ...]] = {}
-    for vote in np.argsort(-shares, kind="stable"):
-        voter, item = voters[vote], int(items[vote])
+
+def _factor(ranking: Ranking, item: int) -> float:
+    factors = ranking.scorer.blend.item_factors
+    return float(factors[item]) if len(factors) else 1.0
+
+
+def _link_paths(view: View, ranking: Ranking) -> Iterator[tuple[int, Path]]:
+    if not view.stored.overview.is_blended:
+        return
+    history = ranking.history
+    rows, link_kinds = ranking.links.take(history.columns)
+    chosen = np.flatnonzero(np.isin(rows.columns, ranking.row.items))
+    owners = rows.owners[chosen]
+    keys = view.item_keys[history.columns[owners]]
+    names, weights = (
+        view.names(keys),
+        np.abs(history.values[owners]) * rows.values[chosen].astype(float),
+    )
+    entries = rows.columns[chosen], link_kinds[chosen], keys, weights
+    for item, kind, key, weight in zip(*(column.tolist() for column in entries), strict=True):
+        (name, words), source = LINK_WORDS[kind], names[key]
+        text = words.format(source.title or source.id, "more" if weight > 0 else "less")
+        yield item, Path(name, weight * _factor(ranking, item), text, item_id=source.id)
+
+
+def _trust_paths(view: View, ranking: Ranking) -> Iterator[tuple[int, Path]]:
+    neighbours, voters = ranking.neighbours, ranking.scorer.voters
+    liked = voters.preferences.take(neighbours.users)
+    counted = _in_cluster(ranking, liked.columns, neighbours.clusters[liked.owners])
+    votes = np.flatnonzero(counted & (liked.values > 0) & np.isin(liked.columns, ranking.row.items))
+    if not len(votes):
+        return
+    owners, weights = liked.owners[votes], vote_weights(neighbours, ranking.scorer.blend)
+    edges = np.unique(neighbours.paths[owners])
+    steps = _describe_edges(view, ranking, edges[edges >= 0])
+    for voter, item, liking in zip(
+        owners, liked.columns[votes].tolist(), liked.values[votes].tolist(), strict=True
+    ):
         route = tuple(steps[edge] for edge in neighbours.paths[voter].tolist() if edge >= 0)
-        strength, share = float(neighbours.strengths[voter]), float(shares[vote])
-        paths[item] = (*paths.get(item, ()), TrustPath(route, strength, share, _in_words(route)))
-    return paths
+        share = float(weights[voter]) * liking * _factor(ranking, item)
+        yield (
+            item,
+            Path("trust", share, _in_words(route), route, float(neighbours.strengths[voter])),
+        )
 
 
-def _in_cluster(model: StoredModel, items: Ints, clusters: Ints) -> Mask:
-    of_items = model.overview.item_clusters
-    return np.equal(of_items[items], clusters) if len(of_items) else np.ones(len(items), np.bool_)
+def _in_cluster(ranking: Ranking, items: Ints, clusters: Ints) -> Mask:
+    voters = ranking.scorer.voters
+    if voters.search.across:
+        return np.ones(len(items), np.bool_)
+    return np.asarray(voters.item_clusters[items] == clusters)
 
 
-def _describe_edges(model: StoredModel, ranking: Ranking, edges: Ints) -> dict[int, Step]:
+def _describe_edges(view: View, ranking: Ranking, edges: Ints) -> dict[int, Step]:
     user_keys, graph, _ = ranking.around
-    overview = model.overview
     sources, targets = np.searchsorted(graph.starts, edges, "right") - 1, graph.targets[edges]
     users = np.union1d(sources, targets)
-    liked = model.preferences_of(ranking.around, users)
+    liked = view.model.preferences_of(ranking.around, users).take(users)
+    liked = liked.where(liked.values > 0)
     shared = []
-    for source, target, cluster in zip(sources, targets, graph.clusters[edges], strict=True):
-        both = np.intersect1d(liked.columns_of(source), liked.columns_of(target), True)
-        shared.append(overview.item_keys[both[_in_cluster(model, both, cluster)]])
-    shared = [keys[:SHARED_ITEMS_NAMED] for keys in shared]
-    items = lookup.name_items(model.database, np.concatenate([np.empty(0, np.int64), *shared]))
-    ids = lookup.name_users(model.database, user_keys[users])
+    for *ends, cluster in zip(sources, targets, graph.clusters[edges], strict=True):
+        ours, theirs = map(liked.columns_of, np.searchsorted(users, ends))
+        both = np.intersect1d(ours, theirs, True)
+        shared.append(
+            view.item_keys[both[_in_cluster(ranking, both, cluster)][:SHARED_ITEMS_NAMED]]
+        )
+    items, ids = (
+        view.names(np.concatenate(shared)),
+        lookup.name_users(view.database, user_keys[users]),
+    )
     return {
         int(edge): Step(
             ids[user_keys[source]],
             ids[user_keys[target]],
             int(graph.clusters[edge]),
-            model.cluster_labels[graph.clusters[edge]],
+            view.stored.cluster_labels[graph.clusters[edge]],
             float(graph.trust[edge]),
             float(graph.pheromone[edge]),
             tuple(items[key].title or items[key].id for key in keys),

@@ -5,18 +5,12 @@ import pandas as pd
 from graphrec.engine.workers import Workers
 from graphrec.keys import keys_of
 from graphrec.methods.registry import SOURCES, predict
-from graphrec.settings import Settings
-from graphrec.store.facts import read_users
-from graphrec.store.models import Current
+from graphrec.serving.views import View
 
 
-def predict_pairs(
-    current: Current, settings: Settings, pairs: pd.DataFrame, workers: Workers
-) -> pd.DataFrame:
-    stored = current.model
-    model = stored.with_user_rows(stored.whole(read_users(stored.database).keys, workers))
+def predict_pairs(view: View, pairs: pd.DataFrame, workers: Workers) -> pd.DataFrame:
+    model = view.stored.with_user_rows(view.in_memory(workers).whole)
     users, items = (keys_of(pairs[column].tolist()) for column in ("user_id", "item_id"))
-    found = predict(model, settings, users, items, workers)
-    return pairs.assign(
-        prediction=found.ratings, source=pd.array(SOURCES, "str").take(found.sources)
-    )
+    found = predict(model, view.settings, users, items, workers)
+    sources = pd.array(SOURCES, "str").take(found.sources)
+    return pairs.assign(prediction=found.ratings, source=sources)

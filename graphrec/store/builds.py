@@ -1,5 +1,6 @@
 """Writing a build beside the one that serves, making it current, and removing the old."""
 
+import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -16,7 +17,7 @@ from graphrec.settings import Settings
 from graphrec.store.batches import NODES, ROWS, disjoint_rounds, slices
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, read_users
-from graphrec.store.packing import pack_arrays, pack_rows
+from graphrec.store.packing import pack_arrays, pack_links, pack_rows
 
 MOST_WRITERS = 4
 
@@ -33,6 +34,7 @@ def save_build(
     properties = {
         "method": settings.method,
         "settings": settings.model_dump_json(exclude={"threads"}),
+        "fitted": json.dumps(exhibits.fitted),
         "revision": revision,
         "userRows": list(model.user_rows),
         "clusters": len(exhibits.cluster_labels),
@@ -76,6 +78,10 @@ class _Writer:
             members = rows_from(overview.item_clusters[batch], items, 1, self._cluster_count)
             self._write("create_in_cluster", members=_lists(members, keys[members.columns]))
             advance(len(items))
+        links = self.model.links
+        for batch in slices(links.rows.height, NODES):
+            packed = pack_links(links.take(np.arange(batch.start, batch.stop)))
+            self._write("create_packed", name="links", keys=keys[batch].tolist(), bytes=packed)
         sources = similar.owners
         for batch in slices(len(sources)):
             self._write(

@@ -49,6 +49,11 @@ def write_columns(database: Database, facets: list[str], others: list[str]) -> N
     database.change(lambda change, _: change.run("write_columns", facets=facets, others=others))
 
 
+def write_group_column(database: Database, column: str) -> None:
+    name = CLASH_PREFIX + column if column in OWN_PROPERTIES else column
+    database.change(lambda change, _: change.run("write_group_column", column=name))
+
+
 def read_descriptions(database: Database, ids: Sequence[str]) -> dict[str, Description]:
     found = {}
     for batch in slices(len(ids), NODES):

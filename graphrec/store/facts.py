@@ -1,12 +1,12 @@
 """The graph's facts, read into arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from graphrec.engine.arrays import Ints, positions, rows_from
+from graphrec.engine.arrays import Ints, Rows, positions, rows_from
 from graphrec.engine.facts import Concepts, Events, Facts
 from graphrec.engine.workers import Workers
 from graphrec.store.batches import NODES
@@ -30,8 +30,12 @@ def read_items(database: Database) -> Names:
     return _names(database, "read_items")
 
 
-def _names(database: Database, query: str) -> Names:
-    keys, ids = database.read_one(query)
+def read_changed_users(database: Database, since: int) -> Names:
+    return _names(database, "read_changed_users", since=since)
+
+
+def _names(database: Database, query: str, **parameters: int) -> Names:
+    keys, ids = database.read_one(query, **parameters)
     order = np.argsort(keys := np.array(keys, np.int64))
     return Names(keys[order], np.array(ids, object)[order])
 
@@ -49,9 +53,32 @@ def read_facts(database: Database, workers: Workers) -> Facts:
     item_keys = read_items(database).keys
     events = Events(positions(user_keys, users), positions(item_keys, items), ratings, times)
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
-    titled = np.isin(item_keys, database.read_one("read_titled")["keys"])
-    catalogued = titled | (concepts.of_items.lengths > 0)
-    return Facts(user_keys, item_keys, events, reviews, concepts, catalogued)
+    titles, groups = assemble_items(item_keys, *database.read_one("read_titles"))
+    follows = assemble_follows(user_keys, *database.read_one("read_follows"))
+    return Facts(user_keys, item_keys, events, reviews, concepts, titles, groups, follows)
+
+
+def assemble_items(
+    item_keys: Ints, keys: ArrayLike, titles: Sequence[str], groups: Sequence[str]
+) -> tuple[NDArray[np.object_], Ints]:
+    """Each item's title and the number of its product group. An empty text means none."""
+    places, all_titles = positions(item_keys, keys), np.full(len(item_keys), "", object)
+    all_titles[places[places >= 0]] = np.array(titles, object)[places >= 0]
+    leaders: dict[str, int] = {}
+    numbers = np.arange(len(item_keys))
+    for place, group in sorted(zip(places.tolist(), groups, strict=True)):
+        if group and place >= 0:
+            numbers[place] = leaders.setdefault(group, place)
+    return all_titles, np.unique(numbers, return_inverse=True)[1].astype(np.int32)
+
+
+def assemble_follows(
+    user_keys: Ints, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike
+) -> Rows:
+    starts, ends = positions(user_keys, sources), positions(user_keys, targets)
+    order = np.argsort(ends)
+    order = order[(starts[order] >= 0) & (ends[order] >= 0) & (np.asarray(weights)[order] > 0)]
+    return rows_from(starts[order], ends[order], np.asarray(weights)[order], len(user_keys))
 
 
 def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> Concepts:
@@ -72,16 +99,16 @@ def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> 
     )
 
 
-def read_owned(database: Database, user_keys: Ints, workers: Workers) -> tuple[Ints, Ints]:
-    """Each RATED edge, as its user's position in `user_keys` and its item's key."""
+def read_owned(database: Database, user_keys: Ints, workers: Workers) -> list[Ints]:
+    """For each user, the keys of their items."""
 
-    def read(first: int, stop: int) -> tuple[Ints, Ints]:
-        users, items = database.read_one("read_owned", users=user_keys[first:stop].tolist())
-        return positions(user_keys, users), np.array(items, np.int64)
+    def read(first: int, stop: int) -> list[Ints]:
+        keys = user_keys[first:stop].tolist()
+        owned = dict(zip(*database.read_one("read_owned", users=keys), strict=True))
+        return [np.array(owned.get(key, ()), np.int64) for key in keys]
 
     blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES)
-    users, items = map(np.concatenate, zip(*blocks, strict=True))
-    return users, items
+    return [items for block in blocks for items in block]
 
 
 def read_revision(database: Database) -> int:

@@ -9,6 +9,7 @@ from graphrec.concept_names import best_fits, unknown_concept
 from graphrec.engine.arrays import Ints
 from graphrec.errors import UnknownIdError
 from graphrec.keys import keys_of
+from graphrec.store.batches import slices
 from graphrec.store.database import Database
 
 
@@ -25,8 +26,11 @@ def owned_by(database: Database, user_id: str) -> Ints:
 
 
 def name_items(database: Database, keys: Ints) -> dict[int, ItemName]:
-    found = database.read("name_items", keys=np.unique(keys).tolist())
-    return {key: ItemName(id, title) for key, id, title in found}
+    names: dict[int, ItemName] = {}
+    for batch in slices(len(keys := np.unique(keys))):
+        found, pairs = database.read_one("name_items", keys=keys[batch].tolist())
+        names.update(zip(found, map(ItemName._make, pairs), strict=True))
+    return names
 
 
 def name_users(database: Database, keys: Ints) -> dict[int, str]:
@@ -38,17 +42,10 @@ def count_known(database: Database, role: str, ids: Sequence[str]) -> int:
     return int(database.read_one(f"count_{role}s", keys=keys_of(ids).tolist())["known"])
 
 
-def find_items(database: Database, ids: Sequence[str]) -> Ints:
-    keys = keys_of(ids)
-    known = name_items(database, keys) if ids else {}
-    for id, key in zip(ids, keys.tolist(), strict=True):
-        if key not in known:
-            raise UnknownIdError(f"There is no item {id!r}. Ids must match exactly as loaded.")
-    return keys
-
-
-def withdrawn_items(database: Database) -> Ints:
-    return np.array(database.read_one("read_withdrawn")["keys"], np.int64)
+def read_stock(database: Database, since: int) -> tuple[Ints, Ints]:
+    """The keys of the items that have come or changed since a revision, and of withdrawn ones."""
+    later, withdrawn = database.read_one("read_stock", since=since)
+    return np.array(later, np.int64), np.array(withdrawn, np.int64)
 
 
 def items_within(database: Database, concept: str) -> Ints:

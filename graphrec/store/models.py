@@ -1,33 +1,55 @@
 """The current build, read back: one user's slice of it, or the whole."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, Rows, positions
+from graphrec.engine.arrays import Ints, Rows, empty_rows, positions
 from graphrec.engine.graph import TrustGraph, trust_graph
+from graphrec.engine.links import Links, no_links
 from graphrec.engine.workers import Workers
 from graphrec.errors import DatabaseError, NoBuildError
 from graphrec.methods.model import Model, Overview, Surroundings
-from graphrec.store.batches import NODES
+from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database
-from graphrec.store.packing import unpack_arrays, unpack_rows
+from graphrec.store.packing import unpack_arrays, unpack_links, unpack_rows
 
-Result = TypeVar("Result")
-
-NO_BUILD = "There is no build yet. Run `graphrec load`, then `graphrec build`."
 EDGE_TYPES = (np.int64, np.int64, np.int32, np.float32, np.float32, np.float32, np.float32)
+
+
+class Current(NamedTuple):
+    """The build that serves. `built_at` is the revision at which it read the facts."""
+
+    number: int
+    started: int
+    revision: int
+    built_at: int
+    settings: dict[str, Any]
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        """A graph that was emptied, or restored, uses a number again."""
+        return self.number, self.started
+
+
+def read_current(database: Database) -> Current:
+    # A read that overlaps a switch may pass each build at the moment when it is not current.
+    found = database.read("read_build") or database.read("read_build")
+    if not found:
+        raise NoBuildError
+    *numbers, settings = max(found, key=lambda build: build["number"])
+    return Current._make([*numbers, json.loads(settings)])
 
 
 class StoredModel:
     """Supplies slices of one build through Cypher, and remembers what cannot change in it."""
 
-    def __init__(self, database: Database, build: int, settings: dict[str, Any]) -> None:
-        self.database, self.build, self.settings = database, build, settings
+    def __init__(self, database: Database, build: Current) -> None:
+        self.database, self.build = database, build.number
+        self.identity, self.built_at = build.identity, build.built_at
 
     @cached_property
     def overview(self) -> Overview:
@@ -52,7 +74,16 @@ class StoredModel:
         return Surroundings(user_keys, _graph(user_keys, hops), user)
 
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
+        if not len(users):
+            return empty_rows(len(around.user_keys))
         return self._read_rows("preferences", around.user_keys, np.unique(users))
+
+    def links_of(self, items: Ints) -> Links:
+        if not self.overview.is_blended:
+            return no_links()
+        keys = self.overview.item_keys
+        found, packed = self._read_packed("links", keys[items])
+        return unpack_links(positions(keys, found), packed, len(keys))
 
     def whole(self, user_keys: Ints, workers: Workers) -> Model:
         """The model of those of `user_keys` that the build knows, which must be all of them."""
@@ -65,7 +96,16 @@ class StoredModel:
             len(user_keys),
             NODES // 4,
         )
-        return Model(self.overview, user_keys, _graph(user_keys, blocks), preferences)
+        links = self.links_of(np.arange(len(self.overview.item_keys)))
+        return Model(self.overview, user_keys, _graph(user_keys, blocks), preferences, links=links)
+
+    def refresh_pheromone(self, model: Model, user_keys: Ints) -> None:
+        """Read these users' pheromone into a whole model again."""
+        fresh = _graph(model.user_keys, [self._read_edges(user_keys)])
+        for user in np.unique(fresh.sources):
+            old, new = (slice(*graph.starts[user : user + 2]) for graph in (model.graph, fresh))
+            if np.array_equal(model.graph.targets[old], fresh.targets[new]):
+                model.graph.pheromone[old] = fresh.pheromone[new]
 
     def with_user_rows(self, model: Model) -> Model:
         """The whole model, with what predicting ratings needs."""
@@ -83,53 +123,16 @@ class StoredModel:
         return unpack_rows(positions(keys, found), packed, len(keys))
 
     def _read_packed(self, name: str, keys: Ints) -> tuple[Ints, list[bytes]]:
-        found = self.database.read_one(
-            "read_packed", build=self.build, name=name, keys=keys.tolist()
-        )
-        return np.array(found["keys"], np.int64), found["bytes"]
+        found, packed = [], []
+        for batch in slices(len(keys), 2 * NODES):
+            wanted = keys[batch].tolist()
+            part = self.database.read_one("read_packed", build=self.build, name=name, keys=wanted)
+            found += part["keys"]
+            packed += part["bytes"]
+        return np.array(found, np.int64), packed
 
 
 def _graph(user_keys: Ints, blocks: list[list[Any]]) -> TrustGraph:
     sources, targets, *others = map(np.concatenate, zip(*blocks, strict=True))
     ends = positions(user_keys, sources), positions(user_keys, targets)
     return trust_graph(len(user_keys), *ends, *others)
-
-
-class Current(NamedTuple):
-    """The build that serves, and the keys of the items that have come or changed since."""
-
-    model: StoredModel
-    later_items: Ints
-
-
-class Builds:
-    """Hands out the current build."""
-
-    def __init__(self, database: Database) -> None:
-        self.database = database
-        self._latest: tuple[tuple[int, int], StoredModel] | None = None
-
-    def reading(self, read: Callable[[Current], Result]) -> Result:
-        """Run `read` on one build. A transaction is no snapshot, so a switch means a rerun."""
-        while True:
-            current = self._current()
-            try:
-                result = read(current)
-            except DatabaseError:
-                if self._current().model.build == current.model.build:
-                    raise
-            else:
-                if self._current().model.build == current.model.build:
-                    return result
-
-    def _current(self) -> Current:
-        # A read that overlaps a switch may pass each build at the moment when it is not current.
-        found = self.database.read("read_build") or self.database.read("read_build")
-        if not found:
-            raise NoBuildError(NO_BUILD)
-        number, settings, started, later_items = max(found, key=lambda build: build["number"])
-        # A graph that was emptied, or restored, uses a number again.
-        if (latest := self._latest) is None or latest[0] != (number, started):
-            model = StoredModel(self.database, number, json.loads(settings))
-            latest = self._latest = (number, started), model
-        return Current(latest[1], np.array(later_items, np.int64))

@@ -9,23 +9,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.engine.arrays import Ints, Rows, starts_from
+from graphrec.engine.links import Links
 
 ENTRY = np.dtype([("column", "<i4"), ("value", "<f4")])
+LINK = np.dtype([*ENTRY.descr, ("kind", "i1")])
 
 
 def pack_rows(rows: Rows) -> list[bytes]:
-    entries = np.empty(len(rows.columns), ENTRY)
-    entries["column"], entries["value"] = rows.columns, rows.values
-    packed = entries.tobytes()
-    return [packed[a:b] for a, b in pairwise((rows.starts * ENTRY.itemsize).tolist())]
+    return _pack(ENTRY, *rows)
+
+
+def pack_links(links: Links) -> list[bytes]:
+    return _pack(LINK, *links.rows, links.kinds)
 
 
 def unpack_rows(places: Ints, packed: Sequence[bytes], height: int) -> Rows:
     """Rows of which those at `places` are filled and the others are empty."""
+    return Rows(*_unpack(ENTRY, places, packed, height))
+
+
+def unpack_links(places: Ints, packed: Sequence[bytes], height: int) -> Links:
+    *rows, kinds = _unpack(LINK, places, packed, height)
+    return Links(Rows(*rows), kinds)
+
+
+def _pack(layout: np.dtype[Any], starts: Ints, *columns: NDArray[Any]) -> list[bytes]:
+    packed = np.rec.fromarrays(columns, dtype=layout).tobytes()
+    return [packed[a:b] for a, b in pairwise((starts * layout.itemsize).tolist())]
+
+
+def _unpack(layout: np.dtype[Any], places: Ints, packed: Sequence[bytes], height: int) -> list[Any]:
     lengths = np.zeros(height, np.int64)
-    lengths[places] = [len(row) // ENTRY.itemsize for row in packed]
-    entries = np.frombuffer(b"".join(packed[row] for row in np.argsort(places).tolist()), ENTRY)
-    return Rows(starts_from(lengths), entries["column"].copy(), entries["value"].copy())
+    lengths[places] = [len(row) // layout.itemsize for row in packed]
+    entries = np.frombuffer(b"".join(packed[row] for row in np.argsort(places).tolist()), layout)
+    return [starts_from(lengths), *(entries[name].copy() for name in layout.names or ())]
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphrec.engine.graph import EVERY_CLUSTER
 from graphrec.methods.scoring import Ranking
 from graphrec.settings import Settings
 from graphrec.store.models import StoredModel
@@ -14,11 +15,12 @@ def write_back(model: StoredModel, ranking: Ranking, settings: Settings) -> None
     """
     user_keys, graph, user = ranking.around
     neighbours = ranking.neighbours
-    if settings.search == "direct" or not len(neighbours.users):
+    if settings.search in ("direct", "none") or not len(neighbours.users):
         return
     edges = neighbours.paths[:, 0]
     chosen: dict[str, list[int]] = {}
-    for edge in np.unique(edges[graph.clusters[edges] == neighbours.clusters]):
+    direct = (neighbours.clusters == EVERY_CLUSTER) | (neighbours.clusters == graph.clusters[edges])
+    for edge in np.unique(edges[direct]):
         chosen.setdefault(str(graph.clusters[edge]), []).append(int(user_keys[graph.targets[edge]]))
     model.database.change(
         lambda change, revision: change.run(

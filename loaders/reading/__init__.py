@@ -5,6 +5,7 @@ from graphrec.loaders.reading.facets import facet_columns
 from graphrec.loaders.reading.interactions import read_interactions, read_lists, read_pairs
 from graphrec.loaders.reading.sources import Source
 from graphrec.loaders.reading.times import parse_time
+from graphrec.loaders.reading.trust import read_trust
 
 __all__ = [
     "Attributes",
@@ -15,4 +16,5 @@ __all__ = [
     "read_interactions",
     "read_lists",
     "read_pairs",
+    "read_trust",
 ]

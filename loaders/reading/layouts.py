@@ -37,6 +37,7 @@ _LAYOUTS = (
     Layout(r".*movies.*\.dat", rb"\d+::", "::", ("item_id", "title", "genres"), encoding="latin-1"),
     # FilmTrust
     Layout(r".*ratings.*\.txt", rb"\d+ +\d+ ", " ", _RATINGS[:3]),
+    Layout(r".*trust.*\.txt", rb"\d+ +\d+ ", " ", ("user_id", "trusted_id", "weight")),
 )
 
 

@@ -82,3 +82,27 @@ EVENT = Role("event id", ("event_id", "interaction_id review_id"))
 REVIEW = Role("review", ("review", "review_text review_body", "text comment"))
 RANK = Role("rank", ("rank", "position"))
 SCORE = Role("score", ("score", "prediction", "rating"))
+GROUP = Role(
+    "product group",
+    (
+        "item_group_id product_group_id group_id",
+        "style_id style_code parent_id parent_sku product_code",
+        "product_group item_group",
+    ),
+)
+TRUSTER = Role(
+    "trusting user",
+    (
+        "truster truster_id trustor trustor_id follower follower_id source source_id from",
+        *USER.groups,
+    ),
+)
+TRUSTED = Role(
+    "trusted user",
+    (
+        "trusted_id trusted trustee trustee_id followee followee_id followed_id follows "
+        "target target_id to",
+        "friend_id friend",
+    ),
+)
+WEIGHT = Role("weight", ("weight", "trust trust_value value"))

@@ -1,0 +1,1 @@
+CREATE INDEX graphrec_user_revision IF NOT EXISTS FOR (n:User) ON (n.revision)

@@ -1,2 +1,0 @@
-MATCH (item:Item) WHERE item.title IS NOT NULL
-RETURN collect(item.key) AS keys

@@ -1,0 +1,3 @@
+MATCH (graph:Graphrec)
+WHERE graph.groupColumn IS NULL OR graph.groupColumn <> $column
+SET graph.groupColumn = $column

@@ -1,0 +1,137 @@
+"""Each item's nearest items, by its terms and by its buyers, in time linear in the items."""
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, Rows, stack
+from graphrec.engine.kernel import kernel, largest, roughly_largest
+from graphrec.engine.workers import Workers
+
+# An item meets this many holders of its terms, rarest terms first.
+MEETINGS = 2500
+
+
+def nearest_by_terms(vectors: Rows, popularity: Floats, count: int, workers: Workers) -> Rows:
+    """Exact cosines, best first, with the items that share its rarer terms."""
+    order = np.argsort(-popularity, kind="stable").astype(np.int32)
+    holders = vectors.take(order).transposed(int(vectors.columns.max(initial=0)) + 1)
+    holders = holders._replace(columns=order[holders.columns])
+    return stack(
+        workers.map_blocks(
+            "Finding similar items",
+            lambda first, stop: _nearest_block(vectors, holders, popularity, count, first, stop),
+            vectors.height,
+            1024,
+        )
+    )
+
+
+@kernel
+def cosines(vectors: Rows, item: int, others: Ints, own: Floats) -> Floats:
+    """`own` is scratch, with a zero for every term."""
+    starts, terms, values = vectors
+    found = np.empty(len(others), np.float32)
+    for entry in range(starts[item], starts[item + 1]):
+        own[terms[entry]] = values[entry]
+    for slot, other in enumerate(others):
+        total = np.float32(0)
+        for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
+            total += own[np.uint32(terms[entry])] * values[entry]
+        found[slot] = total
+    for entry in range(starts[item], starts[item + 1]):
+        own[terms[entry]] = 0
+    return found
+
+
+@kernel
+def _nearest_block(
+    vectors: Rows, holders: Rows, popularity: Floats, count: int, first: int, stop: int
+) -> Rows:
+    rows = _room_for(stop - first, count)
+    sums, met = np.zeros(len(popularity), np.float32), np.empty(MEETINGS + 1, np.int32)
+    own = np.zeros(len(holders.starts), np.float32)
+    starts, columns, values = holders
+    for item in range(first, stop):
+        terms = vectors.columns[vectors.starts[item] : vectors.starts[item + 1]]
+        rarity = (starts[terms] - starts[terms + 1]).astype(np.float32)
+        size, left = 0, MEETINGS
+        for place in largest(rarity, rarity, len(terms)):
+            weight, low = vectors.values[vectors.starts[item] + place], starts[terms[place]]
+            high = min(starts[terms[place] + 1], low + left)
+            left -= high - low
+            for entry in range(np.uint64(low), np.uint64(high)):
+                other = np.uint32(columns[entry])
+                met[size] = other
+                size += sums[other] == 0
+                sums[other] += weight * values[entry]
+        sums[item] = 0
+        rivals = met[roughly_largest(_drain(sums, met[:size]), 3 * count)]
+        _append(rows, item - first, rivals, cosines(vectors, item, rivals, own), popularity, count)
+    return _trimmed(rows)
+
+
+def bought_together(owned: Rows, item_count: int, count: int, workers: Workers) -> Rows:
+    """Shared buyers, best first. Big baskets and best-sellers count for less."""
+    damped = owned.with_values(np.maximum(owned.lengths, 1)[owned.owners] ** -0.6)
+    buyers = damped.transposed(item_count)
+    scale = (np.maximum(buyers.lengths, 1) ** -0.5).astype(np.float32)
+    return stack(
+        workers.map_blocks(
+            "Finding items bought together",
+            lambda first, stop: _together_block(owned, buyers, scale, count, first, stop),
+            item_count,
+        )
+    )
+
+
+@kernel
+def _together_block(
+    owned: Rows, buyers: Rows, scale: Floats, count: int, first: int, stop: int
+) -> Rows:
+    rows = _room_for(stop - first, count)
+    sums, met = np.zeros(len(scale), np.float32), np.empty(len(scale) + 1, np.int32)
+    starts, columns = owned.starts, owned.columns
+    for item in range(first, stop):
+        size = 0
+        for bought in range(buyers.starts[item], buyers.starts[item + 1]):
+            user, weight = buyers.columns[bought], buyers.values[bought]
+            for entry in range(np.uint64(starts[user]), np.uint64(starts[user + 1])):
+                other = np.uint32(columns[entry])
+                met[size] = other
+                size += sums[other] == 0
+                sums[other] += weight
+        sums[item] = 0
+        values = _drain(sums, met[:size]) * scale[met[:size]] * scale[item]
+        best = roughly_largest(values, count)
+        _append(rows, item - first, met[best], values[best], scale, count)
+    return _trimmed(rows)
+
+
+@kernel
+def _room_for(height: int, count: int) -> Rows:
+    size = height * count
+    return Rows(
+        np.zeros(height + 1, np.int64), np.empty(size, np.int32), np.empty(size, np.float32)
+    )
+
+
+@kernel
+def _drain(sums: Floats, items: Ints) -> Floats:
+    values = np.empty(len(items), np.float32)
+    for slot, item in enumerate(items):
+        values[slot], sums[item] = sums[item], 0
+    return values
+
+
+@kernel
+def _append(rows: Rows, row: int, items: Ints, values: Floats, ties: Floats, count: int) -> None:
+    size = rows.starts[row]
+    for slot in largest(values, ties[items], count):
+        rows.columns[size], rows.values[size] = items[slot], values[slot]
+        size += 1
+    rows.starts[row + 1] = size
+
+
+@kernel
+def _trimmed(rows: Rows) -> Rows:
+    size = rows.starts[-1]
+    return Rows(rows.starts, rows.columns[:size].copy(), rows.values[:size].copy())

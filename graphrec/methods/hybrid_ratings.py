@@ -1,0 +1,54 @@
+"""How `hybrid` predicts ratings."""
+
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from graphrec.engine.arrays import Floats, Ints, dense_rows
+from graphrec.engine.bayes import leading_traits, sample_factors
+from graphrec.engine.facts import Facts
+from graphrec.engine.workers import Workers
+from graphrec.methods import parts
+from graphrec.methods.model import Model
+from graphrec.settings import Settings
+
+
+def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Model:
+    """Users are also known by what they chose to rate and whom they follow; items by who rated
+    them and by their concepts.
+    """
+    import sklearn  # noqa: F401  (loaded first, so that the limit covers its BLAS too)
+
+    given, item_count, seed = parts.given_ratings(facts), len(facts.item_keys), settings.seed
+    if not parts.rating_rows(given):
+        return model
+    chose = given.with_values(np.ones(len(given.columns))).matrix(item_count)
+    concepts = facts.item_concepts.matrix(len(facts.concepts.names))
+    weights = facts.follows.values * settings.trust
+    totals = np.bincount(facts.follows.owners, facts.follows.values)[facts.follows.owners]
+    follows = facts.follows.with_values(weights / (totals + facts.follows.values.max(initial=0)))
+    with threadpool_limits(1):
+        of_users = [leading_traits(chose, seed), _activity(given.lengths)]
+        of_items = [leading_traits(chose.T.tocsr(), seed), leading_traits(concepts, seed)]
+        of_items.append(_activity(np.bincount(given.columns, minlength=item_count)))
+        users, items = sample_factors(
+            given.where(~np.isnan(given.values)),
+            (np.hstack(of_users), np.hstack(of_items)),
+            follows.where(weights > 0).matrix(given.height),
+            seed,
+            workers,
+        )
+    overview = model.overview._replace(extras={**model.overview.extras, "rating_factors": items})
+    return replace(
+        model, overview=overview, user_rows={"ratings": given, "factors": dense_rows(users)}
+    )
+
+
+def _activity(counts: Ints) -> Floats:
+    logs = np.log1p(counts)[:, None]
+    return np.asarray((logs - logs.mean()) / (logs.std() or 1))
+
+
+def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
+    return parts.factor_products(model, users, items)

@@ -1,0 +1,197 @@
+"""The kernels of `hybrid` against plain versions."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from shops import facts_from, fit, orders, random_orders, rows
+
+from graphrec.engine import links as kinds
+from graphrec.engine.arrays import rows_of_matrix
+from graphrec.engine.bayes import _sample_rows
+from graphrec.engine.blending import Traits, Trials, Weights, _gains, choose_weights, shortlist
+from graphrec.engine.facts import DAY
+from graphrec.engine.graph import main_clusters
+from graphrec.engine.kernel import roughly_largest
+from graphrec.engine.link_weights import INPUTS, Examples, _forward, train
+from graphrec.engine.nearest import bought_together, nearest_by_terms
+from graphrec.engine.regression import RIDGE, regress
+from graphrec.engine.terms import gather_terms, loyalties
+from graphrec.engine.workers import Workers
+from graphrec.methods import parts, registry
+from graphrec.methods.holdout import hold_out
+from graphrec.methods.scoring import Ranker, make_shelf, rank_many
+
+
+def dense(table, width):
+    return table.matrix(width).toarray()
+
+
+def sparse(table):
+    from scipy.sparse import csr_array
+
+    return rows_of_matrix(csr_array(table))
+
+
+def random_table(seed, shape, share):
+    random = np.random.default_rng(seed)
+    return (random.uniform(0.1, 1, shape) * (random.random(shape) < share)).astype(np.float32)
+
+
+@given(st.lists(st.sampled_from([-1, 0, 1e-6, 0.5, 0.501, 0.6, 3, 900])), st.integers(0, 9))
+def test_roughly_largest_is_within_its_tolerance(values, count):
+    values = np.array(values, np.float32)
+    chosen = roughly_largest(values, count)
+    assert len(set(chosen)) == len(chosen) == min(count, (values > 0).sum())
+    assert np.delete(values, chosen).max(initial=0) <= 1.07 * values[chosen].min(initial=np.inf)
+
+
+def test_nearest_items_by_terms():
+    vectors = sparse(random_table(0, (40, 25), 0.2)).unit()
+    cosines = dense(vectors, 25) @ dense(vectors, 25).T * (1 - np.eye(40))
+    found = nearest_by_terms(vectors, np.ones(40, np.float32), 5, Workers())
+    np.testing.assert_allclose(found.values, cosines[found.owners, found.columns], atol=1e-6)
+    np.testing.assert_allclose(
+        found.values, (best := -np.sort(-cosines)[:, :5])[best > 0], atol=1e-6
+    )
+
+
+def test_items_bought_together():
+    has = np.sign(random_table(1, (30, 20), 0.2))
+    scale = np.maximum(has.sum(axis=0), 1) ** -0.5
+    plain = (has.T * np.maximum(has.sum(axis=1), 1) ** -0.6) @ has * np.outer(scale, scale)
+    found = bought_together(sparse(has), 20, 20, Workers())
+    np.testing.assert_allclose(dense(found, 20), plain * (1 - np.eye(20)), atol=1e-6)
+
+
+def test_candidate_links_sum_their_paths():
+    similar, together = (random_table(seed, (15, 15), 0.15) * (1 - np.eye(15)) for seed in (2, 3))
+    vectors = sparse(random_table(4, (15, 8), 0.4)).unit()
+    steps = kinds.Steps(sparse(similar), sparse(together), vectors, np.ones(15, np.float32))
+    appeal = np.linspace(1, 2, 15, dtype=np.float32)
+    (found, found_kinds), features = kinds.find_candidates(steps, appeal, 15, 0, 15)
+    paths = np.array([similar, together, similar @ together, together @ similar]) * (1 - np.eye(15))
+    cells = found.owners, found.columns
+    np.testing.assert_allclose(features[:4], paths[:, *cells], atol=1e-6)
+    np.testing.assert_allclose(
+        features[4], (dense(vectors, 8) @ dense(vectors, 8).T)[cells], atol=1e-6
+    )
+    guess = np.tensordot(kinds.GUESS_WEIGHTS, paths, 1) * appeal
+    np.testing.assert_allclose(dense(found, 15), guess, atol=1e-5)
+    assert (paths[found_kinds, *cells] > 0).all(), "a link is named for a path that it has"
+
+
+@pytest.mark.parametrize("share", [0.015, 0.3])
+def test_regression_is_ridge_with_no_self_links(share):
+    has = np.sign(random_table(5, (2500, 12), share))
+    found = dense(regress(sparse(has), 12, 12), 12)
+    others, ridge = has[:, 1:], RIDGE * np.sqrt(has.sum(axis=0).mean())
+    plain = np.linalg.solve(others.T @ others + ridge * np.eye(11), others.T @ has[:, 0])
+    np.testing.assert_allclose(found[:, 0], [0, *plain], atol=1e-5)
+
+
+def test_words_that_buyers_keep_to_weigh_more():
+    titles = np.array(["Acme red", "acme blue", "Zed's red", "Zeds blue", "lone"], object)
+    terms = gather_terms(titles, rows(*[[]] * 5), [])
+    loyalty, _ = loyalties(terms, rows(*[[0, 1], [2, 3]] * 10))
+    holders = [tuple(np.flatnonzero(column)) for column in terms.of_items.toarray().T]
+    found = dict(zip(holders, loyalty, strict=True))
+    assert set(found) == {(0, 1), (2, 3), (0, 2), (1, 3)}
+    # All 20 purchases of a brand have it again, where chance gives (400 - 200) / 40 = 5.
+    assert found[0, 1] == pytest.approx((20 - 5 + 4 * 0.05) / (20 + 4))
+    assert found[0, 2] < 0.01
+
+
+def test_the_network_learns_the_odds_of_a_link():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(INPUTS, 12_000)).astype(np.float32)
+    # Links that led somewhere are shifted by 1 in one input, so their odds are e to its power.
+    inputs[2, :4000] += 1
+    network = train(Examples(inputs, np.ones(12_000, "f4"), np.arange(4000), np.ones(8000)), 0)
+    learned = _forward(network.parameters, (inputs - network.centre) / network.spread)[0]
+    assert np.polyfit(inputs[2], learned, 1)[0] == pytest.approx(1, abs=0.1)
+
+
+def test_the_blend_follows_the_signal_that_ranks_hits_and_ignores_noise():
+    random, ones = np.random.default_rng(0), np.ones(30, np.float32)
+    signals, worth = random.random((9000, 6), np.float32), np.zeros(9000, np.float32)
+    worth[::30] = 1
+    trials = Trials(
+        np.arange(0, 9001, 30), np.tile(np.arange(30, dtype=np.int32), 300), signals, worth
+    )
+    ranks = (signals[:, 0].reshape(300, 30) >= signals[::30, :1]).sum(axis=1)
+    gains = _gains(trials, np.eye(6, dtype=np.float32)[0], ones, ones * 0)
+    np.testing.assert_allclose(gains, (ranks + 4.0) ** -0.5 - 44**-0.5)
+    traits = Traits(ones, ones, ones, ones)
+    assert choose_weights([trials._replace(starts=trials.starts[:2])], traits) == Weights()
+    signals[::30, 4] += 0.5
+    chosen = choose_weights([trials], traits)
+    assert chosen.direct >= 5 * max(chosen.links, chosen.regression)
+
+
+def test_scores_and_the_blends_signals_against_a_plain_version():
+    facts = facts_from(random_orders(6, users=40, items=30, count=260, rated=False))
+    model, settings = fit(facts, method="hybrid").model, registry.settings_for({"search": "exact"})
+    ranker, owned = Ranker(model, settings), model.preferences
+    has, links, blend = dense(owned, 30), dense(model.links.rows, 30), ranker.blend
+    shelf = make_shelf(model.overview, settings, np.ones(30, bool))
+    lists = rank_many(model, settings, model.user_keys, owned, shelf, 5, Workers())
+    voters, held = ranker.voters(model.graph, owned), sparse(1 - has)
+    trials = shortlist(
+        voters, model.links.rows, model.links.rows, held, owned.columns[:0], np.arange(40)
+    )
+    for user, key in enumerate(model.user_keys.tolist()):
+        found = ranker.neighbourhood(key)[1]
+        far, weights = found.paths[:, 1] >= 0, found.strengths**2
+        votes = [
+            weights[side] @ has[found.users[side]] / (weights[side].sum() + faint)
+            for side, faint in ((~far, 0.01), (far, 0.0001))
+        ]
+        scores = (
+            has[user] @ links + blend.direct * votes[0] + blend.far * votes[1]
+        ) * blend.item_factors
+        scores = (scores + blend.prior * model.overview.popularity) * (1 - has[user])
+        assert lists.scores[user] == pytest.approx(-np.sort(-scores)[:5], rel=1e-5)
+        assert lists.scores[user] == pytest.approx(scores[lists.items[user]], rel=1e-5)
+        own = slice(*trials.starts[user : user + 2])
+        plain = np.array([has[user] @ links, *votes]).T[trials.items[own]]
+        np.testing.assert_allclose(trials.signals[own][:, [0, 4, 5]], plain, atol=1e-5)
+
+
+def test_an_edge_goes_in_the_cluster_where_its_users_share_most():
+    owned, clusters = rows([0, 1, 2], [0, 3, 4], [0, 1, 2], [3, 4]), np.array([0, 1, 1, 2, 2], "i4")
+    found = main_clusters(owned, clusters, np.zeros(3, "i4"), np.array([1, 2, 3], "i4"))
+    assert found.tolist() == [0, 1, 2]
+
+
+def test_a_rows_factors_are_drawn_from_their_posterior():
+    random = np.random.default_rng(0)
+    others, prior, tightness = random.normal(size=(5, 3)), random.normal(size=(1, 3)), np.eye(3) * 2
+    given = rows(*[{0: 1.0, 3: -0.5}] * 4000)
+    draws, means, _ = _sample_rows(
+        given, others, prior.repeat(4000, 0), tightness, 1.5, random.normal(size=(4000, 3)), 0, 4000
+    )
+    seen, targets = np.column_stack([others[[0, 3], :2], [1, 1]]), [1, -0.5] - others[[0, 3], 2]
+    covariance = np.linalg.inv(tightness + 1.5 * seen.T @ seen)
+    np.testing.assert_allclose(
+        means[0], covariance @ (tightness @ prior[0] + 1.5 * seen.T @ targets)
+    )
+    np.testing.assert_allclose(np.cov(draws.T), covariance, atol=0.03)
+
+
+def test_the_slice_is_the_latest_days_and_never_splits_one(generated):
+    facts = facts_from(generated[0])
+    held, is_future = hold_out(facts, 0)
+    assert is_future
+    assert facts.pairs.at[held].min() // DAY > facts.pairs.at[~held].max() // DAY
+    # Here each user comes on two days of their own, so few are on both sides of any date.
+    visits = [
+        (f"u{u}", f"i{i}", 5, np.datetime64("2026-01-01") + 2 * u + i // 3)
+        for u in range(50)
+        for i in range(6)
+    ]
+    facts = facts_from(orders(*visits))
+    held, is_future = hold_out(facts, 0)
+    days = parts.given_ratings(facts).with_values(facts.pairs.at // DAY)
+    assert not is_future
+    assert (held == (days.values > days.means()[days.owners])).all()
