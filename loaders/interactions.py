@@ -1,6 +1,7 @@
 """Checked interactions into the graph."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -24,10 +25,14 @@ def keyed(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**keys, at=table["at"].round())
 
 
-def load_interactions(database: Database, table: pd.DataFrame, progress: Progress) -> Counter[str]:
+def load_interactions(
+    database: Database, table: pd.DataFrame, stored_items: Collection[str], progress: Progress
+) -> Counter[str]:
     """Each transaction holds whole users, so a load that is cut short can simply be run again."""
     events = keyed(table).sort_values("user", ignore_index=True)
-    counts = Counter(new_items=stored.create_items(database, events))
+    counts = Counter(
+        new_items=stored.create_items(database, events[~events["item"].isin(keys_of(stored_items))])
+    )
     with progress.task("Loading interactions", len(events)) as advance:
         for batch in whole_runs(run_starts(events["user"].to_numpy())):
             counts += database.change(partial(_load_batch, events.iloc[batch]))

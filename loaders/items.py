@@ -45,7 +45,8 @@ def load_items(
     database: Database, items: Mapping[str, Attributes], progress: Progress
 ) -> Counter[str]:
     """The file's columns replace an item's own. Columns that the file lacks are kept."""
-    state, earlier = stored.read_state(database), stored.read_descriptions(database, list(items))
+    state = stored.read_state(database)
+    earlier = stored.read_descriptions(database, list(items)) if state.items else {}
     merged = {
         id: earlier[id].attributes | attributes if id in earlier else attributes
         for id, attributes in items.items()

@@ -41,7 +41,7 @@ def load(sources: Sources, open_database: Callable[[], Database], progress: Prog
     if catalogue is not None:
         counts += load_items(database, catalogue, progress)
     if table is not None:
-        counts += load_interactions(database, table, progress)
+        counts += load_interactions(database, table, catalogue or (), progress)
     if group_column:
         write_group_column(database, group_column)
         progress.note(f"From the next build, a list holds one item of each {group_column}.")

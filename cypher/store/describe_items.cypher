@@ -1,6 +1,8 @@
 UNWIND range(0, size($keys) - 1) AS row
-MATCH (item:Item {key: $keys[row]}) USING INDEX item:Item(key)
+MERGE (item:Item {key: $keys[row]})
+ON CREATE SET item.id = $ids[row]
 SET item += $attributes[row], item.revision = $revision
-WITH item
-MATCH (item)-[old:HAS]->(:Concept)
-DELETE old
+WITH item, row
+UNWIND $concepts[row] AS iri
+MATCH (concept:Concept {iri: iri}) USING INDEX concept:Concept(iri)
+CREATE (item)-[:HAS]->(concept)

@@ -45,8 +45,11 @@ def print_list(
 def _reasons(recommendation: Recommendation, shown: int) -> list[str]:
     if not recommendation.paths:
         return ["No path leads here: it fills the list by popularity."]
-    reasons = [f"{path.share:.4g}  {path.text}" for path in recommendation.paths[:shown]]
-    if rest := recommendation.paths[shown:]:
+    # The greatest path through another user is always shown, however small.
+    paths = recommendation.paths
+    told = [*paths[:shown], *[path for path in paths if path.steps][:1]]
+    reasons = [f"{path.share:.4f}  {path.text}" for path in paths if path in told]
+    if rest := [path for path in paths if path not in told]:
         more = f"{len(rest)} more path{'s' * (len(rest) > 1)}"
-        reasons.append(f"{sum(path.share for path in rest):.4g}  from {more}")
+        reasons.append(f"{sum(path.share for path in rest):.4f}  from {more}")
     return reasons

@@ -31,6 +31,8 @@ class Workers:
     ) -> list[Result]:
         """Call `work(first, stop)` over the range of `total`, and at least once."""
         firsts = range(0, max(total, 1), block)
+        if len(firsts) == 1:
+            return [work(0, total)]
         results = []
         pool = ThreadPoolExecutor(self.count)
         try:

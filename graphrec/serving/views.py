@@ -25,12 +25,15 @@ class View:
     def __init__(self, stored: StoredModel, settings: Settings, revision: int) -> None:
         self.stored, self.database, self.settings = stored, stored.database, settings
         self.model: ModelSlices = stored
+        self._stock: tuple[Ints, ...] = ()
         self._take_stock(revision)
 
     def _take_stock(self, revision: int) -> None:
-        overview = self.stored.overview
-        later, withdrawn = lookup.read_stock(self.database, self.stored.built_at)
-        self.revision, self._later = revision, later
+        overview, earlier = self.stored.overview, self._stock
+        self.revision = revision
+        self._stock = later, withdrawn = lookup.read_stock(self.database, self.stored.built_at)
+        if earlier and all(map(np.array_equal, earlier, self._stock)):
+            return
         self._newcomers = np.sort(later[positions(overview.item_keys, later) < 0])
         self.item_keys = np.concatenate([overview.item_keys, self._newcomers])
         self._shelf = make_shelf(overview, self.settings, ~np.isin(self.item_keys, withdrawn))
@@ -93,7 +96,8 @@ class MemoryView(View):
         view._take_stock(revision)
         changed = facts.read_changed_users(self.database, self.revision)
         self.users.update(self._read_users(changed))
-        self._names.update(lookup.name_items(self.database, view._later))
+        changed_items, _ = lookup.read_stock(self.database, self.revision)
+        self._names.update(lookup.name_items(self.database, changed_items))
         self.stored.refresh_pheromone(self.whole, changed.keys)
         return view
 

@@ -23,10 +23,11 @@ class Description(NamedTuple):
 
 
 class CatalogueState(NamedTuple):
-    """The columns seen so far by role, the items described, and those that have a type."""
+    """The columns seen so far by role, and counts of items: all, described, and with a type."""
 
     facets: list[str]
     others: list[str]
+    items: int
     described: int
     typed: int
 
@@ -95,10 +96,15 @@ def write_items(database: Database, items: Mapping[str, Description]) -> int:
     ]
 
     def write(transaction: Transaction, revision: int) -> int:
-        transaction.run("merge_items", keys=keys, ids=list(items), revision=revision)
-        transaction.run("describe_items", keys=keys, attributes=attributes, revision=revision)
+        transaction.run("delete_has", keys=keys)
+        concepts = [item.concepts for item in items.values()]
         transaction.run(
-            "create_has", keys=keys, concepts=[item.concepts for item in items.values()]
+            "describe_items",
+            keys=keys,
+            ids=list(items),
+            attributes=attributes,
+            concepts=concepts,
+            revision=revision,
         )
         return transaction.nodes_created
 

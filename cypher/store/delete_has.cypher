@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (item:Item {key: key})-[has:HAS]->(:Concept) USING INDEX item:Item(key)
+DELETE has
