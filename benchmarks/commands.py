@@ -1,19 +1,16 @@
-"""Time every command beside its peer, and score the lists.
+"""Every command and call, timed beside its peer, and the lists' accuracy."""
 
-uv run --group peers python benchmarks/commands.py DATA_FOLDER [demo] [clothing] [ml-1m]
-"""
-
-import sys
+import importlib.util
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import graph_peers
 import neo4j
-import numpy as np
 import pandas as pd
-import peers
 from datasets import DATASETS, Dataset
+from library_peers import PEERS, Als
 from measuring import (
     Process,
     median_seconds,
@@ -25,19 +22,16 @@ from measuring import (
 )
 
 import graphrec
-from graphrec.engine.ranking import stock_shelf
 from graphrec.engine.workers import Workers
 from graphrec.evaluation.studies import path_strength
-from graphrec.loaders.load import read_sources
 from graphrec.loaders.reading import read_pairs
+from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
-from graphrec.methods import atsrs, parts
-from graphrec.methods.scoring import rank_many
+from graphrec.methods import registry
 from graphrec.server import Home
-from graphrec.settings import make_settings
 
 N = 20
-SAMPLED_USERS = 200
+SAMPLED_USERS = 280
 
 
 def command(home: Path, *arguments: object, repeats: int = 1) -> Process:
@@ -57,82 +51,129 @@ def server(path: Path) -> Iterator[neo4j.Driver]:
         home.stop()
 
 
-def recall(lists: pd.DataFrame, test: pd.DataFrame) -> float:
-    hits = test.merge(lists.assign(hit=1.0), how="left", on=["user_id", "item_id"])
-    return float(hits["hit"].fillna(0).groupby(hits["user_id"]).mean().mean())
+def time_fits(dataset: Dataset, als_seconds: float) -> None:
+    facts = facts_of(read_sources(dataset.train, dataset.items))
+    for method in ("hybrid", "atsrs"):
+        settings = registry.settings_for({"method": method})
+
+        def fit(_: object, settings=settings) -> None:
+            registry.fit(facts.keeping(slice(None)), settings, Workers()).exhibits()
+
+        print_time(
+            f"a build's computation, `{method}`",
+            median_seconds(fit, range(2)),
+            "ALS fit",
+            als_seconds,
+        )
+        model = registry.fit(facts, settings, Workers(), ratings=False).model
+        ants, direct, exact = (
+            path_strength(model, settings.model_copy(update={"search": search}))
+            for search in ("ants", "direct", "exact")
+        )
+        print_score(
+            f"ants' share of exact path strength, `{method}`",
+            ants / exact,
+            "direct neighbours",
+            direct / exact,
+        )
 
 
-def in_memory(dataset: Dataset, als: peers.Als) -> tuple[float, float]:
-    """The engine alone. Returns the times of ALS's fit and of its lists."""
-    facts, settings = facts_of(*read_sources(dataset.train, dataset.items)), make_settings()
-    model = atsrs.fit(facts, settings, Workers()).model
-    fitting = seconds(als.fit)
-    ours = seconds(lambda: atsrs.fit(facts.keeping(slice(None)), settings, Workers()).exhibits())
-    print_time("a build's computation", ours, "ALS fit", fitting)
+def time_calls(
+    home: Path, users: list[str], als: Als, pagerank: float, method: str
+) -> pd.DataFrame:
+    """Returns everyone's lists."""
+    with graphrec.connect(home) as shop:
 
-    hidden = parts.given_ratings(facts)
-    shelf = stock_shelf(model.overview.popularity, np.ones(len(facts.item_keys), bool))
-    rank_many(model, settings, facts.user_keys[:1], hidden, shelf, N, Workers())
-    listing = seconds(lambda: als.recommend_all(N))
-    ours = seconds(lambda: rank_many(model, settings, facts.user_keys, hidden, shelf, N, Workers()))
-    print_time("all users, graph in memory", ours, "ALS recommend", listing)
+        def one(**options: bool) -> float:
+            return median_seconds(lambda user: shop.recommend(user, N, **options), users)
 
-    def strength(**changes: object) -> float:
-        return path_strength(model, make_settings(changes))
+        print_time(
+            f"one user through Cypher, `{method}`", one(learn=False), "GDS PageRank", pagerank
+        )
+        if method == "hybrid":
+            print_time("the same, with reasons", one(learn=False, explain=True))
+        shop.warm()
+        theirs = median_seconds(lambda user: als.one(user, N), als.users.get_indexer(users))
+        print_time(f"one user in memory, `{method}`", one(learn=False), "ALS `recommend`", theirs)
+        lists = shop.recommend_all(N)
+        ours, theirs = seconds(lambda: shop.recommend_all(N)), seconds(lambda: als.best(N))
+        print_time(f"all users in memory, `{method}`", ours, "ALS `recommend`", theirs)
+        if method == "hybrid":
+            print_time("one user in memory, writing pheromone", one(learn=True))
+    return lists
 
-    exact = strength(search="exact")
-    for name, changes in [("ants", {}), ("ants, `prune=false`", {"prune": False})]:
-        share, direct = strength(**changes) / exact, strength(depth=1) / exact
-        print_score(f"share of exact path strength, {name}", share, "direct neighbours", direct)
-    return fitting, listing
+
+def time_commands(home: Path, dataset: Dataset, user: str, item: str) -> None:
+    imports = python("-c", "import numba, neo4j", repeats=5).seconds
+    for name, words in {
+        "recommend USER": ["recommend", user],
+        "recommend --history": ["recommend", "--history", item],
+        "similar": ["similar", item],
+        "status": ["status"],
+    }.items():
+        print_time(f"`{name}`", command(home, *words, repeats=5), "`import numba, neo4j`", imports)
+    output = ["--output", home.parent / "output.csv"]
+    print_time("`recommend --all`", command(home, "recommend", "--all", "-n", N, *output))
+    if "rating" in pd.read_csv(dataset.train, nrows=0):
+        print_time("`predict`", command(home, "predict", dataset.test, *output))
+    print_time("`build` again", command(home, "build"))
 
 
-def run(dataset: Dataset, scratch: Path) -> None:
-    home, train = scratch / "home", read_pairs(dataset.train)
-    users = train["user_id"].drop_duplicates().sample(SAMPLED_USERS, random_state=0).tolist()
-    als = peers.Als(train, *dataset.als)
-    fitting, listing = in_memory(dataset, als)
-    with server(home) as driver:
-        load = ["load", dataset.train, "--items", dataset.items]
-        loading = command(home, *load)
-        with server(scratch / "peer") as other:
-            steps = peers.read_graph(driver)
-            by_hand = seconds(lambda: peers.write_graph(other, steps))
-            similarity = seconds(lambda: peers.write_node_similarity(other))
-        print_time("`load`", loading, "hand-written `UNWIND` loop", by_hand)
-        print_time("`load` again", command(home, *load))
-        print_time("`build`", command(home, "build"), "GDS `nodeSimilarity.write`", similarity)
-
-        with peers.projected(driver, "UNDIRECTED"):
-            pagerank = median_seconds(lambda u: peers.personalised_pagerank(driver, u, N), users)
-        with graphrec.connect(home) as shop:
-            for name, options in [("", {}), (", with reasons", {"explain": True})]:
-                ours = median_seconds(
-                    lambda u, o=options: shop.recommend(u, N, learn=False, **o), users
-                )
-                print_time(f"one user through Cypher{name}", ours, "GDS PageRank", pagerank)
-
-        export = command(home, "recommend", "--all", "-n", N, "--output", scratch / "lists.csv")
-        print_time("`recommend --all`", export, "ALS fit and recommend", fitting + listing)
-        imports = python("-c", "import numba, neo4j", repeats=5).seconds
-        for name, words in [("recommend USER", ["recommend", users[0]]), ("status", ["status"])]:
-            ours = command(home, *words, repeats=5)
-            print_time(f"`{name}`", ours, "`import numba, neo4j`", imports)
-        print_time("`build` again", command(home, "build"))
-        print_time("`db stop`", command(home, "db", "stop"))
-        print_time("`db start`", command(home, "db", "start"))
-    test = read_pairs(dataset.test)
-    ours, theirs = (
-        recall(read_pairs(scratch / "lists.csv"), test),
-        recall(als.recommend_all(N), test),
+def score(dataset: Dataset, lists: dict[str, pd.DataFrame], train: pd.DataFrame) -> None:
+    for name in dataset.peers:
+        if name == "LightFM" and not importlib.util.find_spec("lightfm"):
+            print("| LightFM is not installed | | | | | |")
+            continue
+        (peer := PEERS[name](train)).fit(dataset.items)
+        lists[name] = peer.lists(N)
+    found = graphrec.connect().evaluate(
+        dataset.train,
+        items=dataset.items,
+        test=dataset.test,
+        lists=lists,
+        methods=["popular"],
+        metrics=["recall"],
+        n=N,
     )
-    print_score(f"Recall@{N}", ours, "ALS", theirs)
+    recalls = found.main.set_index("method")["recall"]
+    for peer in recalls.index.drop(["hybrid", "atsrs"]):
+        print_score(f"Recall@{N}, `hybrid`", recalls["hybrid"], peer, recalls[peer])
+    print_score(f"Recall@{N}, `atsrs`", recalls["atsrs"], "ALS", recalls["ALS"])
 
 
-if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
-    for name in sys.argv[2:] or DATASETS:
-        print_header(name)
-        with tempfile.TemporaryDirectory() as folder:
-            run(DATASETS[name](Path(sys.argv[1]), Path(folder)), Path(folder))
+def run(name: str, data: Path) -> None:
+    print_header(name)
+    with tempfile.TemporaryDirectory() as folder:
+        dataset, home = DATASETS[name](data, Path(folder)), Path(folder) / "home"
+        train = read_pairs(dataset.train)
+        users = train["user_id"].drop_duplicates().sample(SAMPLED_USERS, random_state=0).tolist()
+        als = Als(train)
+        time_fits(dataset, median_seconds(lambda _: als.fit(*dataset.als), range(2)))
+        with server(home) as driver:
+            load = ["load", dataset.train, "--items", dataset.items]
+            loading = command(home, *load)
+            with server(Path(folder) / "peer") as other:
+                steps = graph_peers.read_graph(driver)
+                by_hand = seconds(lambda: graph_peers.write_graph(other, steps))
+                similarity = seconds(lambda: graph_peers.write_node_similarity(other))
+            print_time("`load`", loading, "a hand-written `UNWIND` loop", by_hand)
+            print_time("`load` again", command(home, *load))
+            print_time(
+                "a first `build`", command(home, "build"), "GDS `nodeSimilarity.write`", similarity
+            )
+            with graph_peers.projected(driver, "UNDIRECTED"):
+                pagerank = median_seconds(
+                    lambda user: graph_peers.personalised_pagerank(driver, user, N), users
+                )
+            lists = {
+                "hybrid": time_calls(home, users, als, pagerank, "hybrid"),
+                "ALS": als.lists(N),
+            }
+            time_commands(home, dataset, users[0], train["item_id"].iloc[0])
+            print_time(
+                "`build --method atsrs`, over that", command(home, "build", "--method", "atsrs")
+            )
+            lists["atsrs"] = time_calls(home, users, als, pagerank, "atsrs")
+            print_time("`db stop`", command(home, "db", "stop"))
+            print_time("`db start`", command(home, "db", "start"))
+        score(dataset, lists, train)

@@ -12,12 +12,13 @@ from graphrec.loaders.reading import read_interactions
 
 @dataclass(frozen=True)
 class Dataset:
-    """`als` holds implicit's factors, regularisation and alpha for this data."""
+    """`als` holds implicit's factors, regularisation and alpha; `peers` names the others."""
 
     train: Path
     test: Path
     items: Path
     als: tuple[int, float, float]
+    peers: tuple[str, ...] = ()
 
 
 def demo(data: Path, scratch: Path) -> Dataset:
@@ -29,13 +30,19 @@ def demo(data: Path, scratch: Path) -> Dataset:
 def clothing(data: Path, scratch: Path) -> Dataset:
     folder = data / "amazon-clothing"
     return Dataset(
-        folder / "train.csv", folder / "test.csv", folder / "items.jsonl", (256, 100, 100)
+        folder / "train.csv",
+        folder / "test.csv",
+        folder / "items.jsonl",
+        (256, 100, 100),
+        ("LightFM",),
     )
 
 
 def movielens(data: Path, scratch: Path) -> Dataset:
     ratings = read_interactions(data / "ml-1m" / "ratings.csv.gz")[["user_id", "item_id", "rating"]]
-    return Dataset(*_split(ratings, scratch), data / "ml-1m" / "movies.dat", (128, 30, 2))
+    return Dataset(
+        *_split(ratings, scratch), data / "ml-1m" / "movies.dat", (128, 30, 2), ("EASE",)
+    )
 
 
 def _split(table: pd.DataFrame, scratch: Path) -> tuple[Path, Path]:

@@ -62,4 +62,5 @@ def print_time(work: str, ours: float | Process, peer: str = "", theirs: float =
 
 
 def print_score(work: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"| {work} | {ours:.4f} | | {peer} | {theirs:.4f} | {ours / theirs:.2f} |", flush=True)
+    ratio = f"{ours / theirs:.2f}" if theirs else ""
+    print(f"| {work} | {ours:.4f} | | {peer} | {theirs:.4f} | {ratio} |", flush=True)

@@ -1,35 +1,12 @@
-"""What a shop would use instead: implicit's ALS, Graph Data Science, and hand-written Cypher."""
+"""What a shop would run on Neo4j instead: Graph Data Science, and hand-written Cypher."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import neo4j
-import numpy as np
-import pandas as pd
-from implicit.als import AlternatingLeastSquares
-from scipy.sparse import csr_matrix
-from threadpoolctl import threadpool_limits
 
 BATCH = 25_000
-
-
-class Als:
-    def __init__(self, train: pd.DataFrame, factors: int, regularisation: float, alpha: float):
-        users, self.users = pd.factorize(train["user_id"])
-        items, self.items = pd.factorize(train["item_id"])
-        self.matrix = csr_matrix((np.ones(len(train), np.float32), (users, items)))
-        with threadpool_limits(1, "blas"):
-            self.model = AlternatingLeastSquares(factors, regularisation, alpha, random_state=0)
-
-    def fit(self) -> None:
-        with threadpool_limits(1, "blas"):
-            self.model.fit(self.matrix, show_progress=False)
-
-    def recommend_all(self, n: int) -> pd.DataFrame:
-        users = np.arange(len(self.users))
-        items, _ = self.model.recommend(users, self.matrix, N=n)
-        return pd.DataFrame({"user_id": self.users.repeat(n), "item_id": self.items[items.ravel()]})
 
 
 def read_graph(driver: neo4j.Driver) -> list[tuple[str, list[dict[str, Any]]]]:

@@ -1,0 +1,27 @@
+"""graphrec beside its peers, in one run. Prints Markdown tables.
+
+uv run --group peers python benchmarks/run.py DATA_FOLDER [PART ...]
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import ablation
+import cold_starts
+import commands
+import ratings
+from datasets import DATASETS
+
+PARTS = {
+    **{name: partial(commands.run, name) for name in DATASETS},
+    "ratings": ratings.run,
+    "ablation": ablation.run,
+    "cold-starts": cold_starts.run,
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+        raise SystemExit(f"{__doc__}\nThe parts are: {', '.join(PARTS)}.")
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part](Path(sys.argv[1]))
