@@ -73,7 +73,7 @@ class LightFm(Peer):
         words = TfidfVectorizer(min_df=2, binary=True).fit_transform(texts)
         features = hstack([identity(len(texts)) * 0.3, words], "csr", np.float32)
         model = LightFM(128, loss="warp", max_sampled=30, random_state=0)
-        model.fit(self.matrix, item_features=features, epochs=12, num_threads=2)
+        model.fit(self.matrix, item_features=features, epochs=20, num_threads=2)
         self.biases, self.of_items = model.get_item_representations(features)
         self.of_users = model.get_user_representations()[1]
 

@@ -14,7 +14,7 @@ from graphrec.loaders.reading import (
     read_interactions,
     read_trust,
 )
-from graphrec.loaders.reading.roles import GROUP
+from graphrec.loaders.reading.roles import GROUP, TITLE
 
 # Groups that are larger on average are departments, not the colours and sizes of one product.
 LARGEST_MEAN_GROUP = 30
@@ -46,7 +46,10 @@ def read_sources(
 def _group_column(items: Mapping[str, Attributes], chosen: str | None) -> str | None:
     columns = list(next(iter(items.values()), ()))
     if chosen is not None:
-        if (name := chosen.strip().lower()) not in columns:
+        name = chosen.strip().lower()
+        if name not in columns and TITLE.candidates([name]):
+            name = "title"
+        if name not in columns:
             raise InputError(
                 f"The catalogue has no column {chosen!r} to group by. "
                 f"It has: {', '.join(columns) or 'none'}."

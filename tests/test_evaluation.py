@@ -297,3 +297,18 @@ def test_noise_hurts_and_ants_converge(generated):
     shares = table("convergence").query("ants == 'pruned'")["share_of_exact"]
     assert shares.is_monotonic_increasing
     assert shares.iloc[0] < 0.9 < 0.999 < shares.iloc[-1]
+
+
+def test_the_order_of_methods_changes_nothing(generated):
+    def recalls(*methods):
+        found = graphrec.connect().evaluate(generated[0], methods=methods, metrics=["ndcg"])
+        return found.main.set_index("method")["ndcg"].to_dict()
+
+    assert recalls("hybrid", "hybrid:depth=1") == recalls("hybrid:depth=1", "hybrid")
+
+
+def test_a_user_known_only_by_stated_trust_is_unseen():
+    trust = orders(("new", "bob"), columns=("truster", "trustee"))
+    test = orders(("ann", "c"), ("new", "c"))
+    found = graphrec.connect().evaluate(PLAIN, trust=trust, test=test, methods=["hybrid"]).table
+    assert found["users"].tolist() == [1, 1]

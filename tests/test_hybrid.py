@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from shops import orders
+from shops import orders, random_orders
 from test_cli import failure
 
 import graphrec
@@ -195,3 +195,21 @@ def test_a_warm_graph_gives_the_same_lists_and_keeps_up(served, home, monkeypatc
         assert answers(warm) == answers(served)
         served.build(seed=1)
         assert answers(warm) == answers(served)
+
+
+def test_an_unsold_item_is_most_similar_to_its_twins_even_where_titles_predict_nothing(shop):
+    table = random_orders(0, users=400, items=60, count=3000, rated=False)
+    names = ["red boots", "green tea", "blue lamp"] * 20 + ["red boots"]
+    shop.load(table, pd.DataFrame({"item_id": [f"i{n}" for n in range(61)], "title": names}))
+    shop.build(facet_weights={"title": 2})
+    assert set(titles(shop.similar("i60"))) == {"red boots"}
+
+
+def test_titles_can_be_the_groups_under_the_files_own_name(shop, generated):
+    shop.load(
+        generated[0],
+        generated[1][["item_id"]].assign(prod_name=[*"abc"] * 40),
+        group_by="prod_name",
+    )
+    shop.build()
+    assert sorted(titles(shop.recommend("hiker-1"))) == [*"abc"]

@@ -45,6 +45,13 @@ class Rows(NamedTuple):
         starts, entries = self.entries_of(rows)
         return Rows(starts, self.columns[entries], self.values[entries])
 
+    def scaled(self, factor: float) -> "Rows":
+        return self.with_values(self.values * np.float32(factor))
+
+    def firsts(self, count: int) -> "Rows":
+        """The first entries of each row."""
+        return self.where(np.arange(len(self.columns)) - self.starts[self.owners] < count)
+
     def unit(self) -> "Rows":
         """Each row scaled to length 1."""
         owners = self.owners

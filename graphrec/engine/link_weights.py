@@ -35,10 +35,13 @@ class Network(NamedTuple):
     def weigh(self, candidates: Candidates, sources: Ints, buyers: Floats) -> Links:
         """`sources` holds the item of each row of the candidates."""
         rows = candidates.links.rows
-        inputs = _inputs(candidates.features, buyers[sources[rows.owners]], buyers[rows.columns])
+        source_buyers = np.repeat(buyers[sources], rows.lengths)
+        inputs = _inputs(candidates.features, source_buyers, buyers[rows.columns])
         inputs -= self.centre
         inputs /= self.spread
-        weights = rows.values * np.exp(_forward(self.parameters, inputs)[0].clip(-20, 20))
+        # No held-out item was reached from an item without buyers, so there the guess stands.
+        outputs = _forward(self.parameters, inputs)[0] * (source_buyers > 0)
+        weights = rows.values * np.exp(outputs.clip(-20, 20))
         return candidates.links._replace(rows=rows.with_values(weights))
 
 

@@ -1,6 +1,7 @@
 """Ridge regression from item to item (Steck's EASE), within one bounded block of best-sellers."""
 
 import numpy as np
+from scipy.linalg import blas, lapack
 
 from graphrec.engine.arrays import Floats, Rows, empty_rows, rows_from
 from graphrec.engine.kernel import kernel, roughly_largest
@@ -12,8 +13,6 @@ RIDGE = 40
 
 def regress(owned: Rows, item_count: int, count: int) -> Rows:
     """Each item's `count` largest coefficients, of either sign."""
-    from scipy.linalg import blas, lapack
-
     buyers = np.bincount(owned.columns, minlength=item_count)
     block = np.argsort(-buyers, kind="stable")[:MOST_ITEMS]
     block = block[buyers[block] >= LEAST_BUYERS].astype(np.int32)

@@ -101,5 +101,5 @@ def _fold(train: Facts, test: Facts, description: str) -> Fold:
     repeated = np.isin(codes(users, items), codes(*train.pairs[:2]))
     if repeated.all():
         why = "every held-out pair is in training too" if len(users) else "nothing is held out"
-        raise InputError(f"The test set ({description}) is empty: {why}.")
+        raise InputError(f"The test set ({description}) is empty: {why}. Try another --split.")
     return Fold(train, held.take(~repeated), int(repeated.sum()), description)

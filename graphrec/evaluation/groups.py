@@ -16,13 +16,13 @@ USUAL_CONCEPTS = 8
 
 
 def groups_of(fold: Fold, concepts: Sequence[str], by: Sequence[str]) -> dict[str, Mask]:
-    """Users that training knows, and those that it does not; then the former, broken down."""
+    """Users with items in training, and those with none; then the former, broken down."""
     train = fold.train
     users = positions(train.user_keys, fold.test.users)
-    seen = users >= 0
+    owned = np.bincount(train.pairs.users, minlength=len(train.user_keys))[users] * (users >= 0)
+    seen = owned > 0
     groups = {SEEN: seen, UNSEEN: ~seen}
     if "activity" in by:
-        owned = np.bincount(train.pairs.users, minlength=len(train.user_keys))[users] * seen
         for low, stop in pairwise((*ACTIVITY_BOUNDS, np.inf)):
             span = f"{low} to {stop - 1}" if stop < np.inf else f"{low} or more"
             groups[f"{ACTIVITY}{span} items"] = (low <= owned) & (owned < stop)

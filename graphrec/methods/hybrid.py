@@ -1,55 +1,41 @@
 """The default method: links between items and trust between users, blended to fit the shop."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphrec.engine import splits
-from graphrec.engine.arrays import Floats, Ints, Rows, rows_from, rows_of_matrix
-from graphrec.engine.blending import SHORTLIST, Weights, choose_weights, shortlist
+from graphrec.engine.arrays import Ints, Rows, rows_from, rows_of_matrix
+from graphrec.engine.blending import Weights
 from graphrec.engine.facts import Facts
 from graphrec.engine.kmedoids import Clustering
-from graphrec.engine.link_weights import Network, find_examples, train
+from graphrec.engine.link_weights import Network
 from graphrec.engine.links import (
     AGAIN,
     REGRESSION,
-    Candidates,
     Links,
     sharpened,
     side_by_side,
-    stack_links,
 )
 from graphrec.engine.nearest import nearest_by_terms
-from graphrec.engine.neighbourhood import Voters
 from graphrec.engine.terms import WORDS, gather_terms, loyalties, term_vectors
 from graphrec.engine.workers import Workers
 from graphrec.methods import hybrid_ratings, parts
-from graphrec.methods.holdout import Holdout, hold_out
+from graphrec.methods.holdout import hold_out
 from graphrec.methods.labels import label_clusters
+from graphrec.methods.lessons import learn
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
 from graphrec.methods.reviews import with_review_words
-from graphrec.methods.scoring import blend_arrays, search_plan
+from graphrec.methods.scoring import blend_arrays
 from graphrec.methods.signals import Signals
 from graphrec.settings import Settings
 
-NEAREST, BLOCK, MOST_JUDGES = 40, 256, 10_000
-
-
-class Lessons(NamedTuple):
-    """What the held-out slice taught."""
-
-    network: Network
-    weights: Weights
-    half_life_days: float | None
+NEAREST = 40
 
 
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     # The workers are the threads. BLAS's own would fight them, and sum in an order of their own.
-    import scipy.linalg  # noqa: F401  (loaded first, so that the limit covers its BLAS too)
-
     with threadpool_limits(1):
         return _fit(
             with_review_words(facts, settings.review_words * settings.semantics), settings, workers
@@ -66,7 +52,7 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     sales = np.bincount(owned.columns, minlength=vectors.height).astype(np.float32)
     nearest = nearest_by_terms(vectors, sales, NEAREST, workers)
     signals = Signals(facts, sharpened(nearest), vectors, settings, workers)
-    network, weights, half_life = _learn(replace(signals, facts=earlier), signals, holdout)
+    network, weights, half_life = learn(replace(signals, facts=earlier), signals, holdout)
 
     facet_weights = {
         name: round(weight, 4) for name, weight in facet_weights.items() if name != WORDS
@@ -87,10 +73,7 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     def exhibits() -> Exhibits:
         members = parts.members_of(clustering)
         active = _active_in(signals.ratings, clustering, graph.clusters, graph.targets)
-        similar = nearest.where(
-            np.arange(len(nearest.columns)) - nearest.starts[nearest.owners]
-            < settings.similar_items
-        )
+        similar = nearest.firsts(settings.similar_items)
         fitted = {**weights._asdict(), "half_life_days": half_life, "facet_weights": facet_weights}
         return Exhibits(
             label_clusters(members, facts),
@@ -102,75 +85,12 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     return Fitted(model, exhibits)
 
 
-def _learn(trial: Signals, whole: Signals, holdout: Holdout) -> Lessons:
-    """Fit the links' weights, and then the blend, to rank the held-out items that users liked."""
-    settings, workers = trial.settings, trial.workers
-    held = whole.ratings.where(holdout.held & (whole.ratings.values >= parts.LEAST_PREFERENCE))
-    if not len(held.columns):
-        return Lessons(Network.untrained(), Weights(), settings.half_life_days)
-    half_life = settings.half_life_days
-    if holdout.is_future and half_life is None:
-        half_life = max(
-            trial.half_lives(), key=lambda days: _likelihood(trial.traits(days).popularity, held)
-        )
-    blocks = workers.map_blocks("Linking items", trial.candidates(), trial.item_count, BLOCK)
-    network = train(
-        find_examples(blocks, trial.ratings, held, trial.buyers, settings.seed), settings.seed
-    )
-    links = _weighed(trial, network, lambda first, _: blocks[first // BLOCK]).rows
-    blocks.clear()
-
-    traits, regression = trial.traits(half_life), trial.regression()
-    # Exact search finds what the ants do, and takes no seed.
-    plan = search_plan(
-        settings.model_copy(update={"search": "exact"}), np.ones((1, 1), np.float32), True
-    )
-    voters = Voters(trial.trust(None)[0], plan, trial.history(1.0), np.empty(0, np.int32))
-    judges = np.flatnonzero((held.lengths > 0) & (trial.ratings.lengths > 0))[:MOST_JUDGES]
-    best_sellers = np.argsort(-traits.popularity, kind="stable")[:SHORTLIST].astype(np.int32)
-    trials = workers.map_blocks(
-        "Fitting the blend",
-        lambda first, stop: shortlist(
-            voters, links, regression, held, best_sellers, judges[first:stop]
-        ),
-        len(judges),
-    )
-    return Lessons(network, choose_weights(trials, traits), half_life)
-
-
-def _likelihood(popularity: Floats, held: Rows) -> float:
-    smoothed = popularity + 0.1 * popularity.mean() + 1e-12
-    return float(np.log(smoothed[held.columns] / smoothed.sum()).sum())
-
-
-def _weighed(
-    signals: Signals, network: Network, candidates: Callable[[int, int], Candidates]
-) -> Links:
-    """Links whose weights add up to 1 for the item of an average purchase."""
-
-    def block(first: int, stop: int) -> Links:
-        return network.weigh(candidates(first, stop), np.arange(first, stop), signals.buyers)
-
-    links = stack_links(
-        signals.workers.map_blocks("Weighing links", block, signals.item_count, BLOCK)
-    )
-    rows = links.rows
-    usual = np.average(np.nan_to_num(rows.means()) * rows.lengths, weights=signals.buyers)
-    return links._replace(rows=rows.with_values(rows.values / np.float32(usual or 1)))
-
-
 def _links(signals: Signals, network: Network, weights: Weights) -> Links:
     def kind(rows: Rows, weight: float, code: int) -> Links:
-        return Links(
-            rows.with_values(rows.values * weight), np.full(len(rows.values), code, np.int8)
-        )
+        return Links(rows.scaled(weight), np.full(len(rows.values), code, np.int8))
 
-    learned = _weighed(signals, network, signals.candidates())
-    found = [
-        learned._replace(
-            rows=learned.rows.with_values(learned.rows.values * np.float32(weights.links))
-        )
-    ]
+    learned = signals.weigh(network, signals.candidates())
+    found = [learned._replace(rows=learned.rows.scaled(weights.links))]
     if weights.regression:
         found.append(kind(signals.regression(), weights.regression, REGRESSION))
     pairs, count = signals.facts.pairs, signals.item_count

@@ -18,8 +18,6 @@ def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Mod
     """Users are also known by what they chose to rate and whom they follow; items by who rated
     them and by their concepts.
     """
-    import sklearn  # noqa: F401  (loaded first, so that the limit covers its BLAS too)
-
     given, item_count, seed = parts.given_ratings(facts), len(facts.item_keys), settings.seed
     if not parts.rating_rows(given):
         return model

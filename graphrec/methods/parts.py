@@ -14,6 +14,7 @@ from graphrec.engine.kmedoids import (
     find_medoids,
 )
 from graphrec.engine.similarity import Descriptions, concept_vectors, describe
+from graphrec.engine.terms import WORDS
 from graphrec.engine.trust import normalise
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
@@ -135,7 +136,7 @@ def describe_items(
     concepts = facts.item_concepts
     used = np.unique(concepts.columns)
     facets = sorted({facts.concepts.facets[concept] for concept in used})
-    if settings.semantics and (unknown := sorted(set(settings.facet_weights) - set(facets))):
+    if settings.semantics and (unknown := sorted(set(settings.facet_weights) - {*facets, WORDS})):
         raise InputError(
             f"facet_weights names {unknown[0]!r}, which no item has. "
             f"The facets are: {', '.join(facets) or 'none'}."

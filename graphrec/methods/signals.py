@@ -10,7 +10,15 @@ from graphrec.engine.arrays import Floats, Ints, Rows, codes, empty_rows
 from graphrec.engine.blending import Traits
 from graphrec.engine.facts import DAY, Facts
 from graphrec.engine.graph import TrustGraph, main_clusters, trust_graph
-from graphrec.engine.links import GUESS_POPULARITY, Candidates, Steps, find_candidates
+from graphrec.engine.link_weights import Network
+from graphrec.engine.links import (
+    GUESS_POPULARITY,
+    Candidates,
+    Links,
+    Steps,
+    find_candidates,
+    stack_links,
+)
 from graphrec.engine.nearest import bought_together
 from graphrec.engine.regression import regress
 from graphrec.engine.trust import EQ3, JACCARD, compute_trust, seat_users
@@ -20,6 +28,7 @@ from graphrec.settings import Settings
 
 # An item is held back once its raters' share of likes, with these many assumed, is below half.
 ASSUMED_LIKES = 2
+BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,21 @@ class Signals:
     def candidates(self) -> Callable[[int, int], Candidates]:
         steps, appeal = self._steps, (self.buyers + 1) ** np.float32(GUESS_POPULARITY)
         return lambda first, stop: find_candidates(steps, appeal, self.settings.links, first, stop)
+
+    def weigh(self, network: Network, candidates: Callable[[int, int], Candidates]) -> Links:
+        """Links whose weights add up to 1 for the item of an average purchase, or an unsold one."""
+
+        def block(first: int, stop: int) -> Links:
+            return network.weigh(candidates(first, stop), np.arange(first, stop), self.buyers)
+
+        links = stack_links(
+            self.workers.map_blocks("Weighing links", block, self.item_count, BLOCK)
+        )
+        rows = links.rows
+        totals = np.nan_to_num(rows.means()) * rows.lengths
+        scales = np.where(self.buyers > 0, np.average(totals, weights=self.buyers), totals)
+        rows.values[:] /= np.repeat(np.maximum(scales, 1e-30).astype(np.float32), rows.lengths)
+        return links
 
     def regression(self) -> Rows:
         return regress(self.ratings, self.item_count, self.settings.links * 3 // 2)
@@ -128,7 +152,7 @@ class Signals:
 
 
 def _with_stated(graph: TrustGraph, follows: Rows, most: int) -> tuple[Ints, Ints, Floats, Floats]:
-    """A user trusts those whom they follow at least as much as their middling neighbour."""
+    """A user trusts those whom they follow at least as much as their mean neighbour."""
     usual = np.nan_to_num(Rows(graph.starts, graph.targets, graph.trust).means(), nan=0.5)
     strongest = np.lexsort((-follows.values, follows.owners))
     kept = strongest[np.arange(len(strongest)) - follows.starts[follows.owners] < most]

@@ -26,7 +26,7 @@ LINK_WORDS = {
         "It is like other items of people who have “{}”.",
     ),
     kinds.REGRESSION: ("regression", "Other items being equal, having “{}” makes this {} likely."),
-    kinds.AGAIN: ("again", "People come back for “{}”."),
+    kinds.AGAIN: ("again", "“{}” is a repeat, and this shop's customers do buy things again."),
 }
 
 
@@ -39,7 +39,7 @@ def explain_items(view: View, ranking: Ranking) -> list[tuple[Path, ...]]:
     popularity, prior = view.stored.overview.popularity, ranking.scorer.blend.prior
     for item in items[items < len(popularity)].tolist():
         if share := prior * float(popularity[item]):
-            paths[item].append(Path("popularity", share, "It sells well."))
+            paths[item].append(Path("popularity", share, "Other people like it."))
     return [
         tuple(sorted(paths[item], key=lambda path: -path.share)) if score > 0 else ()
         for item, score in zip(items.tolist(), scores, strict=True)
