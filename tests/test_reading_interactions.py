@@ -152,7 +152,7 @@ BAD_FILES: list[tuple[str, str | bytes, str]] = [
     ("a.csv", HEADER, "no data rows"),
     ("a.json", "[]", "no data rows"),
     ("a.csv", "who,item\na,1\n", "no user id column.*'who', 'item'.*customer_id"),
-    ("trust.txt", "2 966 1\n", "no user id column.*header"),
+    ("pairs.txt", "2 966 1\n", "no user id column.*header"),
     ("a.csv", "user,movie_id,book_id\na,1,2\n", "'movie_id' and 'book_id' could each be"),
     ("a.csv", "user,item,rating,Rating\na,1,2,3\n", "could each be the rating"),
     ("a.csv", "Title\n\nuser,item\n\na,1\n ,2\n", "line 6: user '' is empty"),
