@@ -44,6 +44,7 @@ def run(data: Path) -> None:
             tests = found.comparisons.query("group == 'seen users' and method == 'hybrid'")
             whole, *others = found.main["recall"]
             cells = [
-                f"{recall:.4f} (p = {p:.1g})" for recall, p in zip(others, tests["p"], strict=True)
+                f"{recall:.4f} ({alone:.2g}; {p:.2g})"
+                for recall, alone, p in zip(others, tests["p_alone"], tests["p"], strict=True)
             ]
             print(f"| {name} | {whole:.4f} | {' | '.join(cells)} |", flush=True)

@@ -34,7 +34,7 @@ class Path:
     item_id: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of making one
 class Recommendation:
     """`source` is "personal", or "popularity" where nothing else speaks for the item."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from graphrec.engine.arrays import Floats, Ints
 from graphrec.engine.graph import TrustGraph
 from graphrec.engine.kernel import kernel, kth_largest, uniform
-from graphrec.engine.territory import Finds, Territory, record, revisits
+from graphrec.engine.territory import Finds, Territory, record
 
 
 class Colony(NamedTuple):
@@ -76,30 +76,32 @@ def release_ants(
         for step in range(land.starts[place], land.starts[place + 1]):
             best_steps[place] = max(best_steps[place], land.strengths[step])
     allowed, weights = np.empty(len(land.edges), np.int32), np.empty(len(land.edges))
-    quiet = 0
+    starts, ends, strengths, known = land.starts, land.ends, land.strengths, finds.strengths
+    attractions, quiet = np.empty(len(trails)), 0
     for iteration in range(colony.iterations):
         floor = max(kth_largest(finds.strengths, size), 0.0)
         tours = np.full((colony.ants, depth), -1, np.int32)
         quiet += 1
+        for step in range(len(trails)):
+            attractions[step] = attraction(trails[step], etas[step], colony)
         for tour in tours:
             place, strength, hop = 0, 1.0, 0
             while hop < depth:
                 count, total = 0, 0.0
-                for step in range(land.starts[place], land.starts[place + 1]):
-                    end, reach = land.ends[step], strength * land.strengths[step]
+                for step in range(starts[place], starts[place + 1]):
+                    end, reach = np.uint32(ends[step]), strength * strengths[step]
                     if hop + 1 == depth:
-                        useful = reach > floor and reach > finds.strengths[end]
+                        useful = (reach > floor) & (reach > known[end])
                     else:
-                        useful = reach > dead_ends[end, hop + 1] and (
-                            hop + 2 < depth
-                            or reach > finds.strengths[end]
-                            or reach * best_steps[end] > floor
-                        )
-                    if (useful or not colony.prune) and not revisits(land, tour, hop, end):
-                        allowed[count] = step
-                        weights[count] = attraction(trails[step], etas[step], colony)
-                        total += weights[count]
-                        count += 1
+                        promising = (reach > known[end]) | (reach * best_steps[end] > floor)
+                        useful = (reach > dead_ends[end, hop + 1]) & (promising | (hop + 2 < depth))
+                    # Counting rather than branching: which steps are of use is unpredictable.
+                    useful = (useful | (not colony.prune)) & (end != 0)
+                    for earlier in range(hop):
+                        useful &= end != ends[tour[earlier]]
+                    allowed[count], weights[count] = step, attractions[step]
+                    total += attractions[step] * useful
+                    count += useful
                 if count == 0:
                     if hop == 0:
                         return iteration + 1

@@ -22,7 +22,17 @@ from graphrec.evaluation.contenders import Answers, KeyedLists
 from graphrec.evaluation.folds import Fold
 from graphrec.evaluation.protocol import RATING_METRICS, Protocol
 
-COMPARISON_COLUMNS = ["group", "metric", "method", "other", "difference", "low", "high", "p"]
+COMPARISON_COLUMNS = [
+    "group",
+    "metric",
+    "method",
+    "other",
+    "difference",
+    "low",
+    "high",
+    "p_alone",
+    "p",
+]
 
 
 class Scorecard:
@@ -124,4 +134,4 @@ def _paired_tests(found: Mapping[str, Estimate]) -> Iterator[tuple[Any, ...]]:
     gaps = {(a, b): found[a] - found[b] for a, b in combinations(found, 2)}
     p_values = holm(np.array([gap.p_value for gap in gaps.values()]))
     for (pair, gap), p in zip(gaps.items(), p_values.tolist(), strict=True):
-        yield *pair, gap.value, *gap.interval, p
+        yield *pair, gap.value, *gap.interval, gap.p_value, p

@@ -52,11 +52,14 @@ class Signals:
         return len(self.facts.item_keys)
 
     def history(self, dislikes: float) -> Rows:
-        """Each user's items by weight. A dislike is negative: it has links, but casts no vote."""
+        """Each user's items by weight. A dislike is negative: it has links, but casts no vote.
+
+        The root brings likes closer together: that someone chose an item says more than its stars.
+        """
         liked = self.ratings.values >= parts.LEAST_PREFERENCE
         recency = parts.recency(self.facts, self.settings.half_life_days)
         weighted = self.ratings.with_values(
-            np.where(liked, self.ratings.values, -dislikes) * recency
+            np.where(liked, np.sqrt(self.ratings.values), -dislikes) * recency
         )
         return weighted.where(weighted.values != 0)
 
