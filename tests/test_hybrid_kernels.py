@@ -67,7 +67,7 @@ def test_items_bought_together():
 def test_candidate_links_sum_their_paths():
     similar, together = (random_table(seed, (15, 15), 0.15) * (1 - np.eye(15)) for seed in (2, 3))
     vectors = sparse(random_table(4, (15, 8), 0.4)).unit()
-    steps = kinds.Steps(sparse(similar), sparse(together), vectors, np.ones(15, np.float32))
+    steps = kinds.Steps(sparse(similar), sparse(together), vectors)
     appeal = np.linspace(1, 2, 15, dtype=np.float32)
     (found, found_kinds), features = kinds.find_candidates(steps, appeal, 15, 0, 15)
     paths = np.array([similar, together, similar @ together, together @ similar]) * (1 - np.eye(15))

@@ -48,9 +48,18 @@ class Rows(NamedTuple):
     def scaled(self, factor: float) -> "Rows":
         return self.with_values(self.values * np.float32(factor))
 
+    def heaviest(self, weights: Floats, count: int) -> Ints:
+        """The positions of each row's `count` weightiest entries, by row and then best first."""
+        order = np.lexsort((-weights, self.owners))
+        return order[self._places < count]
+
     def firsts(self, count: int) -> "Rows":
         """The first entries of each row."""
-        return self.where(np.arange(len(self.columns)) - self.starts[self.owners] < count)
+        return self.where(self._places < count)
+
+    @property
+    def _places(self) -> Ints:
+        return np.arange(len(self.columns)) - self.starts[self.owners]
 
     def unit(self) -> "Rows":
         """Each row scaled to length 1."""
@@ -65,6 +74,9 @@ class Rows(NamedTuple):
         starts = starts_from(np.bincount(self.owners[kept], minlength=self.height))
         return Rows(starts, self.columns[kept], self.values[kept])
 
+    def without_nan(self) -> "Rows":
+        return self.where(~np.isnan(self.values))
+
     def means(self) -> Floats:
         """Of each row's values; NaN for an empty row."""
         totals = np.bincount(self.owners, self.values, self.height)
@@ -78,6 +90,10 @@ class Rows(NamedTuple):
         from scipy.sparse import csr_array
 
         return csr_array((self.values, self.columns, self.starts), shape=(self.height, width))
+
+    def pattern(self, width: int) -> Any:
+        """A SciPy CSR array with a 1 for each entry."""
+        return self.with_values(np.ones(len(self.columns))).matrix(width)
 
 
 def starts_from(lengths: ArrayLike) -> Ints:

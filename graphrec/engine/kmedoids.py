@@ -95,7 +95,7 @@ def _place_by_buyers(clusters: Ints, buyers: Rows, k: int) -> None:
     placed, lost = np.flatnonzero(clusters >= 0), np.flatnonzero(clusters < 0)
     if not len(lost) or not len(buyers.columns):
         return
-    purchases = buyers.with_values(np.ones(len(buyers.columns))).matrix(buyers.columns.max() + 1)
+    purchases = buyers.pattern(buyers.columns.max() + 1)
     members = rows_from(placed, clusters[placed], 1, len(clusters)).matrix(k)
     habits = purchases.T @ members
     # Unscaled, the biggest cluster would win nearly every vote.

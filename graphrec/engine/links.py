@@ -38,7 +38,6 @@ class Steps(NamedTuple):
     similar: Rows
     together: Rows
     vectors: Rows
-    buyers: Floats
 
 
 class Candidates(NamedTuple):

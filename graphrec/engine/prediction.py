@@ -9,7 +9,7 @@ from graphrec.engine.neighbourhood import Voters, find_neighbourhood
 
 def deviations(given: Rows, item_count: int) -> tuple[Floats, Rows]:
     """Each user's mean rating, and per item its raters' deviations from theirs."""
-    rated = given.where(~np.isnan(given.values))
+    rated = given.without_nan()
     means = rated.means()
     return means, rated.with_values(rated.values - means[rated.owners]).transposed(item_count)
 

@@ -18,7 +18,7 @@ def regress(owned: Rows, item_count: int, count: int) -> Rows:
     block = block[buyers[block] >= LEAST_BUYERS].astype(np.int32)
     if len(block) < 2:
         return empty_rows(item_count)
-    baskets = owned.with_values(np.ones(len(owned.columns))).matrix(item_count)[:, block]
+    baskets = owned.pattern(item_count)[:, block]
     if baskets.nnz > 0.02 * np.prod(baskets.shape):
         gram = np.zeros((len(block), len(block)), np.float32, order="F")
         for first in range(0, owned.height, 2048):

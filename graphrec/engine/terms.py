@@ -59,7 +59,7 @@ def gather_terms(titles: NDArray[np.object_], concepts: Rows, facets: list[str])
 def loyalties(terms: Terms, owned: Rows) -> tuple[Floats, dict[str, float]]:
     """Per term and per facet: how much likelier than chance a buyer's other item has it too."""
     item_count, sizes = terms.of_items.shape[0], owned.lengths
-    uses = owned.with_values(np.ones(len(owned.columns))).matrix(item_count) @ terms.of_items
+    uses = owned.pattern(item_count) @ terms.of_items
     purchases, width = uses.sum(axis=0), uses.shape[1]
     others = np.repeat(1 / np.maximum(sizes - 1, 1), np.diff(uses.indptr))
     again = np.bincount(uses.indices, uses.data * (uses.data - 1) * others, width)

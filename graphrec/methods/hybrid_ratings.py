@@ -21,7 +21,7 @@ def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Mod
     given, item_count, seed = parts.given_ratings(facts), len(facts.item_keys), settings.seed
     if not parts.rating_rows(given):
         return model
-    chose = given.with_values(np.ones(len(given.columns))).matrix(item_count)
+    chose = given.pattern(item_count)
     concepts = facts.item_concepts.matrix(len(facts.concepts.names))
     weights = facts.follows.values * settings.trust
     totals = np.bincount(facts.follows.owners, facts.follows.values)[facts.follows.owners]
@@ -31,7 +31,7 @@ def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Mod
         of_items = [leading_traits(chose.T.tocsr(), seed), leading_traits(concepts, seed)]
         of_items.append(_activity(np.bincount(given.columns, minlength=item_count)))
         users, items = sample_factors(
-            given.where(~np.isnan(given.values)),
+            given.without_nan(),
             (np.hstack(of_users), np.hstack(of_items)),
             follows.where(weights > 0).matrix(given.height),
             seed,

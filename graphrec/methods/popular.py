@@ -32,7 +32,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
     """The same for everyone: the item's damped mean."""
     given = model.user_rows["ratings"]
-    biases = fit_biases(given.where(~np.isnan(given.values)), len(model.overview.item_keys))
+    biases = fit_biases(given.without_nan(), len(model.overview.item_keys))
     return biases.mean + biases.of_items[items]
 
 

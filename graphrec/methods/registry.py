@@ -88,7 +88,7 @@ def predict(
     if "ratings" not in model.user_rows:
         raise InputError("There are no ratings to predict from: the interactions have none.")
     given, item_count = model.user_rows["ratings"], len(model.overview.item_keys)
-    rated = given.where(~np.isnan(given.values))
+    rated = given.without_nan()
     users = positions(model.user_keys, user_keys).astype(np.int64)
     items = positions(model.overview.item_keys, item_keys).astype(np.int64)
     known = np.flatnonzero((users >= 0) & (items >= 0))

@@ -41,8 +41,7 @@ def with_review_words(facts: Facts, count: int) -> Facts:
     holders = np.bincount(uses.columns)
     uses = uses.where(holders[uses.columns] > 1)
     weights = uses.values * np.log1p(item_count / holders[uses.columns])
-    order = np.lexsort((-weights, uses.owners))
-    best = order[np.arange(len(order)) - uses.starts[uses.owners] < count]
+    best = uses.heaviest(weights, count)
     words, columns = np.unique(uses.columns[best], return_inverse=True)
     old = facts.concepts
     items = np.concatenate([old.of_items.owners, uses.owners[best]])

@@ -68,7 +68,7 @@ class Signals:
         together = bought_together(
             self.ratings, self.item_count, self.settings.links // 2 + 1, self.workers
         )
-        return Steps(self.similar, together, self.vectors, self.buyers)
+        return Steps(self.similar, together, self.vectors)
 
     def candidates(self) -> Callable[[int, int], Candidates]:
         steps, appeal = self._steps, (self.buyers + 1) ** np.float32(GUESS_POPULARITY)
@@ -157,8 +157,7 @@ class Signals:
 def _with_stated(graph: TrustGraph, follows: Rows, most: int) -> tuple[Ints, Ints, Floats, Floats]:
     """A user trusts those whom they follow at least as much as their mean neighbour."""
     usual = np.nan_to_num(Rows(graph.starts, graph.targets, graph.trust).means(), nan=0.5)
-    strongest = np.lexsort((-follows.values, follows.owners))
-    kept = strongest[np.arange(len(strongest)) - follows.starts[follows.owners] < most]
+    kept = follows.heaviest(follows.values, most)
     weights = follows.values[kept] / follows.values.max() * usual[follows.owners[kept]]
     sources = np.concatenate([graph.sources, follows.owners[kept]])
     targets = np.concatenate([graph.targets, follows.columns[kept]])

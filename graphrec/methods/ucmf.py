@@ -24,7 +24,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     clusters = k_means(tastes, evidence.cluster_count, settings.seed)
     targets, rated = evidence.ratings, evidence.is_rated
     if rated:
-        targets = evidence.given.where(~np.isnan(evidence.given.values))
+        targets = evidence.given.without_nan()
         expected = fit_biases(targets, evidence.item_count).at(targets.owners, targets.columns)
         # Regularisation is then the same on every scale.
         spread = float(targets.values.std())
@@ -45,7 +45,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
     given = model.user_rows["ratings"]
-    biases = fit_biases(given.where(~np.isnan(given.values)), len(model.overview.item_keys))
+    biases = fit_biases(given.without_nan(), len(model.overview.item_keys))
     if "rating_factors" not in model.overview.extras:
         return biases.at(users, items)
     return biases.at(users, items) + parts.factor_products(model, users, items)
