@@ -64,3 +64,8 @@ def print_time(work: str, ours: float | Process, peer: str = "", theirs: float =
 def print_score(work: str, ours: float, peer: str, theirs: float) -> None:
     ratio = f"{ours / theirs:.2f}" if theirs else ""
     print(f"| {work} | {ours:.4f} | | {peer} | {theirs:.4f} | {ratio} |", flush=True)
+
+
+def print_rate(work: str, ours: float, peer: str = "", theirs: float = 0) -> None:
+    beside = f"{theirs:,.0f} a second | {ours / theirs:.2f}" if peer else " | "
+    print(f"| {work} | {ours:,.0f} a second | | {peer} | {beside} |", flush=True)

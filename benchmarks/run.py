@@ -8,14 +8,18 @@ from functools import partial
 from pathlib import Path
 
 import ablation
+import changes
 import cold_starts
 import commands
 import ratings
+import replay
 from datasets import DATASETS
 
 PARTS = {
     **{name: partial(commands.run, name) for name in DATASETS},
     "ratings": ratings.run,
+    "replay": replay.run,
+    **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     "ablation": ablation.run,
     "cold-starts": cold_starts.run,
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import neo4j
 
-from graphrec.errors import InputError
+from graphrec.errors import DatabaseError, InputError
 from graphrec.progress import Progress
 from graphrec.server import Home
 from graphrec.server.choice import PathLike, choose_home
@@ -33,6 +33,8 @@ class Connection:
             raise InputError("Give only one of home, uri and driver.")
         self.home = None if uri is not None or driver else choose_home(home)
         self.browser: str | None = None
+        self.starts_server = True
+        self._progress = progress
         self._owns_driver = driver is None
         self._database: Database | None = None
         self._holds_graph = False
@@ -40,7 +42,7 @@ class Connection:
         self._lock = threading.RLock()
         self._open: Callable[[], Database]
         if (managed := self.home) is not None:
-            self._open = lambda: self._open_home(managed, progress)
+            self._open = lambda: self._open_home(managed)
         elif driver is not None:
             self._open = lambda: Database(driver, database, None)
         elif uri is not None:
@@ -85,8 +87,18 @@ class Connection:
                 self._database.driver.close()
             self._database = None
 
-    def _open_home(self, home: Home, progress: Progress) -> Database:
-        address = home.start(progress)
+    def revive(self) -> None:
+        """Begin afresh after an outage. A home's server is started unless someone stopped it."""
+        with self._lock:
+            self.close()
+            self._holds_graph = False
+        if self.home and self.home.has_crashed():
+            self.home.start(self._progress)
+
+    def _open_home(self, home: Home) -> Database:
+        address = home.start(self._progress) if self.starts_server else home.running()
+        if address is None:
+            raise DatabaseError(f"Neo4j is not running in {home.path}. Run `graphrec db start`.")
         self.browser = address.browser
         return Database.open(address.uri, (address.user, address.password), "neo4j")
 

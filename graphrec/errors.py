@@ -15,6 +15,10 @@ class UnknownIdError(InputError):
     """A user, item or concept is not in the graph."""
 
 
+def unknown(role: str, id: str) -> UnknownIdError:
+    return UnknownIdError(f"There is no {role} {id!r}. Ids must match exactly as loaded.")
+
+
 class NoBuildError(GraphrecError):
     """The request needs a build, and there is none."""
 

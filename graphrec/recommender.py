@@ -10,11 +10,23 @@ from graphrec.connection import Connection
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, NoBuildError
 from graphrec.evaluation.protocol import Protocol
+from graphrec.keys import keys_of
+from graphrec.live.updates import Updates
 from graphrec.progress import SILENT, Progress
-from graphrec.results import BuildReport, LoadReport, Recommendation, Status
+from graphrec.results import (
+    BuildReport,
+    FeedbackReport,
+    Health,
+    LoadReport,
+    Recommendation,
+    RemovalReport,
+    Status,
+)
 from graphrec.server.choice import PathLike
-from graphrec.serving.request import as_id, as_ids, make_request
+from graphrec.serving.request import Explain, as_id, as_ids, as_new_id, as_time, make_request
 from graphrec.settings import make_settings
+from graphrec.store.current import find_build
+from graphrec.store.database import Database
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +36,7 @@ if TYPE_CHECKING:
     from graphrec.evaluation.findings import Findings
     from graphrec.evaluation.tuning import Tuning
     from graphrec.loaders.reading import Source
+    from graphrec.serving.follower import Follower
     from graphrec.serving.viewer import Viewer
     from graphrec.serving.views import View
 
@@ -56,7 +69,9 @@ class Recommender:
         self._settings = dict(settings)
         self._workers = Workers(make_settings(settings).threads, progress)
         self._viewer: Viewer | None = None
+        self._follower: Follower | None = None
         self._warm = False
+        self._updates = Updates(self._settings, self._workers)
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +81,7 @@ class Recommender:
 
     def close(self) -> None:
         """Drop the connection. A home's server keeps running, and a driver of yours stays open."""
+        self._stop_following()
         self._connection.close()
         self._viewer = None
 
@@ -76,14 +92,73 @@ class Recommender:
         trust: "Source | None" = None,
         *,
         group_by: str | None = None,
+        whole_stock: bool = False,
     ) -> LoadReport:
-        """Add files or DataFrames to the graph. All are checked before anything is written."""
+        """Add files or DataFrames to the graph. All are checked before anything is written.
+
+        With `whole_stock`, items that the catalogue lacks are withdrawn, and its own are restored.
+        """
         from graphrec.loaders.load import load
         from graphrec.loaders.sources import read_sources
 
         sources = read_sources(interactions, items, trust, group_by)
         with self._changing():
-            return load(sources, self._connection.created, self._workers.progress)
+            return load(
+                sources,
+                whole_stock,
+                self._connection.created,
+                self._updates,
+                self._workers.progress,
+            )
+
+    def feedback(
+        self,
+        user_id: str | None = None,
+        item_id: str | None = None,
+        liked: bool | None = None,
+        *,
+        event_id: str | None = None,
+        at: object = None,
+        events: "Source | None" = None,
+    ) -> FeedbackReport:
+        """Learn from one like or dislike, or from a file or DataFrame of `events`."""
+        from graphrec.live.feedback import give_feedback
+        from graphrec.serving.verdicts import make_verdict, read_verdicts
+
+        if (events is None) == (user_id is None and item_id is None and liked is None):
+            raise InputError("Give either a user, an item and a verdict, or a table of events.")
+        if events is not None:
+            verdicts, is_file = read_verdicts(events), True
+        else:
+            verdicts, is_file = [make_verdict(user_id, item_id, liked, event_id, at)], False
+        with self._changing():
+            progress = self._workers.progress
+            return give_feedback(self._loaded(), verdicts, is_file, self._updates, progress)
+
+    def retract(
+        self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None
+    ) -> RemovalReport:
+        """Take back a user's events and feedback on an item: all, or those with this id or time."""
+        from graphrec.live.removal import retract
+
+        event = None if event_id is None else as_new_id(event_id), as_time(at)
+        with self._changing():
+            return retract(self._loaded(), as_id(user_id), as_id(item_id), *event, self._updates)
+
+    def forget(self, user_id: str) -> RemovalReport:
+        """Erase a user's facts, edges and credit. Their old rows are skipped in later files."""
+        from graphrec.live.removal import forget
+
+        with self._changing():
+            return forget(self._loaded(), as_id(user_id), self._updates)
+
+    def withdraw(self, item_ids: str | Sequence[str]) -> int:
+        """Keep items out of every list. Returns how many were available before."""
+        return self._set_available(as_ids(item_ids), False)
+
+    def restore(self, item_ids: str | Sequence[str]) -> int:
+        """Offer withdrawn items again. Returns how many had been withdrawn."""
+        return self._set_available(as_ids(item_ids), True)
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
         """Derive clusters and trust. The previous build serves until this one is whole."""
@@ -96,10 +171,31 @@ class Recommender:
         with self._changing():
             return build(database, chosen, Workers(chosen.threads, self._workers.progress))
 
-    def warm(self) -> None:
-        """Hold the whole graph in memory from now on. Others' changes arrive within a second."""
+    def rebuild(self) -> BuildReport:
+        """Build again, with the method and settings of the build that serves."""
+        current = find_build(self._loaded())
+        return self.build(**(current.settings if current else {}))
+
+    def warm(self, follow: bool = False) -> None:
+        """Hold the whole graph in memory from now on. Others' changes arrive within a second.
+
+        With `follow`, a thread fetches them, and lists keep coming while the server is down.
+        """
+        self._stop_following()
         self._warm, self._viewer = True, None
-        self._read(lambda view: view)
+        if follow:
+            from graphrec.serving.follower import Follower
+
+            self._loaded()
+            self._follower = Follower(self._connection, self._settings, self._workers)
+        else:
+            self._read(lambda view: view)
+
+    def health(self) -> Health:
+        """After `warm(follow=True)`: whether lists and writes work. It asks the server nothing."""
+        if self._follower is None:
+            raise InputError("Call warm(follow=True) first.")
+        return self._follower.health()
 
     def recommend(
         self,
@@ -109,7 +205,8 @@ class Recommender:
         history: Sequence[str] | None = None,
         within: str | None = None,
         exclude: Sequence[str] = (),
-        explain: bool = False,
+        explain: Explain = False,
+        offset: int = 0,
         allow_repeats: bool = False,
         learn: bool = True,
     ) -> list[Recommendation]:
@@ -119,7 +216,7 @@ class Recommender:
         """
         from graphrec.serving import lists
 
-        request = make_request(n, within, exclude, explain, allow_repeats)
+        request = make_request(n, within, exclude, explain, allow_repeats, offset)
         if (user_id is None) == (history is None):
             raise InputError("Give either a user or a history.")
         if history is not None:
@@ -132,7 +229,7 @@ class Recommender:
             from graphrec.store.pheromone import write_back
 
             with self._changing():
-                write_back(view.stored, ranking, view.settings)
+                write_back(view.database, view.stored.build.number, ranking, view.settings)
         return found
 
     def similar(
@@ -142,12 +239,13 @@ class Recommender:
         *,
         within: str | None = None,
         exclude: Sequence[str] = (),
-        explain: bool = False,
+        explain: Explain = False,
+        offset: int = 0,
     ) -> list[Recommendation]:
         """The items that go with one item, by what it is and by who has it."""
         from graphrec.serving.lists import for_history
 
-        request = make_request(n, within, exclude, explain, False)
+        request = make_request(n, within, exclude, explain, False, offset)
         return self._read(lambda view: for_history(view, [as_id(item_id)], request, False))
 
     def recommend_all(
@@ -221,6 +319,19 @@ class Recommender:
         counts = read_counts(database) if database else {}
         return Status(**counts, uri=self._connection.uri, browser=self._connection.browser)
 
+    def _set_available(self, ids: list[str], available: bool) -> int:
+        from graphrec.store import catalogue, lookup
+
+        database = self._loaded()
+        keys = lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
+        with self._changing():
+            return catalogue.set_available(database, keys, available)
+
+    def _loaded(self) -> Database:
+        if (database := self._connection.existing()) is None:
+            raise InputError("Nothing is loaded yet. Run `graphrec load FILE` first.")
+        return database
+
     def _experiment(self, protocol: Protocol) -> "Experiment":
         from graphrec.evaluation.experiment import Experiment
         from graphrec.evaluation.folds import make_folds
@@ -237,6 +348,8 @@ class Recommender:
         )
 
     def _read(self, read: "Callable[[View], Result]") -> Result:
+        if self._follower:
+            return self._follower.reading(read)
         if (database := self._connection.existing()) is None:
             raise NoBuildError
         if (viewer := self._viewer) is None or viewer.database is not database:
@@ -251,5 +364,10 @@ class Recommender:
         try:
             yield
         finally:
-            if self._viewer:
-                self._viewer.expect_news()
+            if reader := self._follower or self._viewer:
+                reader.expect_news()
+
+    def _stop_following(self) -> None:
+        if self._follower:
+            self._follower.stop()
+        self._follower = None

@@ -1,7 +1,7 @@
 """What the API returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 
@@ -46,6 +46,15 @@ class Recommendation:
     source: str
     paths: tuple[Path, ...] = ()
 
+    def record(self, explain: bool, for_user: bool) -> dict[str, Any]:
+        """The row that commands and the service give."""
+        row: dict[str, Any] = {"user_id": self.user_id} if for_user else {}
+        row.update(item_id=self.item_id, rank=self.rank, score=self.score)
+        row.update(title=self.title, source=self.source)
+        if explain:
+            row["paths"] = list(map(asdict, self.paths))
+        return row
+
 
 @dataclass(frozen=True)
 class LoadReport:
@@ -56,6 +65,26 @@ class LoadReport:
     new_items: int = 0
     described_items: int = 0
     stated_trust: int = 0
+    skipped_events: int = 0
+    withdrawn_items: int = 0
+    restored_items: int = 0
+
+
+@dataclass(frozen=True)
+class FeedbackReport:
+    """Events are skipped if they were taken back, or are a forgotten user's old ones."""
+
+    new_events: int = 0
+    known_events: int = 0
+    skipped_events: int = 0
+    new_users: int = 0
+    credited_pairs: int = 0
+
+
+@dataclass(frozen=True)
+class RemovalReport:
+    removed_events: int = 0
+    removed_feedback: int = 0
 
 
 @dataclass(frozen=True)
@@ -69,16 +98,36 @@ class BuildReport:
 
 @dataclass(frozen=True)
 class Status:
-    """`interactions` counts RATED edges: pairs of a user and an item."""
+    """`interactions` counts RATED edges: pairs of a user and an item.
+
+    A `live` build takes updates. `drift` is the share of users and items that have changed since.
+    """
 
     users: int = 0
     items: int = 0
     interactions: int = 0
+    feedback: int = 0
     concepts: int = 0
     clusters: int = 0
     trust_edges: int = 0
     build: int | None = None
     method: str | None = None
+    built_at: str | None = None
+    live: bool = False
+    changed_users: int = 0
+    changed_items: int = 0
+    forgotten_users: int = 0
+    drift: float = 0.0
     revision: int = 0
     uri: str | None = None
     browser: str | None = None
+
+
+@dataclass(frozen=True)
+class Health:
+    """`status` is "ok", "degraded" while lists come from memory with Neo4j down, or "no build"."""
+
+    status: str
+    database: bool
+    build: int | None = None
+    revision: int | None = None

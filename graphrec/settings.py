@@ -35,6 +35,7 @@ class SearchSettings(BaseModel):
     eta: Literal["global", "local"] = "global"
     pheromone_step: float = Field(0.01, ge=0, lt=1)
     pheromone_drift: float = Field(1.1, ge=1, le=10)
+    feedback_step: float = Field(0.3, ge=0, le=10)
     one_per_group: bool = True
     threads: int | None = Field(None, ge=1, le=1024)
 
@@ -60,6 +61,8 @@ class Settings(SearchSettings):
     edges_per_user: int = Field(150, ge=1)
     links: int = Field(200, ge=10, le=5000)
     similar_items: int = Field(5, ge=0, le=100)
+    feedback_evaporation: float = Field(0.04, ge=0, lt=1)
+    feedback_bound: float = Field(5.0, ge=1, le=100)
     mu: float = Field(0.7, ge=0, le=1)
     direct_weight: float = Field(0.5, ge=0, le=1)
     kept_similarities: int | None = Field(None, ge=1)
@@ -98,6 +101,13 @@ def make_settings(*layers: Mapping[str, Any]) -> Settings:
             hint = f"Did you mean {close[0]!r}?" if close else "See docs/settings.md."
             raise InputError(f"Unknown setting {key!r}. {hint}") from None
         raise InputError(f"Setting {key} cannot be {values[key]!r}: {fault['msg']}.") from None
+
+
+def request_settings(of_build: Mapping[str, Any], own: Mapping[str, Any]) -> Settings:
+    """A build's settings, under those of the user's that a request may set."""
+    return make_settings(
+        of_build, {k: v for k, v in own.items() if k in SearchSettings.model_fields}
+    )
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
+from graphrec.live.switch import switch
 from graphrec.methods.registry import fit
 from graphrec.results import BuildReport
 from graphrec.settings import Settings
 from graphrec.store.builds import save_build
+from graphrec.store.current import read_revision
 from graphrec.store.database import Database
-from graphrec.store.facts import read_facts, read_revision
+from graphrec.store.facts import read_facts
 
 NOTHING_LOADED = "There are no interactions to build from. Run `graphrec load FILE` first."
 
@@ -25,6 +27,7 @@ def build(database: Database, settings: Settings, workers: Workers) -> BuildRepo
         )
     exhibits = make_exhibits()
     number = save_build(database, model, exhibits, settings, revision, workers)
+    switch(database, number, revision, workers)
     return BuildReport(
         number,
         settings.method,

@@ -9,11 +9,14 @@ import pandas as pd
 
 from graphrec.engine.arrays import run_starts
 from graphrec.keys import keys_of
+from graphrec.live.updates import Updates
 from graphrec.loaders.merging import merge_events
 from graphrec.progress import Progress
 from graphrec.store import events as stored
-from graphrec.store.batches import whole_runs
-from graphrec.store.database import Database, Transaction
+from graphrec.store.batches import ROWS, whole_runs
+from graphrec.store.database import Database, Reader, Transaction
+from graphrec.store.nodes import create_missing, touch_users
+from graphrec.store.tombstones import Tombstones
 
 
 def keyed(table: pd.DataFrame) -> pd.DataFrame:
@@ -26,33 +29,63 @@ def keyed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_interactions(
-    database: Database, table: pd.DataFrame, stored_items: Collection[str], progress: Progress
+    database: Database,
+    table: pd.DataFrame,
+    stored_items: Collection[str],
+    updates: Updates,
+    progress: Progress,
 ) -> Counter[str]:
     """Each transaction holds whole users, so a load that is cut short can simply be run again."""
-    events = keyed(table).sort_values("user", ignore_index=True)
+    events = _still_wanted(database, keyed(table).sort_values("user", ignore_index=True))
     counts = Counter(
-        new_items=stored.create_items(database, events[~events["item"].isin(keys_of(stored_items))])
+        new_items=stored.create_items(
+            database, events[~events["item"].isin(keys_of(stored_items))]
+        ),
+        skipped_events=len(table) - len(events),
     )
+    size = updates.batch_size(database, ROWS)
     with progress.task("Loading interactions", len(events)) as advance:
-        for batch in whole_runs(run_starts(events["user"].to_numpy())):
-            counts += database.change(partial(_load_batch, events.iloc[batch]))
+        for batch in whole_runs(run_starts(events["user"].to_numpy()), size):
+            counts += database.change(partial(_load_batch, events.iloc[batch], updates))
             advance(batch.stop - batch.start)
     return counts
 
 
-def _load_batch(events: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:
-    user_keys = np.unique(events["user"])
-    new_users = stored.create_users(transaction, events, revision)
+def _still_wanted(reader: Reader, events: pd.DataFrame) -> pd.DataFrame:
+    """Without the events that were taken back, or that are a forgotten user's old ones."""
+    tombstones = Tombstones.read(reader, np.unique(events["user"]))
+    if not tombstones.users:
+        return events
+    doubtful = events.loc[
+        events["user"].isin(tombstones.users), ["user", "item", "at", "kind", "event_id"]
+    ]
+    gone = [row[0] for row in doubtful.itertuples() if tombstones.cover(*row[1:])]
+    return events.drop(gone)
+
+
+def _load_batch(
+    rows: pd.DataFrame, updates: Updates, transaction: Transaction, revision: int
+) -> Counter[str]:
+    events = _still_wanted(transaction, rows)
+    user_keys, ids = np.unique(events["user"]), events["user_id"].unique().tolist()
+    new_users = create_missing("user", ids, transaction, revision)
     earlier = stored.read_events(
         transaction, user_keys[: 0 if new_users == len(user_keys) else None]
     )
     merge = merge_events(earlier, events[list(stored.TYPES)])
-    stored.replace_pairs(transaction, merge.stale, merge.fresh)
+    if stored.replace_pairs(transaction, merge.stale, merge.fresh):
+        # A removal since the load began has taken an item with it.
+        create_missing("item", events["item_id"].unique().tolist(), transaction, revision)
+        stored.replace_pairs(transaction, merge.fresh, merge.fresh)
+    changed = np.unique(merge.fresh["user"])
     if new_users < len(user_keys):
-        stored.touch_users(transaction, np.unique(merge.fresh["user"]), revision)
+        touch_users(transaction, changed, revision)
+    if len(changed) and (update := updates.begin(transaction, revision)):
+        update.refresh(changed)
     return Counter(
         new_users=new_users,
         new_events=merge.new,
         updated_events=merge.updated,
         known_events=len(events) - merge.new - merge.updated,
+        skipped_events=len(rows) - len(events),
     )

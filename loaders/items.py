@@ -3,8 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
+
+import numpy as np
 
 from graphrec.errors import InputError
+from graphrec.keys import keys_of
+from graphrec.live.updates import Updates
 from graphrec.loaders.concepts import Catalogue, Concept
 from graphrec.loaders.ontology import read_ontology
 from graphrec.loaders.reading import Attributes, facet_columns
@@ -13,7 +18,7 @@ from graphrec.progress import Progress
 from graphrec.store import catalogue as stored
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import Description
-from graphrec.store.database import Database
+from graphrec.store.database import Database, Transaction
 from graphrec.store.facts import read_items
 
 
@@ -42,7 +47,7 @@ def tag(
 
 
 def load_items(
-    database: Database, items: Mapping[str, Attributes], progress: Progress
+    database: Database, items: Mapping[str, Attributes], updates: Updates, progress: Progress
 ) -> Counter[str]:
     """The file's columns replace an item's own. Columns that the file lacks are kept."""
     state = stored.read_state(database)
@@ -71,10 +76,29 @@ def load_items(
     stored.write_concepts(database, own, in_ontology=False)
     counts = Counter(described_items=len(changed))
     with progress.task("Loading items", len(changed)) as advance:
-        for batch in slices(len(changed), 2 * NODES):
-            counts["new_items"] += stored.write_items(database, dict(changed[batch]))
+        for batch in slices(len(changed), updates.batch_size(database, 2 * NODES)):
+            counts["new_items"] += database.change(partial(_write, dict(changed[batch]), updates))
             advance(batch.stop - batch.start)
     return counts
+
+
+def _write(
+    items: Mapping[str, Description], updates: Updates, transaction: Transaction, revision: int
+) -> int:
+    new_items = stored.write_items(transaction, revision, items)
+    if update := updates.begin(transaction, revision):
+        update.add_items(keys_of(items))
+    return new_items
+
+
+def keep_only(database: Database, items: Mapping[str, Attributes]) -> Counter[str]:
+    """Take a loaded catalogue for the whole stock. Its own `available` column has had its say."""
+    others = np.setdiff1d(read_items(database).keys, keys_of(items))
+    listed = keys_of(id for id, attributes in items.items() if "available" not in attributes)
+    return Counter(
+        restored_items=stored.set_available(database, listed, True),
+        withdrawn_items=stored.set_available(database, others, False),
+    )
 
 
 def _settle_columns(

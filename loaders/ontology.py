@@ -5,7 +5,9 @@ import io
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from importlib import resources
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from graphrec.errors import InputError
@@ -52,7 +54,15 @@ def read_ontology(path: Path | None = None) -> list[Concept]:
 
     Root classes name the facets: they are not returned, and are nobody's parent.
     """
-    source = resources.files("graphrec.ontology") / "clothing.owl" if path is None else path
+    return list(_clothing() if path is None else _read(path))
+
+
+@cache
+def _clothing() -> list[Concept]:
+    return _read(resources.files("graphrec.ontology") / "clothing.owl")
+
+
+def _read(source: Traversable) -> list[Concept]:
     try:
         content = source.read_bytes()
     except OSError as error:

@@ -56,7 +56,7 @@ def _group_column(items: Mapping[str, Attributes], chosen: str | None) -> str | 
             )
         return name
     for name in (columns[position] for position in GROUP.candidates(columns)):
-        values = [value for item in items.values() if isinstance(value := item[name], str)]
+        values = [value for item in items.values() if isinstance(value := item.get(name), str)]
         if values and len(values) <= LARGEST_MEAN_GROUP * len(set(values)):
             return name
     return None

@@ -53,6 +53,5 @@ def facts_of(sources: Sources) -> Facts:
     )
     described = assemble_items(item_keys, catalogue_keys, titles, groups)
     follows = assemble_follows(user_keys, *stated)
-    return Facts(
-        user_keys, item_keys, events, rows["review"].to_numpy(object), concepts, *described, follows
-    )
+    kinds, reviews = (rows[name].to_numpy(object) for name in ("kind", "review"))
+    return Facts(user_keys, item_keys, events, kinds, reviews, concepts, *described, follows)

@@ -72,6 +72,20 @@ def built(shop, generated):
     return shop
 
 
+@pytest.fixture(params=["hybrid", "atsrs"])
+def live(request, shop, generated):
+    shop.load(*generated)
+    shop.build(request.param)
+    return shop
+
+
+@pytest.fixture
+def served(shop, generated):
+    shop.load(*generated)
+    assert shop.build().method == "hybrid"
+    return shop
+
+
 @pytest.fixture
 def cli(home, cypher):
     def run(*arguments, home=home.path, env=None):

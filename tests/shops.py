@@ -62,3 +62,24 @@ def random_orders(seed, users=25, items=45, count=220, rated=True):
         }
     ).drop_duplicates(["user_id", "item_id"])
     return table if rated else table.drop(columns="rating")
+
+
+def listed(shop, user, n=200, **options):
+    return [row.item_id for row in shop.recommend(user, n, learn=False, **options)]
+
+
+def edges_of(cypher, user=None):
+    """The current build's edges from one user or all, by (source, target, cluster)."""
+    found = cypher(
+        """MATCH (build:Build {current: true}), (a)-[t:TRUSTS {build: build.number}]->(b)
+        WHERE a.id = coalesce($user, a.id)
+        RETURN a.id AS a, b.id AS b, t {.*, moved: t.pheromone / t.firstPheromone} AS edge""",
+        user=user,
+    )
+    return {(row["a"], row["b"], row["edge"]["cluster"]): row["edge"] for row in found}
+
+
+def moved(cypher, user=None):
+    """Pheromone over its first value, where that is not 1."""
+    ratios = {ends: edge["moved"] for ends, edge in edges_of(cypher, user).items()}
+    return {ends: ratio for ends, ratio in ratios.items() if ratio != pytest.approx(1)}

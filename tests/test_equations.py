@@ -54,8 +54,8 @@ def test_an_item_has_its_concepts_ancestors():
 
 
 def test_eq2_scales_ratings_between_the_least_and_the_greatest():
-    assert normalise(np.array([2, 4, 10, np.nan]), (2, 10)) == pytest.approx([0, 0.25, 1, 1.25 / 3])
-    assert normalise(np.array([4.0, 4.0]), (4, 4)).tolist() == [1, 1]
+    assert normalise(np.array([2, 4, 10, np.nan]), (2, 10), 6) == pytest.approx([0, 0.25, 1, 0.5])
+    assert normalise(np.array([4.0, 4.0]), (4, 4), 4).tolist() == [1, 1]
 
 
 def test_eq3_and_eq4_give_direct_trust():

@@ -13,13 +13,6 @@ from graphrec import InputError, UnknownIdError
 from graphrec.serving import viewer
 
 
-@pytest.fixture
-def served(shop, generated):
-    shop.load(*generated)
-    assert shop.build().method == "hybrid"
-    return shop
-
-
 def titles(found):
     return [row.title for row in found]
 
@@ -79,8 +72,7 @@ def test_a_visitor_and_similar_items(served, cli, generated):
     assert "Olive Leather Hiking Boots”" in cli("similar", boots, "--explain").stdout
     assert "no item 'nothing'" in failure(cli("recommend", "--history", "nothing"))
     served.load(orders(("ann", "novelty")))
-    with pytest.raises(InputError, match="newer than the build"):
-        served.similar("novelty")
+    assert {row.source for row in served.similar("novelty")} == {"popularity"}
     served.build("atsrs")
     assert "--method hybrid" in failure(cli("similar", boots))
 

@@ -18,7 +18,7 @@ from graphrec.engine.nearest import bought_together, nearest_by_terms
 from graphrec.engine.regression import RIDGE, regress
 from graphrec.engine.terms import gather_terms, loyalties
 from graphrec.engine.workers import Workers
-from graphrec.methods import parts, registry
+from graphrec.methods import registry, votes
 from graphrec.methods.holdout import hold_out
 from graphrec.methods.scoring import Ranker, make_shelf, rank_many
 
@@ -49,7 +49,7 @@ def test_roughly_largest_is_within_its_tolerance(values, count):
 def test_nearest_items_by_terms():
     vectors = sparse(random_table(0, (40, 25), 0.2)).unit()
     cosines = dense(vectors, 25) @ dense(vectors, 25).T * (1 - np.eye(40))
-    found = nearest_by_terms(vectors, np.ones(40, np.float32), 5, Workers())
+    found = nearest_by_terms(vectors, np.arange(40), np.ones(40, np.float32), 5, Workers())
     np.testing.assert_allclose(found.values, cosines[found.owners, found.columns], atol=1e-6)
     np.testing.assert_allclose(
         found.values, (best := -np.sort(-cosines)[:, :5])[best > 0], atol=1e-6
@@ -69,7 +69,7 @@ def test_candidate_links_sum_their_paths():
     vectors = sparse(random_table(4, (15, 8), 0.4)).unit()
     steps = kinds.Steps(sparse(similar), sparse(together), vectors)
     appeal = np.linspace(1, 2, 15, dtype=np.float32)
-    (found, found_kinds), features = kinds.find_candidates(steps, appeal, 15, 0, 15)
+    (found, found_kinds), features = kinds.find_candidates(steps, appeal, 15, np.arange(15))
     paths = np.array([similar, together, similar @ together, together @ similar]) * (1 - np.eye(15))
     cells = found.owners, found.columns
     np.testing.assert_allclose(features[:4], paths[:, *cells], atol=1e-6)
@@ -192,6 +192,6 @@ def test_the_slice_is_the_latest_days_and_never_splits_one(generated):
     ]
     facts = facts_from(orders(*visits))
     held, is_future = hold_out(facts, 0)
-    days = parts.given_ratings(facts).with_values(facts.pairs.at // DAY)
+    days = votes.given_ratings(facts).with_values(facts.pairs.at // DAY)
     assert not is_future
     assert (held == (days.values > days.means()[days.owners])).all()

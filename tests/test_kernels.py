@@ -13,7 +13,7 @@ from graphrec.engine.arrays import rows_from
 from graphrec.engine.facts import Events, sum_up
 from graphrec.engine.kernel import kth_largest, largest
 from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, find_medoids
-from graphrec.engine.similarity import concept_vectors, describe, similarity
+from graphrec.engine.similarity import by_rarity, concept_vectors, describe, similarity
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, Overview
 from graphrec.methods.scoring import Ranker, make_shelf, rank_many
@@ -61,7 +61,9 @@ def test_items_join_their_nearest_medoid_and_know_their_closest_fellows():
     medoids = find_medoids(sample, 50, 0)
     assert len(medoids) == 4, "k shrinks to one cluster for every twenty items"
     clusters = cluster_items(described, buyers, sample, medoids, Workers()).of_items
-    closest = closest_items(described, clusters, np.ones(90, np.float32), 3, Workers())
+    closest = closest_items(
+        described, np.arange(90), clusters, np.ones(90, np.float32), 3, Workers()
+    )
     for item, concepts in enumerate(items):
         to_medoids = [plain_eq1(concepts, items[medoid]) for medoid in sample.items[medoids]]
         assert to_medoids[clusters[item]] == pytest.approx(max(to_medoids))
@@ -122,7 +124,7 @@ def test_affinity_is_the_cosine_of_tastes_and_breaks_ties(generated):
     rarity = np.log1p(len(held) / np.maximum(held.sum(axis=0), 1))
     tastes = full.preferences.matrix(len(held)).toarray() @ (held * rarity)
     tastes /= np.linalg.norm(tastes, axis=1, keepdims=True)
-    vectors = concept_vectors(full.preferences, facts.item_concepts, width)
+    vectors = concept_vectors(full.preferences, by_rarity(facts.item_concepts).matrix(width))
     np.testing.assert_allclose(vectors.matrix(width).toarray(), tastes, atol=1e-5)
     graph = full.graph
     cosines = (tastes[graph.sources] * tastes[graph.targets]).sum(axis=1)

@@ -29,7 +29,7 @@ def test_lookups_never_scan_however_the_graph_looked_when_they_were_planned(
         (name, operator)
         for name in BY_KEY
         for operator in operators(driver.execute_query(f"EXPLAIN {QUERIES[name]}").summary.plan)
-        if "Scan" in operator.split()[0] and ":Cluster" not in operator
+        if "Scan" in operator.split()[0] and not re.search(":(Cluster|Build|Graphrec)", operator)
     ]
     assert len(BY_KEY) > 20
     assert scans == []

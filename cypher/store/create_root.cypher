@@ -1,2 +1,3 @@
 MERGE (graph:Graphrec {name: 'graphrec'})
-ON CREATE SET graph.format = $format, graph.revision = 0, graph.builds = 0
+ON CREATE SET graph.revision = 0, graph.builds = 0
+SET graph.format = $format

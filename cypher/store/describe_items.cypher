@@ -1,7 +1,8 @@
 UNWIND range(0, size($keys) - 1) AS row
 MERGE (item:Item {key: $keys[row]})
 ON CREATE SET item.id = $ids[row]
-SET item += $attributes[row], item.revision = $revision
+SET item += $attributes[row], item.inCatalogue = true,
+  item.revision = $revision, item.factRevision = null
 WITH item, row
 UNWIND $concepts[row] AS iri
 MATCH (concept:Concept {iri: iri}) USING INDEX concept:Concept(iri)

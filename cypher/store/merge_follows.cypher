@@ -2,6 +2,6 @@ UNWIND range(0, size($sources) - 1) AS row
 MATCH (source:User {key: $sources[row]}) USING INDEX source:User(key)
 MATCH (target:User {key: $targets[row]}) USING INDEX target:User(key)
 MERGE (source)-[follows:FOLLOWS]->(target)
-WITH follows, row WHERE follows.weight IS NULL OR follows.weight <> $weights[row]
+WITH source, follows, row WHERE follows.weight IS NULL OR follows.weight <> $weights[row]
 SET follows.weight = $weights[row]
-RETURN count(*) AS changed
+RETURN collect(source.key) AS changed

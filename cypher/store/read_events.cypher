@@ -5,6 +5,6 @@ UNWIND range(0, rated.count - 1) AS event
 RETURN collect(key) AS user, collect(item.key) AS item,
   collect(coalesce(rated.eventRatings[event], rated.rating, NaN)) AS rating,
   collect(coalesce(rated.eventTimes[event], rated.at.epochMillis, NaN)) AS at,
-  collect(CASE WHEN $all THEN coalesce(rated.eventKinds[event], '') END) AS kind,
-  collect(CASE WHEN $all THEN coalesce(rated.eventIds[event], '') END) AS event_id,
-  collect(coalesce(rated.eventReviews[event], '')) AS review
+  collect(coalesce(rated.eventKinds[event], '')) AS kind,
+  collect(CASE WHEN $ids THEN coalesce(rated.eventIds[event], '') ELSE '' END) AS event_id,
+  collect(CASE WHEN $reviews THEN coalesce(rated.eventReviews[event], '') ELSE '' END) AS review

@@ -1,3 +1,4 @@
-MATCH (source:User)-[follows:FOLLOWS]->(target:User)
-RETURN collect(source.key) AS sources, collect(target.key) AS targets,
+UNWIND $users AS key
+MATCH (source:User {key: key})-[follows:FOLLOWS]->(target) USING INDEX source:User(key)
+RETURN collect(key) AS sources, collect(target.key) AS targets,
   collect(coalesce(follows.weight, 1.0)) AS weights

@@ -8,13 +8,17 @@ from graphrec.cli.build import build
 from graphrec.cli.db import db
 from graphrec.cli.demo import demo
 from graphrec.cli.evaluate import evaluate
+from graphrec.cli.feedback import feedback
 from graphrec.cli.load import load
 from graphrec.cli.options import shared_options
 from graphrec.cli.output import printable
 from graphrec.cli.predict import predict
 from graphrec.cli.recommend import recommend
+from graphrec.cli.removal import forget, retract
+from graphrec.cli.serve import serve
 from graphrec.cli.similar import similar
 from graphrec.cli.status import status
+from graphrec.cli.stock import restore, withdraw
 from graphrec.cli.study import study
 from graphrec.cli.tune import tune
 from graphrec.errors import GraphrecError
@@ -37,5 +41,10 @@ def main() -> None:
     """Recommend from a trust graph in Neo4j. Try `graphrec demo`."""
 
 
-for command in (build, db, demo, evaluate, load, predict, recommend, similar, status, study, tune):
+for command in (
+    *(demo, load, build, status, db),
+    *(recommend, similar, predict, serve),
+    *(feedback, retract, forget, withdraw, restore),
+    *(evaluate, tune, study),
+):
     main.add_command(command)

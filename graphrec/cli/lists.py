@@ -1,7 +1,6 @@
 """The options and output of the commands that give lists."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import click
 
@@ -14,6 +13,7 @@ PATHS_SHOWN = 3
 
 list_options = option_group(
     click.option("-n", type=click.IntRange(min=1), default=10, help="The length of a list [10]."),
+    click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip the best so many."),
     click.option("--within", metavar="CONCEPT", help="Only this concept, and those below it."),
     click.option("--exclude", metavar="ITEM", multiple=True, help="Leave this item out."),
     click.option("--explain", is_flag=True, help="Give the paths behind each item."),
@@ -27,7 +27,7 @@ def print_list(
     paths_shown: int = PATHS_SHOWN,
     for_user: bool = True,
 ) -> None:
-    rows = [asdict(row) for row in found]
+    rows = [row.record(explain, for_user) for row in found]
     if format != "table":
         if format == "csv":
             for row, recommendation in zip(rows, found, strict=True):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from graphrec.cli.terminal import TerminalProgress
+from graphrec.progress import Progress
 
 if TYPE_CHECKING:
     from graphrec.recommender import Recommender
@@ -29,10 +30,10 @@ class Shared:
         path = self.config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
         return parse_assignments(self.assignments, read_settings(path) if path else {})
 
-    def connect(self) -> "Recommender":
+    def connect(self, progress: Progress | None = None) -> "Recommender":
         from graphrec.recommender import connect
 
-        return connect(self.home, settings=self.settings(), progress=TerminalProgress())
+        return connect(self.home, settings=self.settings(), progress=progress or TerminalProgress())
 
 
 pass_shared = click.make_pass_decorator(Shared, ensure=True)

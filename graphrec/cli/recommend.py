@@ -35,8 +35,8 @@ def recommend(
     """Rank items for USER, for a visitor, or for all users."""
     if (user is not None) + bool(history) + everyone != 1:
         raise click.UsageError("Give one of a USER, --history and --all.")
-    if everyone and explain:
-        raise click.UsageError("--explain is for one list.")
+    if everyone and (explain or options.pop("offset")):
+        raise click.UsageError("--explain and --offset are for one list.")
     if output and not everyone:
         raise click.UsageError("--output goes with --all. For one list, redirect --format csv.")
     with shared.connect() as shop:

@@ -18,3 +18,5 @@ def status(shared: Shared) -> None:
     print_record(asdict(found), shared.format)
     if not found.items:
         click.echo("Nothing is loaded yet. Run `graphrec load FILE`.", err=True)
+    elif found.drift and not found.live:
+        click.echo("This build takes no updates: scores follow at the next one.", err=True)

@@ -11,16 +11,21 @@ from graphrec.cli.output import printable
 from graphrec.progress import Progress
 
 
-class TerminalProgress(Progress):
-    """A bar on a terminal, and one line in a log. Only the outermost task is shown."""
+class Notes(Progress):
+    """Notes and log messages, and no word of tasks."""
 
     def __init__(self) -> None:
-        self._busy = False
         log = logging.getLogger("graphrec")
         log.handlers, log.level = [logging.StreamHandler()], logging.INFO
 
     def note(self, message: str) -> None:
         click.echo(printable(message), err=True)
+
+
+class TerminalProgress(Notes):
+    """A bar on a terminal, and one line in a log. Only the outermost task is shown."""
+
+    _busy = False
 
     @contextmanager
     def task(self, description: str, total: int) -> Iterator[Callable[[int], None]]:

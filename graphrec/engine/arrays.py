@@ -1,6 +1,7 @@
 """The array types of the engine, and sparse rows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,12 @@ class Rows(NamedTuple):
     def take(self, rows: Ints) -> "Rows":
         starts, entries = self.entries_of(rows)
         return Rows(starts, self.columns[entries], self.values[entries])
+
+    def spread(self, places: Ints, height: int) -> "Rows":
+        """The same rows at these ascending places, among empty ones."""
+        lengths = np.zeros(height, np.int64)
+        lengths[places] = self.lengths
+        return self._replace(starts=starts_from(lengths))
 
     def scaled(self, factor: float) -> "Rows":
         return self.with_values(self.values * np.float32(factor))
@@ -106,7 +113,8 @@ def owners_of(starts: Ints) -> Ints:
 
 def rows_from(owners: Ints, columns: Ints, values: ArrayLike, height: int) -> Rows:
     """Group entries by row. Within a row they keep the order given."""
-    order = np.argsort(owners, kind="stable")
+    # NumPy sorts 16-bit numbers by radix, several times as fast.
+    order = np.argsort(owners.astype(np.uint16) if height <= 2**16 else owners, kind="stable")
     return Rows(
         starts_from(np.bincount(owners, minlength=height)),
         columns[order].astype(np.int32, copy=False),
@@ -137,6 +145,37 @@ def stack(parts: Sequence[Rows]) -> Rows:
         np.concatenate([part.columns for part in parts]),
         np.concatenate([part.values for part in parts]),
     )
+
+
+def spliced(old: Sequence[Any], new: Sequence[Any], picks: Ints) -> list[Any]:
+    """Row r is `old`'s row `picks[r]` or, where that is -1, `new`'s row r.
+
+    Both are starts followed by columns of entries. Runs of rows are copied whole.
+    """
+    is_new = picks < 0
+    rows = np.where(is_new, np.arange(len(picks)), picks)
+    lengths = np.diff(new[0])
+    lengths[~is_new] = np.diff(old[0])[picks[~is_new]]
+    runs = []
+    for first, stop in pairwise(run_starts(rows - np.arange(len(rows)), is_new).tolist()):
+        side = new if is_new[first] else old
+        runs.append((side, slice(side[0][rows[first]], side[0][rows[stop - 1] + 1])))
+    return [
+        starts_from(lengths),
+        *(
+            np.concatenate([old[column][:0], *(side[column][run] for side, run in runs)])
+            for column in range(1, len(old))
+        ),
+    ]
+
+
+def renewed_keys(keys: Ints, gone: Ints, fresh: Ints) -> tuple[Ints, Ints]:
+    """Sorted keys less those `gone` and with the `fresh`; and their picks, for `spliced`."""
+    kept = np.ones(len(keys) + 1, np.bool_)
+    kept[positions(keys, gone)] = kept[positions(keys, fresh)] = False
+    picks, fresh = np.flatnonzero(kept[:-1]), np.sort(fresh)
+    places = np.searchsorted(keys[picks], fresh)
+    return np.insert(keys[picks], places, fresh), np.insert(picks, places, -1)
 
 
 def positions(sorted_keys: Ints, keys: ArrayLike) -> Ints:

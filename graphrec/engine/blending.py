@@ -54,6 +54,9 @@ class Traits(NamedTuple):
         appeal = ((self.buyers + 1) / (self.buyers.mean() + 1)) ** weights.popularity
         return np.asarray(appeal * self.momentum**weights.momentum * self.quality, np.float32)
 
+    def unsold_factor(self, weights: Weights) -> np.float32:
+        return np.float32((self.buyers.mean() + 1) ** -weights.popularity)
+
     def blend(self, weights: Weights) -> Blend:
         prior = weights.prior / max(float(self.popularity.sum()), 1e-9)
         return Blend(float(weights.direct), float(weights.far), prior, self.factors(weights))
@@ -92,7 +95,8 @@ def shortlist(
                 add_links(tally, history[side], likings[side], links if signal < 2 else regression)
             else:
                 blend = Blend(5.0 - signal, signal - 4.0, 0.0, one)
-                add_votes(tally, neighbours, vote_weights(neighbours, blend), voters)
+                weights = vote_weights(neighbours, blend, voters.graph.trust)
+                add_votes(tally, neighbours, weights, voters)
             touched = tally.items[: tally.size[0]].copy()
             values = tally.scores[touched].astype(np.float32)
             clear(tally)

@@ -1,7 +1,7 @@
 """What a method learns from: events and the catalogue's concepts, by position."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from graphrec.engine.arrays import (
 )
 
 DAY = 86_400_000
+LIKE, DISLIKE = "like", "dislike"
 
 
 class Events(NamedTuple):
@@ -62,6 +63,27 @@ class Concepts(NamedTuple):
         return cls([], [], [], empty_rows(0), empty_rows(item_count))
 
 
+class Credit(NamedTuple):
+    """What feedback on an item gave to the trust from one user to another, all by key.
+
+    `ages` counts the source's later likes. It is -1 where someone else gave the feedback.
+    """
+
+    sources: Ints
+    targets: Ints
+    items: Ints
+    amounts: Floats
+    ages: Ints
+
+    @classmethod
+    def none(cls) -> "Credit":
+        keys = np.empty(0, np.int64)
+        return cls(keys, keys, keys, np.empty(0), keys)
+
+    def take(self, chosen: Ints | Mask) -> "Credit":
+        return Credit._make(column[chosen] for column in self)
+
+
 def sum_up(events: Events) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
     pair = codes(events.users, events.items)
@@ -81,18 +103,20 @@ def sum_up(events: Events) -> Pairs:
 class Facts:
     """Users and items are positions in `user_keys` and `item_keys`, which are sorted.
 
-    `reviews` has a text for each event, and `titles` for each item. Items with the same number in
-    `groups` are variants of one product. `follows` is stated trust, user by user.
+    `kinds` and `reviews` have a text for each event, and `titles` for each item. Items with the
+    same number in `groups` are variants of one product. `follows` is stated trust, user by user.
     """
 
     user_keys: Ints
     item_keys: Ints
     events: Events
+    kinds: NDArray[np.object_]
     reviews: NDArray[np.object_]
     concepts: Concepts
     titles: NDArray[np.object_]
     groups: Ints
     follows: Rows
+    credit: Credit = field(default_factory=Credit.none)
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -109,8 +133,18 @@ class Facts:
         return rows_of_matrix(known)
 
     def keeping(self, chosen: Ints | Mask) -> "Facts":
-        """The same users, items and catalogue with only the chosen events."""
-        return replace(self, events=self.events.take(chosen), reviews=self.reviews[chosen])
+        """The same users, items and catalogue with only the chosen events.
+
+        Credit is dropped, since it would give away the events that are left out.
+        """
+        events, credit = self.events.take(chosen), Credit.none()
+        return replace(
+            self,
+            events=events,
+            kinds=self.kinds[chosen],
+            reviews=self.reviews[chosen],
+            credit=credit,
+        )
 
     def narrowed(self) -> "Facts":
         """Without the users and items that no event, stated trust or catalogue tells of."""
@@ -125,9 +159,11 @@ class Facts:
             events._replace(
                 users=positions(users, events.users), items=positions(items, events.items)
             ),
+            self.kinds,
             self.reviews,
             self.concepts._replace(of_items=self.concepts.of_items.take(items)),
             self.titles[items],
             np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
             follows.take(users)._replace(columns=positions(users, follows.columns)),
+            self.credit,
         )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, empty_rows, owners_of, starts_from
+from graphrec.engine.arrays import Floats, Ints, Rows, empty_rows, owners_of, spliced, starts_from
 from graphrec.engine.kernel import kernel
 
 EVERY_CLUSTER = -1
@@ -24,6 +24,29 @@ class TrustGraph(NamedTuple):
     @property
     def sources(self) -> Ints:
         return owners_of(self.starts)
+
+    def retargeted(self, places: Ints) -> "TrustGraph":
+        """With each target at its new place, and without the edges to those whose place is -1."""
+        moved = self._replace(targets=places[self.targets])
+        if not len(lost := np.flatnonzero(moved.targets < 0)):
+            return moved
+        starts = self.starts - np.searchsorted(lost, self.starts)
+        return TrustGraph._make([starts, *(np.delete(column, lost) for column in moved[1:])])
+
+    def renewed(self, fresh: "TrustGraph", picks: Ints) -> "TrustGraph":
+        """See `spliced`. If only pheromone differs, as after a request, it is set in place."""
+        moved = (picks >= 0) & (picks != np.arange(len(picks)))
+        if len(picks) == len(self.starts) - 1 and not moved.any():
+            starts, edges = Rows(*self[:2], self.trust).entries_of(
+                users := np.flatnonzero(picks < 0)
+            )
+            if np.array_equal(starts[:-1], fresh.starts[users]) and all(
+                np.array_equal(old[edges], new)
+                for old, new in zip(self[1:-1], fresh[1:-1], strict=True)
+            ):
+                self.pheromone[edges] = fresh.pheromone
+                return self
+        return TrustGraph._make(spliced(self, fresh, picks))
 
 
 def trust_graph(

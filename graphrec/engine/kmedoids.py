@@ -77,18 +77,32 @@ def best_medoids(sample: Sample, seed: int) -> Ints:
 def cluster_items(
     descriptions: Descriptions, buyers: Rows, sample: Sample, medoids: Ints, workers: Workers
 ) -> Clustering:
-    """Items that resemble no medoid join the cluster where their buyers shop most."""
+    unplaced = np.full(buyers.height, -1, np.int32)
     centres = descriptions.take(sample.items[medoids])
+    clusters = join_clusters(unplaced, descriptions, centres, buyers, workers)
+    return Clustering(clusters, _cluster_similarity(sample, clusters[sample.items], len(medoids)))
+
+
+def join_clusters(
+    known: Ints, descriptions: Descriptions, centres: Descriptions, buyers: Rows, workers: Workers
+) -> Ints:
+    """Give a cluster to each item whose `known` one is -1. `descriptions` are of those alone.
+
+    Items that resemble no medoid join the cluster where their buyers shop most.
+    """
 
     def nearest(first: int, stop: int) -> Ints:
         table = similarity(descriptions.take(np.arange(first, stop)), centres)
         return np.where(table.max(axis=1) > 0, table.argmax(axis=1), -1).astype(np.int32)
 
-    clusters = np.concatenate(workers.map_blocks("Clustering items", nearest, buyers.height, 4096))
+    clusters, count = known.copy(), descriptions.concepts.height
+    clusters[known < 0] = np.concatenate(
+        workers.map_blocks("Clustering items", nearest, count, 4096)
+    )
     for _ in range(VOTING_ROUNDS):
-        _place_by_buyers(clusters, buyers, len(medoids))
+        _place_by_buyers(clusters, buyers, centres.concepts.height)
     clusters[clusters < 0] = np.bincount(clusters[clusters >= 0], minlength=1).argmax()
-    return Clustering(clusters, _cluster_similarity(sample, clusters[sample.items], len(medoids)))
+    return clusters
 
 
 def _place_by_buyers(clusters: Ints, buyers: Rows, k: int) -> None:
@@ -112,11 +126,19 @@ def _cluster_similarity(sample: Sample, clusters: Ints, k: int) -> Floats:
 
 
 def closest_items(
-    descriptions: Descriptions, clusters: Ints, popularity: Floats, count: int, workers: Workers
+    descriptions: Descriptions,
+    chosen: Ints,
+    clusters: Ints,
+    popularity: Floats,
+    count: int,
+    workers: Workers,
 ) -> Rows:
-    """Each item's most similar items, among the best-selling few thousand of its cluster."""
+    """The most similar items to each of `chosen`, which ascend, among the best-selling few
+    thousand of its cluster.
+    """
     order = np.lexsort((-popularity, clusters))
     members = rows_from(clusters[order], order, 1, int(clusters.max()) + 1)
+    order = order[np.isin(order, chosen)]
 
     def closest(first: int, stop: int) -> Rows:
         parts = []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, empty_rows, stack
+from graphrec.engine.arrays import Floats, Ints, Mask, Rows, empty_rows, stack
 from graphrec.engine.kernel import kernel, roughly_largest
 from graphrec.engine.nearest import cosines
 
@@ -13,8 +13,8 @@ from graphrec.engine.nearest import cosines
 SIMILAR, TOGETHER, SIMILAR_THEN_TOGETHER, TOGETHER_THEN_SIMILAR, REGRESSION, AGAIN = range(6)
 COSINE, GUESS, FEATURES = 4, 5, 6
 
-# A path of two steps takes each from this many of the best.
-BREADTH = 30
+# An item is similar to this many. A path of two steps takes each from this many of the best.
+NEAREST, BREADTH = 40, 30
 # The guess by which candidates are chosen, and which stands where there is little to learn from.
 GUESS_WEIGHTS, GUESS_POPULARITY = (1.0, 0.5, 0.75, 0.75), 0.4
 
@@ -30,6 +30,9 @@ class Links(NamedTuple):
         return Links(
             Rows(starts, self.rows.columns[entries], self.rows.values[entries]), self.kinds[entries]
         )
+
+    def where(self, kept: Mask) -> "Links":
+        return Links(self.rows.where(kept), self.kinds[kept])
 
 
 class Steps(NamedTuple):
@@ -66,27 +69,34 @@ def no_links() -> Links:
     return Links(empty_rows(0), np.empty(0, np.int8))
 
 
-def sharpened(nearest: Rows) -> Rows:
+def degrees_of(nearest: Rows) -> Floats:
+    """Two rows: each item's sum of cubed cosines outward, and inward."""
+    ends = nearest.owners, nearest.columns
+    return np.array([np.bincount(end, nearest.values**3, nearest.height) for end in ends])
+
+
+def sharpened(nearest: Rows, degrees: Floats) -> Rows:
     """Cosines cubed, and divided by both ends' degrees, so that no item is near to everything."""
-    cubed = nearest.values**3
-    out, into = np.bincount(nearest.owners, cubed), np.bincount(nearest.columns, cubed)
-    scaled = nearest.with_values(
-        cubed / np.sqrt(out[nearest.owners] * into[nearest.columns] + 1e-12)
-    )
+    both = degrees[0, nearest.owners] * degrees[1, nearest.columns]
+    scaled = nearest.with_values(nearest.values**3 / np.sqrt(both + 1e-12))
     return scaled.where(scaled.values > 1e-9)
 
 
+def appeal_of(buyers: Floats) -> Floats:
+    return np.asarray((buyers + 1) ** np.float32(GUESS_POPULARITY))
+
+
 @kernel
-def find_candidates(steps: Steps, appeal: Floats, count: int, first: int, stop: int) -> Candidates:
+def find_candidates(steps: Steps, appeal: Floats, count: int, items: Ints) -> Candidates:
     """`appeal` is each item's factor in the guess."""
     sums, seen = np.zeros((len(appeal), 4), np.float32), np.zeros(len(appeal), np.bool_)
     met = np.empty(len(appeal) + 1, np.int32)
     own = np.zeros(steps.vectors.columns.max() + 1 if len(steps.vectors.columns) else 0, np.float32)
-    room = (stop - first) * count
-    starts, columns = np.zeros(stop - first + 1, np.int64), np.empty(room, np.int32)
+    room = len(items) * count
+    starts, columns = np.zeros(len(items) + 1, np.int64), np.empty(room, np.int32)
     features, kinds = np.empty((FEATURES, room), np.float32), np.empty(room, np.int8)
     size = 0
-    for item in range(first, stop):
+    for row, item in enumerate(items):
         found = 0
         for kind in (SIMILAR, TOGETHER):
             one = steps.similar if kind == SIMILAR else steps.together
@@ -137,6 +147,6 @@ def find_candidates(steps: Steps, appeal: Floats, count: int, first: int, stop: 
             seen[other] = False
             for kind in range(4):
                 sums[other, kind] = 0
-        starts[item - first + 1] = size
+        starts[row + 1] = size
     rows = Rows(starts, columns[:size], features[GUESS, :size].copy())
     return Candidates(Links(rows, kinds[:size]), features[:, :size])

@@ -10,16 +10,20 @@ from graphrec.engine.workers import Workers
 MEETINGS = 2500
 
 
-def nearest_by_terms(vectors: Rows, popularity: Floats, count: int, workers: Workers) -> Rows:
-    """Exact cosines, best first, with the items that share its rarer terms."""
+def nearest_by_terms(
+    vectors: Rows, items: Ints, popularity: Floats, count: int, workers: Workers
+) -> Rows:
+    """For each of `items`: exact cosines, best first, with items that share its rarer terms."""
     order = np.argsort(-popularity, kind="stable").astype(np.int32)
     holders = vectors.take(order).transposed(int(vectors.columns.max(initial=0)) + 1)
     holders = holders._replace(columns=order[holders.columns])
     return stack(
         workers.map_blocks(
             "Finding similar items",
-            lambda first, stop: _nearest_block(vectors, holders, popularity, count, first, stop),
-            vectors.height,
+            lambda first, stop: _nearest_block(
+                vectors, holders, popularity, count, items[first:stop]
+            ),
+            len(items),
             1024,
         )
     )
@@ -44,13 +48,13 @@ def cosines(vectors: Rows, item: int, others: Ints, own: Floats) -> Floats:
 
 @kernel
 def _nearest_block(
-    vectors: Rows, holders: Rows, popularity: Floats, count: int, first: int, stop: int
+    vectors: Rows, holders: Rows, popularity: Floats, count: int, items: Ints
 ) -> Rows:
-    rows = _room_for(stop - first, count)
+    rows = _room_for(len(items), count)
     sums, met = np.zeros(len(popularity), np.float32), np.empty(MEETINGS + 1, np.int32)
     own = np.zeros(len(holders.starts), np.float32)
     starts, columns, values = holders
-    for item in range(first, stop):
+    for row, item in enumerate(items):
         terms = vectors.columns[vectors.starts[item] : vectors.starts[item + 1]]
         rarity = (starts[terms] - starts[terms + 1]).astype(np.float32)
         size, left = 0, MEETINGS
@@ -65,7 +69,7 @@ def _nearest_block(
                 sums[other] += weight * values[entry]
         sums[item] = 0
         rivals = met[roughly_largest(_drain(sums, met[:size]), 3 * count)]
-        _append(rows, item - first, rivals, cosines(vectors, item, rivals, own), popularity, count)
+        _append(rows, row, rivals, cosines(vectors, item, rivals, own), popularity, count)
     return _trimmed(rows)
 
 

@@ -28,8 +28,8 @@ class Shelf(NamedTuple):
 class Blend(NamedTuple):
     """A score is `item_factors` times the links and votes, plus `prior` times popularity.
 
-    The votes of direct neighbours weigh `direct` in all, and those of the ants' farther finds
-    `far`. With no `item_factors`, a vote is simply its path's strength.
+    At their first pheromone, the votes of direct neighbours weigh `direct` in all, and those of
+    the ants' farther finds `far`. With no `item_factors`, a vote is its path's strength.
     """
 
     direct: float
@@ -104,15 +104,19 @@ def clear(tally: Tally) -> None:
 
 
 @kernel
-def vote_weights(neighbours: Neighbourhood, blend: Blend) -> Floats:
+def vote_weights(neighbours: Neighbourhood, blend: Blend, trust: Floats) -> Floats:
+    """`trust` is of the graph's edges. It alone is shared out, so pheromone adds to the whole."""
     if not len(blend.item_factors):
         return neighbours.strengths
     weights, direct, far = neighbours.strengths**2, FAINT, FAINT**2
-    for entry, weight in enumerate(weights):
-        if neighbours.paths[entry, 1] < 0:
-            direct += weight
+    for path in neighbours.paths:
+        along = 1.0
+        for edge in path:
+            along *= float(trust[edge]) if edge >= 0 else 1.0
+        if path[1] < 0:
+            direct += along**2
         else:
-            far += weight
+            far += along**2
     for entry in range(len(weights)):
         weights[entry] *= (
             blend.direct / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
@@ -213,7 +217,8 @@ def rank_from(
 ) -> None:
     """Fill one row. Only the columns and values of `history` are read."""
     add_links(tally, history.columns, history.values, scorer.links)
-    add_votes(tally, neighbours, vote_weights(neighbours, scorer.blend), scorer.voters)
+    weights = vote_weights(neighbours, scorer.blend, scorer.voters.graph.trust)
+    add_votes(tally, neighbours, weights, scorer.voters)
     fill_list(tally, hidden, shelf, scorer.blend, row)
 
 

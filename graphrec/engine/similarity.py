@@ -1,6 +1,6 @@
 """Semantic similarity of items (Eq 1 and 13) and of users."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,9 +77,12 @@ def strongest_per_row(table: Floats, ties: Floats, count: int) -> Rows:
     return Rows(starts, columns[:size], values[:size])
 
 
-def concept_vectors(owned: Rows, item_concepts: Rows, concept_count: int) -> Rows:
-    """Each user's taste as a unit vector over concepts, in which rare concepts count more."""
-    holders = np.bincount(item_concepts.columns, minlength=concept_count)
-    rarity = np.log1p(item_concepts.height / np.maximum(holders, 1))
-    weighted = item_concepts.with_values(rarity[item_concepts.columns]).matrix(concept_count)
-    return rows_of_matrix(owned.matrix(item_concepts.height) @ weighted).unit()
+def by_rarity(item_concepts: Rows) -> Rows:
+    """The same rows, in which rare concepts count more."""
+    holders = np.bincount(item_concepts.columns)[item_concepts.columns]
+    return item_concepts.with_values(np.log1p(item_concepts.height / holders))
+
+
+def concept_vectors(owned: Rows, item_concepts: Any) -> Rows:
+    """Each user's taste as a unit vector. `item_concepts` is a SciPy array, weighted by rarity."""
+    return rows_of_matrix(owned.matrix(item_concepts.shape[0]) @ item_concepts).unit()

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Floats, Ints, Rows, codes, rows_of_matrix
+from graphrec.engine.arrays import Floats, Ints, Rows, codes
+from graphrec.keys import keys_of
 
 WORDS = "title"
 # Words also count by their first letters, which joins "sandal" and "sandals", in any language.
@@ -15,15 +16,27 @@ PRIOR_PURCHASES, PRIOR_LOYALTY, LEAST_LOYALTY = 4, 0.05, 0.003
 
 
 class Terms(NamedTuple):
-    """`of_items` is a SciPy array of items by term. Each term has a facet, by position."""
+    """`of_items` is a SciPy array of items by term. Each term has a facet, by position, and a
+    key that does not depend on the other items.
+    """
 
     of_items: Any
+    keys: Ints
     facet_of: Ints
     facets: list[str]
 
 
 def gather_terms(titles: NDArray[np.object_], concepts: Rows, facets: list[str]) -> Terms:
-    """Words, their stems, pairs of adjacent words, and concepts, if two items have them."""
+    """The terms that two items or more have."""
+    every, keys = all_terms(titles, concepts, len(facets))
+    names, facet_of = np.unique([WORDS, *facets], return_inverse=True)
+    facet_of = np.concatenate([np.full(len(keys) - len(facets), facet_of[0]), facet_of[1:]])
+    shared = np.flatnonzero(np.bincount(every.indices, minlength=every.shape[1]) > 1)
+    return Terms(every[:, shared], keys[shared], facet_of[shared], names.tolist())
+
+
+def all_terms(titles: NDArray[np.object_], concepts: Rows, concept_count: int) -> tuple[Any, Ints]:
+    """Words, their stems, pairs of adjacent words, and concepts: item by term, and their keys."""
     import pyarrow as pa
     import pyarrow.compute as pc
     from scipy.sparse import csr_array, hstack
@@ -37,23 +50,22 @@ def gather_terms(titles: NDArray[np.object_], concepts: Rows, facets: list[str])
     items = pc.list_parent_indices(lists).filter(real).to_numpy()
     words = words.filter(real).dictionary_encode()
     whole = words.indices.to_numpy()
-    stems = (
-        pc.utf8_slice_codeunits(words.dictionary, 0, STEM).dictionary_encode().indices.to_numpy()
-    )
+    stems = pc.utf8_slice_codeunits(words.dictionary, 0, STEM).dictionary_encode()
     adjacent = items[1:] == items[:-1]
-    pairs = np.unique(codes(whole[:-1], whole[1:])[adjacent], return_inverse=True)[1]
-
-    def table(owners: Ints, columns: Ints) -> Any:
-        shape = len(titles), int(columns.max(initial=0)) + 1
-        return csr_array((np.ones(len(owners), np.float32), (owners, columns)), shape=shape).sign()
-
-    parts = [table(items, whole), table(items, stems[whole]), table(items[1:][adjacent], pairs)]
-    word_count = sum(part.shape[1] for part in parts)
-    names, facet_of = np.unique([WORDS, *facets], return_inverse=True)
-    facet_of = np.concatenate([np.full(word_count, facet_of[0]), facet_of[1:]])
-    every = hstack([*parts, concepts.matrix(len(facets))], format="csr")
-    shared = np.flatnonzero(np.bincount(every.indices, minlength=every.shape[1]) > 1)
-    return Terms(every[:, shared], facet_of[shared], names.tolist())
+    pairs, pair_of = np.unique(codes(whole[:-1], whole[1:])[adjacent], return_inverse=True)
+    word_keys = keys_of(words.dictionary.to_pylist())
+    # These keys are part of the stored format. The factors keep the three kinds apart.
+    kinds = [
+        (items, whole, word_keys),
+        (items, stems.indices.to_numpy()[whole], keys_of(stems.dictionary.to_pylist()) * 3),
+        (items[1:][adjacent], pair_of, word_keys[pairs >> 32] * 5 + word_keys[pairs % 2**32] * 7),
+    ]
+    parts = [
+        csr_array((np.ones(len(owners), "f4"), (owners, terms)), (len(titles), len(keys))).sign()
+        for owners, terms, keys in kinds
+    ]
+    keys = np.concatenate([*(keys for *_, keys in kinds), np.arange(concept_count)])
+    return hstack([*parts, concepts.matrix(concept_count)], format="csr"), keys
 
 
 def loyalties(terms: Terms, owned: Rows) -> tuple[Floats, dict[str, float]]:
@@ -75,11 +87,14 @@ def loyalties(terms: Terms, owned: Rows) -> tuple[Floats, dict[str, float]]:
     return shrunk(excess, purchases), facets
 
 
-def term_vectors(terms: Terms, loyalty: Floats, facet_weights: dict[str, float]) -> Rows:
-    """Unit vectors, in which rare terms and terms that buyers keep to count most."""
-    rows = rows_of_matrix(terms.of_items)
-    holders = np.bincount(rows.columns, minlength=len(loyalty))
+def term_weights(terms: Terms, loyalty: Floats, facet_weights: dict[str, float]) -> Floats:
+    """Rare terms, and terms that buyers keep to, count most."""
+    holders = np.bincount(terms.of_items.indices, minlength=len(loyalty))
     chosen = np.array([facet_weights.get(facet, 1.0) for facet in terms.facets])[terms.facet_of]
-    weights = (np.log(rows.height / (1 + holders)) + 1) * loyalty**0.25 * chosen
-    rows = rows.with_values(weights[rows.columns])
+    rarity = np.log(terms.of_items.shape[0] / (1 + holders)) + 1
+    return np.asarray(rarity * loyalty**0.25 * chosen, np.float32)
+
+
+def term_vectors(terms: Rows, weights: Floats) -> Rows:
+    rows = terms.with_values(weights[terms.columns])
     return rows.where(rows.values > 0).unit()

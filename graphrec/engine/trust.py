@@ -1,11 +1,11 @@
 """Direct and global trust in each cluster (Eq 2 to 7, and 14)."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, owners_of, rows_from, run_starts
-from graphrec.engine.graph import TrustGraph, trust_graph
+from graphrec.engine.arrays import Floats, Ints, Mask, Rows
 from graphrec.engine.kernel import kernel, kth_largest, largest
 from graphrec.engine.workers import Workers
 
@@ -16,65 +16,114 @@ JACCARD, EQ3, EQ14 = 0, 1, 2
 
 
 class Seats(NamedTuple):
-    """A seat is one user in one cluster. Trust runs between seats that share an item."""
+    """A seat is one user in one cluster. Trust runs between seats that share an item.
+
+    Seats of one cluster are numbered together, which keeps a block's tallies in the cache.
+    `sizes` and `means` are of all a seat's ratings, even where `ratings` holds only some.
+    """
 
     users: Ints
     clusters: Ints
+    sizes: Ints
+    means: Floats
     ratings: Rows
     raters: Rows
-    means: Floats
+    formula: int
 
 
-def normalise(ratings: Floats, scale: tuple[float, float]) -> Floats:
+class Choice(NamedTuple):
+    """The seats whose edges are wanted, and for each: how many, and its credit by user.
+
+    Credit, up to `most_credit`, raises an edge's claim to be kept as it does its pheromone.
+    """
+
+    seats: Ints
+    caps: Ints
+    credit: Rows
+    most_credit: float
+
+
+class Edges(NamedTuple):
+    """Of the chosen seats: how many each has, their ends and weights, and each seat's global
+    trust (Eq 5).
+    """
+
+    counts: Ints
+    targets: Ints
+    trust: Floats
+    affinity: Floats
+    global_trust: Floats
+
+
+def normalise(ratings: Floats, scale: tuple[float, float], mean: float) -> Floats:
     """Eq 2. A missing rating takes the mean; with one value or none, all are 1."""
     low, high = scale
-    given = ~np.isnan(ratings)
-    if not high > low or not given.any():
+    if not high > low or np.isnan(mean):
         return np.ones(len(ratings), np.float32)
-    scaled = np.clip((ratings - low) / (high - low), 0, 1)
-    return np.where(given, scaled, scaled[given].mean()).astype(np.float32)
+    filled = np.where(np.isnan(ratings), np.float32(mean), ratings)
+    return np.asarray(np.clip((filled - low) / (high - low), 0, 1), np.float32)
 
 
-def seat_users(ratings: Rows, item_clusters: Ints, formula: int) -> Seats:
-    """Split each user's ratings, which are ordered by cluster, into seats."""
-    owners, clusters = ratings.owners, item_clusters[ratings.columns]
-    starts = run_starts(owners, clusters)
-    seated = ratings._replace(starts=starts)
-    users = owners[starts[:-1]]
-    means = ratings.means()[users] if formula == EQ14 else seated.means()
-    return Seats(users, clusters[starts[:-1]], seated, seated.transposed(len(item_clusters)), means)
+def seat_users(ratings: Rows, item_clusters: Ints, formula: int, wanted: Mask) -> Seats:
+    """Split each user's ratings, which are ordered by cluster, into seats.
 
-
-def compute_trust(
-    seats: Seats, tastes: Rows, caps: Ints, formula: int, workers: Workers
-) -> tuple[TrustGraph, Rows]:
-    """Each seat's `caps` strongest edges, and each user's global trust by cluster.
-
-    An edge's first pheromone is its target's global trust (Eq 6 and 7).
+    Only ratings of the `wanted` items are kept, and only seats that have one.
     """
-    # Seats of one cluster are numbered together, which keeps a block's tallies in the cache.
-    order = np.argsort(seats.clusters, kind="stable")
-    ratings = seats.ratings.take(order)
-    raters = ratings.transposed(seats.raters.height)
-    near = Seats(seats.users[order], seats.clusters[order], ratings, raters, seats.means[order])
-    caps, concept_count = caps[order], int(tastes.columns.max(initial=0)) + 1
+    users, clusters, sizes, means, seated = _split(ratings, item_clusters, formula == EQ14, wanted)
+    if clusters.any():
+        order = np.argsort(clusters, kind="stable")
+        users, clusters, sizes, means = users[order], clusters[order], sizes[order], means[order]
+        seated = seated.take(order)
+    return Seats(users, clusters, sizes, means, seated, seated.transposed(len(wanted)), formula)
+
+
+@kernel
+def _split(
+    ratings: Rows, item_clusters: Ints, one_mean: bool, wanted: Mask
+) -> tuple[Ints, Ints, Ints, Floats, Rows]:
+    starts, columns, values = ratings
+    room = 1
+    for item in columns:
+        room += wanted[np.uint32(item)]
+    users, clusters, sizes = np.empty((3, room), np.int32)
+    means, bounds = np.empty(room), np.zeros(room + 1, np.int64)
+    items, kept = np.empty(room, np.int32), np.empty(room, np.float32)
+    seat = size = 0
+    for user in range(len(starts) - 1):
+        entry, stop, first_seat, overall = starts[user], starts[user + 1], seat, 0.0
+        while entry < stop:
+            first, cluster, total = entry, item_clusters[columns[entry]], 0.0
+            while entry < stop and item_clusters[np.uint32(columns[entry])] == cluster:
+                items[size], kept[size] = columns[entry], values[entry]
+                size += wanted[np.uint32(columns[entry])]
+                total += values[entry]
+                entry += 1
+            users[seat], clusters[seat], sizes[seat] = user, cluster, entry - first
+            means[seat], bounds[seat + 1] = total / (entry - first), size
+            seat += size > bounds[seat]
+            overall += total
+        for own in range(first_seat, seat if one_mean else 0):
+            means[own] = overall / (stop - starts[user])
+    seated = Rows(bounds[: seat + 1].copy(), items[:size], kept[:size])
+    return (
+        users[:seat].copy(),
+        clusters[:seat].copy(),
+        sizes[:seat].copy(),
+        means[:seat].copy(),
+        seated,
+    )
+
+
+def compute_trust(seats: Seats, tastes: Rows, choice: Choice, workers: Workers) -> Edges:
+    """Each chosen seat's strongest edges, to other seats."""
+    concept_count = int(tastes.columns.max(initial=0)) + 1
     blocks = workers.map_blocks(
         "Computing trust",
-        lambda first, stop: _trust_block(near, tastes, concept_count, caps, formula, first, stop),
-        len(order),
+        partial(_trust_block, seats, tastes, concept_count, choice),
+        len(choice.seats),
         2048,
     )
-    counts, targets, trust, affinity, global_trust = map(np.concatenate, zip(*blocks, strict=True))
-    sources = owners_of(np.concatenate([[0], np.cumsum(counts)]))
-    first = global_trust[targets]
-    graph = trust_graph(
-        tastes.height,
-        near.users[sources],
-        near.users[targets],
-        near.clusters[sources],
-        *(trust, affinity, first, first),
-    )
-    return graph, rows_from(near.users, near.clusters, global_trust, tastes.height)
+    return Edges._make(map(np.concatenate, zip(*blocks, strict=True)))
 
 
 @kernel
@@ -84,9 +133,9 @@ def _squared_error(rating: float, mean: float, other_deviation: float) -> float:
 
 
 @kernel
-def _tally_co_raters(seats: Seats, seat: int, formula: int, tally: Floats, found: Ints) -> int:
+def _tally_co_raters(seats: Seats, seat: int, tally: Floats, found: Ints) -> int:
     """Per co-rater: shared items, and the ratings' terms from and towards this seat."""
-    size, mean = 0, seats.means[seat]
+    size, mean, formula = 0, seats.means[seat], seats.formula
     raters, values, means = seats.raters.columns, seats.raters.values, seats.means
     for entry in range(seats.ratings.starts[seat], seats.ratings.starts[seat + 1]):
         item, rating = seats.ratings.columns[entry], float(seats.ratings.values[entry])
@@ -126,50 +175,101 @@ def _affinity(own_taste: Floats, has_taste: bool, tastes: Rows, other: int) -> f
 
 
 @kernel
+def _weigh_co_raters(
+    seats: Seats, seat: int, tally: Floats, found: Ints, trust: Floats
+) -> tuple[int, float]:
+    """Fill `found` and `trust`. Returns how many there are, and the mean trust that they return."""
+    size, received, formula = _tally_co_raters(seats, seat, tally, found), 0.0, seats.formula
+    for slot in range(size):
+        other = found[slot]
+        common, given, taken = tally[other, 0], tally[other, 1], tally[other, 2]
+        either = seats.sizes[seat] + seats.sizes[other] - common
+        trust[slot] = _direct_trust(formula, common, either, given)
+        received += _direct_trust(formula, common, either, given if formula == EQ14 else taken)
+        tally[other, 0] = tally[other, 1] = tally[other, 2] = 0
+    return size, received / max(size, 1)
+
+
+@kernel
+def _scratch(seats: Seats) -> tuple[Floats, Ints, Floats]:
+    count = len(seats.users)
+    return np.zeros((count, 3)), np.empty(count + 1, np.int32), np.empty(count, np.float32)
+
+
+@kernel
+def trust_from(seats: Seats, seat: int) -> Floats:
+    """One seat's direct trust in every seat."""
+    tally, found, trust = _scratch(seats)
+    size, every = _weigh_co_raters(seats, seat, tally, found, trust)[0], np.zeros_like(trust)
+    for slot in range(size):
+        every[found[slot]] = trust[slot]
+    return every
+
+
+@kernel
+def _keep_rivals(
+    seats: Seats, choice: Choice, row: int, found: Ints, trust: Floats, credit_of: Floats
+) -> Floats:
+    """Move the co-raters who may be kept, ties included, to the front. Returns their claims."""
+    claims, cap = trust.copy(), choice.caps[row]
+    entries = range(choice.credit.starts[row], choice.credit.starts[row + 1])
+    for entry in entries:
+        credit_of[choice.credit.columns[entry]] += choice.credit.values[entry]
+    for slot in range(len(claims) if len(entries) else 0):
+        claims[slot] *= np.exp(min(max(credit_of[seats.users[found[slot]]], 0), choice.most_credit))
+    for entry in entries:
+        credit_of[choice.credit.columns[entry]] = 0
+    floor, rivals = kth_largest(claims, cap) if cap else np.inf, 0
+    for slot in range(len(claims)):
+        if claims[slot] >= floor and claims[slot] > 0:
+            found[rivals], trust[rivals], claims[rivals] = found[slot], trust[slot], claims[slot]
+            rivals += 1
+    return claims[:rivals]
+
+
+@kernel
+def contenders(seats: Seats, choice: Choice, user_count: int) -> Mask:
+    """The users whose tastes `compute_trust` will read."""
+    tally, found, trust = _scratch(seats)
+    credit_of, needed = np.zeros(user_count), np.zeros(user_count, np.bool_)
+    for row, seat in enumerate(choice.seats):
+        size = _weigh_co_raters(seats, seat, tally, found, trust)[0]
+        for slot in range(len(_keep_rivals(seats, choice, row, found, trust[:size], credit_of))):
+            needed[seats.users[found[slot]]] = True
+        needed[seats.users[seat]] = True
+    return needed
+
+
+@kernel
 def _trust_block(
-    seats: Seats, tastes: Rows, concept_count: int, caps: Ints, formula: int, first: int, stop: int
-) -> tuple[Ints, Ints, Floats, Floats, Floats]:
-    """Edges per seat, their targets, trust and affinity, and each seat's global trust (Eq 5)."""
-    seat_count, starts = len(seats.users), seats.ratings.starts
-    tally, found = np.zeros((seat_count, 3)), np.empty(seat_count + 1, np.int32)
-    trust, affinity = np.empty(seat_count, np.float32), np.empty(seat_count, np.float32)
+    seats: Seats, tastes: Rows, concept_count: int, choice: Choice, first: int, stop: int
+) -> Edges:
+    tally, found, trust = _scratch(seats)
+    affinity, credit_of = np.empty_like(trust), np.zeros(len(tastes.starts))
     own_taste = np.zeros(concept_count, np.float32)
-    room = caps[first:stop].sum()
+    room = choice.caps[first:stop].sum()
     kept_targets = np.empty(room, np.int32)
     kept_trust, kept_affinity = np.empty(room, np.float32), np.empty(room, np.float32)
     counts, global_trust = np.zeros(stop - first, np.int64), np.zeros(stop - first, np.float32)
     kept = 0
-    for seat in range(first, stop):
-        size = _tally_co_raters(seats, seat, formula, tally, found)
-        received = 0.0
-        for slot in range(size):
-            other = found[slot]
-            common, given, taken = tally[other, 0], tally[other, 1], tally[other, 2]
-            either = starts[seat + 1] - starts[seat] + starts[other + 1] - starts[other] - common
-            trust[slot] = _direct_trust(formula, common, either, given)
-            received += _direct_trust(formula, common, either, given if formula == EQ14 else taken)
-            tally[other, 0] = tally[other, 1] = tally[other, 2] = 0
-        global_trust[seat - first] = received / max(size, 1)
-
+    for row in range(first, stop):
+        seat = choice.seats[row]
+        size, global_trust[row - first] = _weigh_co_raters(seats, seat, tally, found, trust)
         # Affinity is costly, so it is worked out only for edges that may be kept.
-        floor = kth_largest(trust[:size], caps[seat]) if caps[seat] else np.inf
+        claims = _keep_rivals(seats, choice, row, found, trust[:size], credit_of)
         user = seats.users[seat]
         concepts = range(tastes.starts[user], tastes.starts[user + 1])
         for entry in concepts:
             own_taste[tastes.columns[entry]] = tastes.values[entry]
-        rivals = 0
-        for slot in range(size):
-            if trust[slot] >= floor and trust[slot] > 0:
-                found[rivals], trust[rivals] = found[slot], trust[slot]
-                other_user = seats.users[found[slot]]
-                affinity[rivals] = _affinity(own_taste, len(concepts) > 0, tastes, other_user)
-                rivals += 1
+        for slot in range(len(claims)):
+            other = seats.users[found[slot]]
+            affinity[slot] = _affinity(own_taste, len(concepts) > 0, tastes, other)
         for entry in concepts:
             own_taste[tastes.columns[entry]] = 0
-        for slot in largest(trust[:rivals], affinity[:rivals], caps[seat]):
+        for slot in largest(claims, affinity[: len(claims)], choice.caps[row]):
             kept_targets[kept], kept_trust[kept] = found[slot], trust[slot]
             kept_affinity[kept] = affinity[slot]
             kept += 1
-            counts[seat - first] += 1
+            counts[row - first] += 1
     kept_edges = kept_targets[:kept].copy(), kept_trust[:kept].copy(), kept_affinity[:kept].copy()
-    return counts, kept_edges[0], kept_edges[1], kept_edges[2], global_trust
+    return Edges(counts, kept_edges[0], kept_edges[1], kept_edges[2], global_trust)

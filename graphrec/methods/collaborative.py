@@ -15,7 +15,7 @@ from graphrec.engine.prediction import deviations, predict_by_table
 from graphrec.engine.user_clusters import k_means, spectral
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
-from graphrec.methods import parts
+from graphrec.methods import parts, votes
 from graphrec.methods.labels import label_clusters
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
 from graphrec.settings import Settings
@@ -38,7 +38,7 @@ class Evidence:
 
     @cached_property
     def ratings(self) -> Rows:
-        return parts.likings(self.given, self.settings)
+        return votes.Scale.of(self.given, self.settings).likings(self.given)
 
     @cached_property
     def is_rated(self) -> bool:
@@ -87,10 +87,10 @@ def spectrally(evidence: Evidence, likeness: Likeness) -> Ints:
 
 
 def gather(facts: Facts, settings: Settings, workers: Workers, semantic: bool) -> Evidence:
-    given = parts.given_ratings(facts)
+    given = votes.given_ratings(facts)
     tastes = empty_rows(given.height)
     if semantic:
-        tastes = parts.tastes(facts, parts.preferences(facts, settings))
+        tastes = parts.tastes(facts, votes.votes_of(facts, settings))
     return Evidence(given, tastes, len(facts.item_keys), settings, workers)
 
 
@@ -110,7 +110,7 @@ def neighbour_model(
     graph = trust_graph(
         user_count, sources, targets, clusters[sources], trust, affinity, first, first
     )
-    liked = parts.preferences(facts, evidence.settings)
+    liked = votes.votes_of(facts, evidence.settings)
     popularity = parts.popularity(liked, evidence.item_count)
     overview = Overview(
         facts.item_keys, popularity, np.empty(0, np.int32), np.eye(k, dtype="f4"), extras

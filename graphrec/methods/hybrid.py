@@ -6,32 +6,33 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphrec.engine import splits
-from graphrec.engine.arrays import Ints, Rows, rows_from, rows_of_matrix
+from graphrec.engine.arrays import Rows, rows_from, rows_of_matrix
 from graphrec.engine.blending import Weights
 from graphrec.engine.facts import Facts
-from graphrec.engine.kmedoids import Clustering
-from graphrec.engine.link_weights import Network
 from graphrec.engine.links import (
     AGAIN,
+    BREADTH,
+    NEAREST,
     REGRESSION,
     Links,
+    degrees_of,
     sharpened,
     side_by_side,
 )
 from graphrec.engine.nearest import nearest_by_terms
-from graphrec.engine.terms import WORDS, gather_terms, loyalties, term_vectors
+from graphrec.engine.terms import WORDS, gather_terms, loyalties, term_vectors, term_weights
 from graphrec.engine.workers import Workers
-from graphrec.methods import hybrid_ratings, parts
+from graphrec.methods import hybrid_ratings, parts, votes
 from graphrec.methods.holdout import hold_out
+from graphrec.methods.kits import Linking, make_kits
 from graphrec.methods.labels import label_clusters
 from graphrec.methods.lessons import learn
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
 from graphrec.methods.reviews import with_review_words
 from graphrec.methods.scoring import blend_arrays
 from graphrec.methods.signals import Signals
+from graphrec.methods.trusting import trails_of
 from graphrec.settings import Settings
-
-NEAREST = 40
 
 
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
@@ -45,13 +46,15 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     holdout = hold_out(facts, settings.seed)
     earlier = facts.keeping(~splits.events_of(facts.events, facts.pairs, holdout.held))
-    owned = parts.given_ratings(earlier)
+    owned = votes.given_ratings(earlier)
     terms = gather_terms(facts.titles, facts.item_concepts, facts.concepts.facets)
     loyalty, facet_weights = loyalties(terms, owned)
-    vectors = term_vectors(terms, loyalty, settings.facet_weights)
+    weighting = term_weights(terms, loyalty, settings.facet_weights)
+    vectors = term_vectors(rows_of_matrix(terms.of_items), weighting)
     sales = np.bincount(owned.columns, minlength=vectors.height).astype(np.float32)
-    nearest = nearest_by_terms(vectors, sales, NEAREST, workers)
-    signals = Signals(facts, sharpened(nearest), vectors, settings, workers)
+    nearest = nearest_by_terms(vectors, np.arange(vectors.height), sales, NEAREST, workers)
+    degrees = degrees_of(nearest)
+    signals = Signals(facts, sharpened(nearest, degrees), vectors, settings, workers)
     network, weights, half_life = learn(replace(signals, facts=earlier), signals, holdout)
 
     facet_weights = {
@@ -60,36 +63,41 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     scaled = {
         name: weight * settings.facet_weights.get(name, 1) for name, weight in facet_weights.items()
     }
-    clustering, _ = parts.cluster(facts, settings, signals.ratings, scaled, workers)
-    graph, global_trust = signals.trust(clustering.of_items)
+    clustering, _, centres = parts.cluster(facts, settings, signals.ratings, scaled, workers)
     traits, history = signals.traits(half_life), signals.history(weights.dislikes)
-    overview = Overview(
-        facts.item_keys, traits.popularity, *clustering, blend_arrays(traits.blend(weights))
+    extras = {**blend_arrays(traits.blend(weights)), "unsold_factor": traits.unsold_factor(weights)}
+    overview = Overview(facts.item_keys, traits.popularity, *clustering, extras)
+    trusting = signals.trusting(clustering.of_items)
+    trust = trusting.trust(
+        lambda _: parts.tastes(facts, signals.yardstick.votes(facts)),
+        facts.follows,
+        trails_of(facts.credit, facts.user_keys, overview, settings),
     )
-    model = Model(
-        overview, facts.user_keys, graph, history, links=_links(signals, network, weights)
-    )
+    learned, scales = signals.weigh(network, signals.candidates())
+    links = _with_others(learned, signals, weights)
 
     def exhibits() -> Exhibits:
-        members = parts.members_of(clustering)
-        active = _active_in(signals.ratings, clustering, graph.clusters, graph.targets)
-        similar = nearest.firsts(settings.similar_items)
-        fitted = {**weights._asdict(), "half_life_days": half_life, "facet_weights": facet_weights}
+        together = signals.steps.together.firsts(BREADTH)
+        linking = Linking(
+            *(terms.keys, weighting, vectors, together, degrees),
+            *(signals.buyers, network, scales, weights.links),
+        )
         return Exhibits(
-            label_clusters(members, facts),
-            active.with_values(global_trust[active.owners]),
-            similar,
-            fitted,
+            label_clusters(parts.members_of(clustering), facts),
+            trust.active(),
+            nearest.firsts(settings.similar_items),
+            {**weights._asdict(), "half_life_days": half_life, "facet_weights": facet_weights},
+            make_kits(facts, signals.yardstick, trusting.rule, centres, weights.dislikes, linking),
+            trust.passed,
         )
 
-    return Fitted(model, exhibits)
+    return Fitted(Model(overview, facts.user_keys, trust.graph, history, links=links), exhibits)
 
 
-def _links(signals: Signals, network: Network, weights: Weights) -> Links:
+def _with_others(learned: Links, signals: Signals, weights: Weights) -> Links:
     def kind(rows: Rows, weight: float, code: int) -> Links:
         return Links(rows.scaled(weight), np.full(len(rows.values), code, np.int8))
 
-    learned = signals.weigh(network, signals.candidates())
     found = [learned._replace(rows=learned.rows.scaled(weights.links))]
     if weights.regression:
         found.append(kind(signals.regression(), weights.regression, REGRESSION))
@@ -102,15 +110,6 @@ def _links(signals: Signals, network: Network, weights: Weights) -> Links:
             kind(rows_from(items, items, again, count), weights.links + weights.regression, AGAIN)
         )
     return side_by_side(found)
-
-
-def _active_in(ratings: Rows, clustering: Clustering, edge_clusters: Ints, targets: Ints) -> Rows:
-    """User by cluster: where they have an item, or are trusted."""
-    users = np.concatenate([ratings.owners, targets])
-    clusters = np.concatenate([clustering.of_items[ratings.columns], edge_clusters])
-    return rows_of_matrix(
-        rows_from(users, clusters, 1, ratings.height).matrix(len(clustering.similarity))
-    )
 
 
 HYBRID = Method(

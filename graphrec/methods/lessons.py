@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Rows
+from graphrec.engine.arrays import Floats, Rows, empty_rows
 from graphrec.engine.blending import SHORTLIST, Weights, choose_weights, shortlist
+from graphrec.engine.credit import Trails
 from graphrec.engine.link_weights import Network, find_examples, train
 from graphrec.engine.neighbourhood import Voters
-from graphrec.methods import parts
+from graphrec.methods import votes
 from graphrec.methods.holdout import Holdout
 from graphrec.methods.scoring import search_plan
 from graphrec.methods.signals import BLOCK, Signals
@@ -27,7 +28,7 @@ class Lessons(NamedTuple):
 def learn(trial: Signals, whole: Signals, holdout: Holdout) -> Lessons:
     """Fit the links' weights, and then the blend, to rank the held-out items that users liked."""
     settings, workers = trial.settings, trial.workers
-    held = whole.ratings.where(holdout.held & (whole.ratings.values >= parts.LEAST_PREFERENCE))
+    held = whole.ratings.where(holdout.held & (whole.ratings.values >= votes.LEAST_PREFERENCE))
     if not len(held.columns):
         return Lessons(Network.untrained(), Weights(), settings.half_life_days)
     half_life = settings.half_life_days
@@ -39,7 +40,7 @@ def learn(trial: Signals, whole: Signals, holdout: Holdout) -> Lessons:
     network = train(
         find_examples(blocks, trial.ratings, held, trial.buyers, settings.seed), settings.seed
     )
-    links = trial.weigh(network, lambda first, _: blocks[first // BLOCK]).rows
+    links = trial.weigh(network, lambda first, _: blocks[first // BLOCK])[0].rows
     blocks.clear()
 
     traits, regression = trial.traits(half_life), trial.regression()
@@ -49,7 +50,11 @@ def learn(trial: Signals, whole: Signals, holdout: Holdout) -> Lessons:
         np.ones((1, 1), np.float32),
         True,
     )
-    voters = Voters(trial.trust(None)[0], plan, trial.history(1.0), np.empty(0, np.int32))
+    # Clusters, affinity and credit have next to no say in the blend, so the trial does without.
+    trust = trial.trusting(np.zeros(trial.item_count, np.int32)).trust(
+        lambda users: empty_rows(len(users)), trial.facts.follows, Trails.none()
+    )
+    voters = Voters(trust.graph, plan, trial.history(1.0), np.empty(0, np.int32))
     judges = np.flatnonzero((held.lengths > 0) & (trial.ratings.lengths > 0))[:MOST_JUDGES]
     best_sellers = np.argsort(-traits.popularity, kind="stable")[:SHORTLIST].astype(np.int32)
     trials = workers.map_blocks(

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from graphrec.engine.arrays import Floats, Ints, Rows
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Ints, Rows, positions
 from graphrec.engine.facts import Facts
 from graphrec.engine.graph import TrustGraph
 from graphrec.engine.links import Links, no_links
@@ -16,6 +18,7 @@ class Overview(NamedTuple):
     """The part of a model that is not per user. A process reads it once per build.
 
     `item_clusters` is empty where the clusters are of users. `extras` are a method's own.
+    The build's items are in the order of their keys, and newcomers follow in the order they came.
     """
 
     item_keys: Ints
@@ -28,6 +31,57 @@ class Overview(NamedTuple):
     def is_blended(self) -> bool:
         """Whether links between items count beside the neighbours' votes."""
         return "blend" in self.extras
+
+    @property
+    def built(self) -> int:
+        """How many of the items the build itself had."""
+        return len(self.item_keys) - len(self.extras.get("newcomers_by_key", ()))
+
+    def find(self, keys: Ints) -> Ints:
+        """Each item's position, or -1."""
+        found = positions(self.item_keys[: self.built], keys)
+        if len(order := self.extras.get("newcomers_by_key", ())):
+            later = positions(self.item_keys[order], keys)
+            found[later >= 0] = order[later[later >= 0]]
+        return found
+
+    def with_newcomers(self, newcomers: "Newcomers") -> "Overview":
+        """In place of any that it has. Until the next build, they count as unsold."""
+        built, count = self.built, len(newcomers.keys)
+
+        def extended(values: Any, more: Any) -> Any:
+            return np.concatenate(
+                [values[:built], np.broadcast_to(more, count)], dtype=values.dtype
+            )
+
+        extras = {**self.extras, "newcomers_by_key": np.argsort(newcomers.keys) + built}
+        if "groups" in extras:
+            extras["groups"] = extended(extras["groups"], newcomers.groups)
+        if self.is_blended:
+            extras["item_factors"] = extended(extras["item_factors"], extras["unsold_factor"])
+        return Overview(
+            extended(self.item_keys, newcomers.keys),
+            extended(self.popularity, np.float32(0)),
+            extended(self.item_clusters, newcomers.clusters),
+            self.cluster_similarity,
+            extras,
+        )
+
+
+class Newcomers(NamedTuple):
+    """Items that have joined a build, each at some revision. The last two serve their links."""
+
+    keys: Ints
+    clusters: Ints
+    groups: Ints
+    revisions: Ints
+    degrees: Floats
+    scales: Floats
+
+    @classmethod
+    def blank(cls, keys: Ints) -> "Newcomers":
+        kinds = (np.int32, np.int32, np.int64, float, float)
+        return cls._make([keys, *(np.zeros(len(keys), kind) for kind in kinds)])
 
 
 class Surroundings(NamedTuple):
@@ -80,12 +134,17 @@ class Model:
 
 
 class Exhibits(NamedTuple):
-    """What a build stores for people to query, and scoring never reads."""
+    """What a build stores for people to query and for updates, and scoring never reads.
+
+    `passed` holds each edge's credit from other users' feedback, if there is any.
+    """
 
     cluster_labels: list[str]
     global_trust: Rows
     similar_items: Rows
     fitted: Mapping[str, Any] = {}
+    kits: Mapping[str, Any] = {}
+    passed: Floats | None = None
 
 
 class Fitted(NamedTuple):

@@ -7,7 +7,7 @@ from graphrec.engine.factors import fit_biases
 from graphrec.engine.facts import DAY, Facts
 from graphrec.engine.graph import no_edges
 from graphrec.engine.workers import Workers
-from graphrec.methods import parts
+from graphrec.methods import parts, votes
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
 from graphrec.settings import Settings
 
@@ -17,10 +17,10 @@ HALF_LIVES = 10
 
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     """A model with no edges, whose lists are all filled from popularity."""
-    given, user_count = parts.given_ratings(facts), len(facts.user_keys)
+    given, user_count = votes.given_ratings(facts), len(facts.user_keys)
     times = facts.pairs.at[~np.isnan(facts.pairs.at)]
     usual = float(np.ptp(times)) / DAY / HALF_LIVES if len(times) else 0
-    purchases = given.with_values(parts.recency(facts, settings.half_life_days or usual or None))
+    purchases = given.with_values(votes.recency(facts, settings.half_life_days or usual or None))
     none = np.empty(0, np.int32)
     popularity = parts.popularity(purchases, len(facts.item_keys))
     overview = Overview(facts.item_keys, popularity, none, np.empty((0, 0), np.float32))

@@ -11,7 +11,7 @@ from graphrec.engine.factors import fit_biases
 from graphrec.engine.facts import Concepts, Facts
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, check_choices
-from graphrec.methods import atsrs, baselines, hybrid, parts, popular, stubcf, ucmf
+from graphrec.methods import atsrs, baselines, hybrid, popular, stubcf, ucmf, votes
 from graphrec.methods.model import Fitted, Method, Model
 from graphrec.settings import Settings, make_settings
 
@@ -61,17 +61,12 @@ def fit(facts: Facts, settings: Settings, workers: Workers, ratings: bool = True
 
 
 def admitted(facts: Facts, settings: Settings) -> Facts:
-    """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
     events = len(facts.events.users)
-    if settings.until:
-        if np.isnan(facts.events.at).all():
-            raise InputError("A cut-off time needs dates, and the interactions have none.")
-        facts = facts.keeping(~(facts.events.at > round(settings.until.timestamp() * 1000)))
-    if settings.require_rating:
-        facts = facts.keeping(~np.isnan(facts.events.ratings))
-    if settings.min_interactions > 1:
-        owned = np.bincount(facts.pairs.users, minlength=len(facts.user_keys))
-        facts = facts.keeping(owned[facts.events.users] >= settings.min_interactions)
+    if settings.until and np.isnan(facts.events.at).all():
+        raise InputError("A cut-off time needs dates, and the interactions have none.")
+    facts = votes.passing(facts, settings)
+    if not np.isnan(facts.events.ratings).all():
+        facts = votes.with_likes(facts, votes.rating_scale(facts.events.ratings, settings)[1])
     if not len(facts.events.users):
         raise InputError("No interaction passes until, require_rating and min_interactions.")
     if len(facts.events.users) < events:
@@ -90,7 +85,7 @@ def predict(
     given, item_count = model.user_rows["ratings"], len(model.overview.item_keys)
     rated = given.without_nan()
     users = positions(model.user_keys, user_keys).astype(np.int64)
-    items = positions(model.overview.item_keys, item_keys).astype(np.int64)
+    items = positions(model.overview.item_keys[: model.overview.built], item_keys).astype(np.int64)
     known = np.flatnonzero((users >= 0) & (items >= 0))
     known = known[np.argsort(users[known], kind="stable")]
     options = np.full((len(SOURCES), len(users)), np.nan)
@@ -104,4 +99,4 @@ def predict(
     options[3] = biases.mean
     sources = np.isnan(options).argmin(axis=0)
     ratings = options[sources, np.arange(len(users))]
-    return Predictions(np.clip(ratings, *parts.rating_scale(given, settings)), sources)
+    return Predictions(np.clip(ratings, *votes.rating_scale(given.values, settings)), sources)

@@ -32,6 +32,12 @@ class Home:
                 return record.ports.address(self._folder.read_password())
             return None
 
+    def has_crashed(self) -> bool:
+        """Whether its server is down though no one stopped it."""
+        with self._explaining_file_errors():
+            record = self._folder.read_record()
+            return bool(record and record.pid and not is_server(record.pid, self.path))
+
     def start(self, progress: Progress = SILENT) -> Address:
         """Install, create and start what is needed, and return once queries are answered."""
         if address := self.running():

@@ -14,6 +14,9 @@ from graphrec.serving.views import View
 from graphrec.store import lookup
 
 SHARED_ITEMS_NAMED = 2
+LIKE_MINDED = "People whose taste is like yours like this."
+# Stands for a user or an item that was removed during the request.
+GONE = lookup.ItemName("(removed)", None)
 LINK_WORDS = {
     kinds.SIMILAR: ("similar", "It is like “{}”."),
     kinds.TOGETHER: ("together", "People who have “{}” have this too."),
@@ -30,11 +33,14 @@ LINK_WORDS = {
 }
 
 
-def explain_items(view: View, ranking: Ranking) -> list[tuple[Path, ...]]:
-    """For each listed item, every path that added to its score, greatest share first."""
+def explain_items(view: View, ranking: Ranking, for_shoppers: bool) -> list[tuple[Path, ...]]:
+    """For each listed item, every path that added to its score, greatest share first.
+
+    For shoppers, an item's paths through other users are one, which tells nothing of them.
+    """
     items, scores, _ = ranking.row
     paths: dict[int, list[Path]] = defaultdict(list)
-    for item, path in (*_link_paths(view, ranking), *_trust_paths(view, ranking)):
+    for item, path in (*_link_paths(view, ranking), *_trust_paths(view, ranking, for_shoppers)):
         paths[item].append(path)
     popularity, prior = view.stored.overview.popularity, ranking.scorer.blend.prior
     for item in items[items < len(popularity)].tolist():
@@ -65,19 +71,26 @@ def _link_paths(view: View, ranking: Ranking) -> Iterator[tuple[int, Path]]:
     )
     entries = rows.columns[chosen], link_kinds[chosen], keys, weights
     for item, kind, key, weight in zip(*(column.tolist() for column in entries), strict=True):
-        (name, words), source = LINK_WORDS[kind], names[key]
+        (name, words), source = LINK_WORDS[kind], names.get(key, GONE)
         text = words.format(source.title or source.id, "more" if weight > 0 else "less")
         yield item, Path(name, weight * _factor(ranking, item), text, item_id=source.id)
 
 
-def _trust_paths(view: View, ranking: Ranking) -> Iterator[tuple[int, Path]]:
+def _trust_paths(view: View, ranking: Ranking, for_shoppers: bool) -> Iterator[tuple[int, Path]]:
     neighbours, voters = ranking.neighbours, ranking.scorer.voters
     liked = voters.preferences.take(neighbours.users)
     counted = _in_cluster(ranking, liked.columns, neighbours.clusters[liked.owners])
     votes = np.flatnonzero(counted & (liked.values > 0) & np.isin(liked.columns, ranking.row.items))
     if not len(votes):
         return
-    owners, weights = liked.owners[votes], vote_weights(neighbours, ranking.scorer.blend)
+    owners = liked.owners[votes]
+    weights = vote_weights(neighbours, ranking.scorer.blend, voters.graph.trust)
+    if for_shoppers:
+        items, places = np.unique(liked.columns[votes], return_inverse=True)
+        shares = np.bincount(places, weights[owners] * liked.values[votes])
+        for item, share in zip(items.tolist(), shares.tolist(), strict=True):
+            yield item, Path("trust", share * _factor(ranking, item), LIKE_MINDED)
+        return
     edges = np.unique(neighbours.paths[owners])
     steps = _describe_edges(view, ranking, edges[edges >= 0])
     for voter, item, liking in zip(
@@ -117,13 +130,13 @@ def _describe_edges(view: View, ranking: Ranking, edges: Ints) -> dict[int, Step
     )
     return {
         int(edge): Step(
-            ids[user_keys[source]],
-            ids[user_keys[target]],
+            ids.get(user_keys[source], GONE.id),
+            ids.get(user_keys[target], GONE.id),
             int(graph.clusters[edge]),
             view.stored.cluster_labels[graph.clusters[edge]],
             float(graph.trust[edge]),
             float(graph.pheromone[edge]),
-            tuple(items[key].title or items[key].id for key in keys),
+            tuple(items[key].title or items[key].id for key in keys if key in items),
         )
         for edge, source, target, keys in zip(edges, sources, targets, shared, strict=True)
     }

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphrec.engine.arrays import Ints, rows_from
-from graphrec.engine.ranking import Shelf
+from graphrec.engine.ranking import Lists, Shelf
 from graphrec.engine.workers import Workers
-from graphrec.errors import InputError, UnknownIdError
-from graphrec.keys import key_of, keys_of
+from graphrec.errors import InputError
+from graphrec.keys import keys_of
 from graphrec.methods.scoring import Ranking, rank_many
 from graphrec.results import Recommendation
 from graphrec.serving.explanation import explain_items
-from graphrec.serving.request import Request
+from graphrec.serving.request import FOR_SHOPPERS, Request
 from graphrec.serving.views import View
+from graphrec.store.lookup import require_items
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,8 +26,9 @@ NO_ITEMS = np.empty(0, np.int64)
 
 
 def for_user(view: View, user_id: str, request: Request) -> tuple[list[Recommendation], Ranking]:
-    hidden = _hidden(view, view.owned(user_id), request)
-    ranking = view.ranker.rank_user(key_of(user_id), hidden, _shelf(view, request), request.n)
+    key, owned, rejected = view.holdings(user_id)
+    hidden = _hidden(view, owned, rejected, request)
+    ranking = view.ranker.rank_user(key, hidden, _shelf(view, request), request.offset + request.n)
     return _rows(view, ranking, user_id, request), ranking
 
 
@@ -44,30 +46,30 @@ def for_history(
     items = items[(items >= 0) & (items < len(view.stored.overview.item_keys))]
     if len(keys) and not len(items) and not is_visitor:
         raise InputError(f"Item {item_ids[0]!r} is newer than the build. Run `graphrec build`.")
-    hidden, shelf = _hidden(view, keys, request), _shelf(view, request)
-    return _rows(
-        view, view.ranker.rank_history(items, hidden, shelf, request.n, is_visitor), None, request
-    )
+    hidden, shelf = _hidden(view, keys, NO_ITEMS, request), _shelf(view, request)
+    ranking = view.ranker.rank_history(items, hidden, shelf, request.offset + request.n, is_visitor)
+    return _rows(view, ranking, None, request)
 
 
 def for_everyone(view: View, request: Request, workers: Workers) -> "pd.DataFrame":
     import pandas as pd
 
     shelf, view = _shelf(view, request), view.in_memory(workers)
-    ids = sorted(view.users)
+    ids = sorted(users := view.users.copy())
     if (size := len(ids) * min(request.n, len(view.item_keys))) > MOST_ROWS:
         raise InputError(f"That makes {size:,} rows, and the limit is {MOST_ROWS:,}. Lower n.")
-    keys, owned = zip(*map(view.users.__getitem__, ids), strict=True)
-    owners = np.repeat(np.arange(len(ids)), list(map(len, owned)))
-    items = view.positions(np.concatenate(owned))
-    kept = (items >= 0) & (not request.allow_repeats)
-    hidden = rows_from(owners[kept], items[kept], 1, len(ids))
-    lists = rank_many(view.whole, view.settings, np.array(keys), hidden, shelf, request.n, workers)
+    holdings = [users[id] for id in ids]
+    parts = [keys for _, *both in holdings for keys in both[request.allow_repeats :]]
+    owners = np.repeat(np.arange(len(parts)) // (2 - request.allow_repeats), list(map(len, parts)))
+    items = view.positions(np.concatenate([NO_ITEMS, *parts]))
+    hidden = rows_from(owners[items >= 0], items[items >= 0], 1, len(ids))
+    keys = np.array([own.key for own in holdings], np.int64)
+    lists = rank_many(view.whole, view.settings, keys, hidden, shelf, request.n, workers)
 
     listed = lists.items >= 0
     rows, ranks = np.nonzero(listed)
     names = view.names(view.item_keys)
-    item_ids = [names[key].id for key in view.item_keys.tolist()]
+    item_ids = [names[key].id if key in names else None for key in view.item_keys.tolist()]
     return pd.DataFrame(
         {
             "user_id": pd.array(ids, "str").take(rows),
@@ -79,8 +81,9 @@ def for_everyone(view: View, request: Request, workers: Workers) -> "pd.DataFram
     )
 
 
-def _hidden(view: View, keys: Ints, request: Request) -> Ints:
-    items = view.positions(NO_ITEMS if request.allow_repeats else keys)
+def _hidden(view: View, owned: Ints, rejected: Ints, request: Request) -> Ints:
+    keys = NO_ITEMS if request.allow_repeats else owned
+    items = view.positions(np.append(keys, rejected) if len(rejected) else keys)
     return items[items >= 0]
 
 
@@ -89,23 +92,24 @@ def _shelf(view: View, request: Request) -> Shelf:
 
 
 def _find_items(view: View, ids: Sequence[str]) -> Ints:
-    if not ids:
-        return NO_ITEMS
-    known = view.names(keys := keys_of(ids))
-    for id, key in zip(ids, keys.tolist(), strict=True):
-        if key not in known:
-            raise UnknownIdError(f"There is no item {id!r}. Ids must match exactly as loaded.")
-    return keys
+    return require_items(view.names(keys_of(ids)), ids) if ids else NO_ITEMS
 
 
 def _rows(
     view: View, ranking: Ranking, user_id: str | None, request: Request
 ) -> list[Recommendation]:
+    if request.offset:
+        ranking = ranking._replace(row=Lists._make(part[request.offset :] for part in ranking.row))
     items, scores, personal = ranking.row
     names = view.names(keys := view.item_keys[items])
-    paths = explain_items(view, ranking) if request.explain else [()] * len(items)
+    paths = (
+        explain_items(view, ranking, request.explain == FOR_SHOPPERS)
+        if request.explain
+        else [()] * len(items)
+    )
     rows = zip(keys.tolist(), scores.tolist(), personal.tolist(), paths, strict=True)
     return [
-        Recommendation(user_id, names[key].id, rank, score, names[key].title, SOURCES[own], reasons)
-        for rank, (key, score, own, reasons) in enumerate(rows, 1)
+        Recommendation(user_id, name.id, rank, score, name.title, SOURCES[own], reasons)
+        for rank, (key, score, own, reasons) in enumerate(rows, request.offset + 1)
+        if (name := names.get(key))
     ]

@@ -1,26 +1,37 @@
 """What a caller asks of a list, checked."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from graphrec.errors import InputError
+from graphrec.keys import check_lengths
+
+Explain = bool | Literal["shopper"]
+FOR_SHOPPERS = "shopper"
 
 
 class Request(NamedTuple):
     n: int
     within: str | None
     exclude: list[str]
-    explain: bool
+    explain: Explain
     allow_repeats: bool
+    offset: int
 
 
-def make_request(n: Any, within: Any, exclude: Any, explain: bool, allow_repeats: bool) -> Request:
-    if not isinstance(n, Integral) or n < 1:
-        raise InputError(f"n must be a whole number from 1, not {n!r}.")
+def make_request(
+    n: Any, within: Any, exclude: Any, explain: Explain, allow_repeats: bool, offset: Any = 0
+) -> Request:
+    for name, value, least in (("n", n, 1), ("offset", offset, 0)):
+        if not isinstance(value, int | Integral) or value < least:
+            raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
+    if isinstance(explain, str) and explain != FOR_SHOPPERS:
+        raise InputError(f"explain is true, false or {FOR_SHOPPERS!r}, not {explain!r}.")
     if not isinstance(within, str | None):
         raise InputError(f"within is the name of one concept, not {within!r}.")
-    return Request(int(n), within, as_ids(exclude), explain, allow_repeats)
+    return Request(int(n), within, as_ids(exclude), explain, bool(allow_repeats), int(offset))
 
 
 def as_id(id: object) -> str:
@@ -35,3 +46,22 @@ def as_ids(ids: object) -> list[str]:
     if isinstance(ids, Iterable) and not isinstance(ids, str):
         return list(map(as_id, ids))
     return [] if ids is None else [as_id(ids)]
+
+
+def as_new_id(id: object) -> str:
+    """An id that may be stored, as a file's would be."""
+    check_lengths([text := as_id(id).strip()])
+    if not text or text.encode(errors="replace").decode() != text:
+        raise InputError(f"The id {id!r} is empty, or is not UTF-8 text.")
+    return text
+
+
+def as_time(time: object) -> float | None:
+    """Epoch milliseconds, from any spelling that a file may use."""
+    if time is None:
+        return None
+    if isinstance(time, datetime):
+        return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
+    from graphrec.loaders.reading import parse_time
+
+    return parse_time(str(time))

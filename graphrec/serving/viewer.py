@@ -6,16 +6,18 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from graphrec.engine.workers import Workers
-from graphrec.errors import DatabaseError
+from graphrec.errors import DatabaseError, UnknownIdError
 from graphrec.serving.views import MemoryView, View
-from graphrec.settings import SearchSettings, make_settings
+from graphrec.settings import request_settings
+from graphrec.store.current import Build, read_current
 from graphrec.store.database import Database
-from graphrec.store.models import Current, StoredModel, read_current
 
 Result = TypeVar("Result")
 
 # A view in memory asks the server for news no more often than this.
 NEWS_SECONDS = 1.0
+# A commit becomes visible piece by piece, so another process's latest one is read again later.
+SETTLING_SECONDS = 2.0
 
 
 class Viewer:
@@ -24,21 +26,28 @@ class Viewer:
     def __init__(
         self, database: Database, settings: Mapping[str, Any], workers: Workers, warm: bool
     ) -> None:
-        self.database, self.warm, self._workers = database, warm, workers
-        self._own = {k: v for k, v in settings.items() if k in SearchSettings.model_fields}
+        self.database, self.warm, self._settings, self._workers = database, warm, settings, workers
         self._view: View | None = None
-        self._fresh_until = 0.0
+        self._settled = 0
+        self._seen_at = self._asked_at = self._written_at = 0.0
         self._lock = threading.Lock()
 
     def expect_news(self) -> None:
-        self._fresh_until = 0.0
+        self._written_at = time.monotonic()
 
     def reading(self, read: Callable[[View], Result]) -> Result:
         """Run `read` on one build. A transaction is no snapshot, so a switch means a rerun."""
-        if isinstance(view := self._view, MemoryView) and time.monotonic() < self._fresh_until:
-            return read(view)
+        fresh = self._written_at < self._asked_at > time.monotonic() - NEWS_SECONDS
+        if fresh and isinstance(view := self._view, MemoryView):
+            try:
+                return read(view)
+            except UnknownIdError:
+                pass  # another process may just have added it
+        return self.reading_latest(read)
+
+    def reading_latest(self, read: Callable[[View], Result]) -> Result:
         while True:
-            build, fresh_until = read_current(self.database), time.monotonic() + NEWS_SECONDS
+            asked_at, build = time.monotonic(), read_current(self.database)
             try:
                 result = read(self._view_of(build))
             except DatabaseError:
@@ -46,17 +55,22 @@ class Viewer:
                     raise
             else:
                 if read_current(self.database).identity == build.identity:
-                    self._fresh_until = fresh_until
+                    self._asked_at = max(self._asked_at, asked_at)
                     return result
 
-    def _view_of(self, build: Current) -> View:
+    def _view_of(self, build: Build) -> View:
         with self._lock:
-            view = self._view
-            if view is None or view.stored.identity != build.identity:
+            view, since = self._view, self._settled
+            is_whole = self.database.last_change == build.revision
+            if view is None or view.stored.build.identity != build.identity:
                 self._view = view = None  # the old model's memory goes before the new one's comes
-                settings = make_settings(build.settings, self._own)
-                view = View(StoredModel(self.database, build), settings, build.revision)
-            elif view.revision < build.revision:
-                view = view.at(build.revision)
+                view = View(self.database, build, request_settings(build.settings, self._settings))
+            elif view.stored.build.revision < build.revision:
+                view = view.at(build, since)
+            elif since < build.revision and time.monotonic() > self._seen_at + SETTLING_SECONDS:
+                view, is_whole = view.at(build, since), True
+            else:
+                return view
             self._view = view.in_memory(self._workers) if self.warm else view
+            self._settled, self._seen_at = build.revision - (not is_whole), time.monotonic()
             return self._view

@@ -2,46 +2,57 @@
 
 from copy import copy
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, positions
+from graphrec.engine.arrays import Ints, Mask, positions
 from graphrec.engine.ranking import Shelf
 from graphrec.engine.workers import Workers
+from graphrec.errors import unknown
+from graphrec.keys import keys_of
 from graphrec.methods.model import Model, ModelSlices
 from graphrec.methods.scoring import Ranker, make_shelf
 from graphrec.settings import Settings
 from graphrec.store import facts, lookup
-from graphrec.store.lookup import ItemName
+from graphrec.store.current import Build, read_news
+from graphrec.store.database import Database
+from graphrec.store.lookup import Holdings, ItemName
 from graphrec.store.models import StoredModel
+
+CONCEPTS_REMEMBERED = 256
 
 
 class View:
     """The current build at one revision.
 
-    Items are numbered as in the build. Those loaded since come after, and can only fill a list.
+    Items are numbered as in the build. Where it takes no updates, those loaded since come after,
+    and can only fill a list.
     """
 
-    def __init__(self, stored: StoredModel, settings: Settings, revision: int) -> None:
-        self.stored, self.database, self.settings = stored, stored.database, settings
-        self.model: ModelSlices = stored
-        self._stock: tuple[Ints, ...] = ()
-        self._take_stock(revision)
+    def __init__(self, database: Database, build: Build, settings: Settings) -> None:
+        self.database, self.settings = database, settings
+        self.stored = StoredModel(database, build)
+        self.model: ModelSlices = self.stored
+        self._take_stock(lookup.read_stock(database, build))
 
-    def _take_stock(self, revision: int) -> None:
-        overview, earlier = self.stored.overview, self._stock
-        self.revision = revision
-        self._stock = later, withdrawn = lookup.read_stock(self.database, self.stored.built_at)
-        if earlier and all(map(np.array_equal, earlier, self._stock)):
-            return
-        self._newcomers = np.sort(later[positions(overview.item_keys, later) < 0])
-        self.item_keys = np.concatenate([overview.item_keys, self._newcomers])
+    def _take_stock(self, stock: tuple[Ints, Ints]) -> None:
+        overview = self.stored.overview
+        self._stock = later, withdrawn = stock
+        self._fillers = np.sort(later[overview.find(later) < 0])
+        self.item_keys = np.concatenate([overview.item_keys, self._fillers])
         self._shelf = make_shelf(overview, self.settings, ~np.isin(self.item_keys, withdrawn))
 
-    def at(self, revision: int) -> "View":
-        """The same build, with what has changed since."""
+    def at(self, build: Build, since: int) -> "View":
+        """The same build, with what has changed after the revision `since`."""
         view = copy(self)
-        view._take_stock(revision)
+        vars(view).pop("ranker", None)
+        view.model = view.stored = self.stored.at(self.database, build)
+        stock = lookup.read_stock(self.database, build)
+        if view.stored.overview is not self.stored.overview or not all(
+            map(np.array_equal, stock, self._stock)
+        ):
+            view._take_stock(stock)
         return view
 
     @cached_property
@@ -50,24 +61,28 @@ class View:
 
     def positions(self, keys: Ints) -> Ints:
         """-1 for an item that is newer still."""
-        built = positions(self.stored.overview.item_keys, keys)
-        if not len(self._newcomers):
-            return built
-        new = positions(self._newcomers, keys)
-        return np.where(new >= 0, new + len(self.stored.overview.item_keys), built).astype(np.int32)
+        found = self.stored.overview.find(keys)
+        if len(self._fillers):
+            later = positions(self._fillers, keys)
+            found[later >= 0] = later[later >= 0] + len(self.stored.overview.item_keys)
+        return found
 
     def shelf(self, within: str | None, excluded: Ints) -> Shelf:
         if within is None and not len(excluded):
             return self._shelf
-        allowed = self._shelf.allowed & ~np.isin(self.item_keys, excluded)
-        if within is not None:
-            allowed &= np.isin(self.item_keys, lookup.items_within(self.database, within))
+        allowed = self._shelf.allowed & (True if within is None else self.within(within))
+        allowed[(items := self.positions(excluded))[items >= 0]] = False
         order = self._shelf.by_popularity
         return self._shelf._replace(allowed=allowed, by_popularity=order[allowed[order]])
 
-    def owned(self, user_id: str) -> Ints:
-        """The keys of a user's items."""
-        return lookup.owned_by(self.database, user_id)
+    def within(self, concept: str) -> Mask:
+        return np.isin(self.item_keys, lookup.items_within(self.database, concept))
+
+    def holdings(self, user_id: str) -> Holdings:
+        found = lookup.read_holdings(self.database, keys_of([user_id]), Workers(1))
+        if user_id not in found:
+            raise unknown("user", user_id)
+        return found[user_id]
 
     def names(self, keys: Ints) -> dict[int, ItemName]:
         """Has an entry for each of `keys` that is an item."""
@@ -83,34 +98,44 @@ class MemoryView(View):
     def __init__(self, view: View, workers: Workers) -> None:
         vars(self).update(vars(view))
         vars(self).pop("ranker", None)
-        self._workers = workers
-        users = facts.read_users(self.database)
-        self.users: dict[str, tuple[int, Ints]] = self._read_users(users)
-        self._names = lookup.name_items(self.database, self.item_keys)
-        self.whole: Model = self.stored.whole(users.keys, workers)
+        self._workers = Workers(workers.threads)
+        user_keys = facts.read_users(self.database).keys
+        self.users = lookup.read_holdings(self.database, user_keys, workers)
+        self._ids = {holdings.key: id for id, holdings in self.users.items()}
+        self._names = lookup.name_items(self.database, facts.read_items(self.database).keys)
+        self.whole: Model = self.stored.whole(user_keys, workers)
         self.model = self.whole
+        self._within: dict[str, Mask] = {}
 
-    def at(self, revision: int) -> "MemoryView":
+    def at(self, build: Build, since: int) -> "MemoryView":
         """Catch up: only the changed users and items are read again."""
-        view = copy(self)
-        view._take_stock(revision)
-        changed = facts.read_changed_users(self.database, self.revision)
-        self.users.update(self._read_users(changed))
-        changed_items, _ = lookup.read_stock(self.database, self.revision)
-        self._names.update(lookup.name_items(self.database, changed_items))
-        self.stored.refresh_pheromone(self.whole, changed.keys)
+        view = cast(MemoryView, super().at(build, since))
+        news = read_news(self.database, since, True, True)
+        changed = lookup.read_holdings(self.database, news.users, self._workers)
+        if len(news.items) or view.item_keys is not self.item_keys:
+            self._names.update(lookup.name_items(self.database, news.items))
+            view._within = {}
+        view.model = view.whole = view.stored.renewed(self.whole, news, self._workers)
+        self.users.update(changed)
+        self._ids.update({holdings.key: id for id, holdings in changed.items()})
+        for key in np.setdiff1d(news.forgotten, keys_of(changed)).tolist():
+            self.users.pop(self._ids.pop(key, ""), None)
         return view
 
-    def owned(self, user_id: str) -> Ints:
-        return self.users[user_id][1] if user_id in self.users else super().owned(user_id)
+    def within(self, concept: str) -> Mask:
+        if (found := self._within.get(concept)) is None:
+            if len(self._within) >= CONCEPTS_REMEMBERED:
+                self._within.clear()
+            found = self._within[concept] = super().within(concept)
+        return found
+
+    def holdings(self, user_id: str) -> Holdings:
+        if (found := self.users.get(user_id)) is None:
+            raise unknown("user", user_id)
+        return found
 
     def names(self, keys: Ints) -> dict[int, ItemName]:
         return self._names
 
     def in_memory(self, workers: Workers) -> "MemoryView":
         return self
-
-    def _read_users(self, users: facts.Names) -> dict[str, tuple[int, Ints]]:
-        """Each id's key, and the keys of its items."""
-        owned = facts.read_owned(self.database, users.keys, self._workers)
-        return dict(zip(users.ids, zip(users.keys.tolist(), owned, strict=True), strict=True))

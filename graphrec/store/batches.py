@@ -1,10 +1,13 @@
-"""How bulk work is cut into transactions."""
+"""How bulk work is cut into transactions, and into their parameters."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Ints
+from graphrec.engine.arrays import Floats, Ints, Rows
 
 ROWS = 20_000
 NODES = 2_000
@@ -40,3 +43,13 @@ def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list
         due = (matches == match_of[target_parts]) & ((number == 0) | (source_parts != target_parts))
         yield [np.flatnonzero(due & (matches == match)) for match in range(writers)]
         seats.insert(1, seats.pop())
+
+
+def as_lists(rows: Rows, entries: NDArray[Any]) -> list[object]:
+    return [entries[a:b].tolist() for a, b in pairwise(rows.starts.tolist())]
+
+
+def nullable(values: Floats) -> list[float | None] | None:
+    """Null for NaN, and null as a whole if all are."""
+    missing = np.isnan(values)
+    return None if missing.all() else list(np.where(missing, np.array(None), values))

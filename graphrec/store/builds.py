@@ -1,25 +1,23 @@
-"""Writing a build beside the one that serves, making it current, and removing the old."""
+"""Writing a build beside the one that serves, and removing old ones."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Ints, Rows, rows_from
+from graphrec.engine.arrays import Floats, Ints, Rows, rows_from
 from graphrec.engine.workers import Workers
-from graphrec.errors import DatabaseError
 from graphrec.methods.model import Exhibits, Model
 from graphrec.settings import Settings
-from graphrec.store.batches import NODES, ROWS, disjoint_rounds, slices
+from graphrec.store.batches import NODES, ROWS, as_lists, disjoint_rounds, nullable, slices
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, read_users
-from graphrec.store.packing import pack_arrays, pack_links, pack_rows
+from graphrec.store.packing import pack_arrays, pack_links, pack_record, pack_rows
 
 MOST_WRITERS = 4
+KIT_PART = 2**22  # bytes
 
 
 def save_build(
@@ -39,6 +37,8 @@ def save_build(
         "userRows": list(model.user_rows),
         "clusters": len(exhibits.cluster_labels),
         "trustEdges": len(model.graph.targets),
+        # A build with a cut-off time is a record of the past.
+        "live": bool(exhibits.kits) and not settings.until,
     }
     begun = database.change(lambda change, _: change.run("begin_build", properties=properties))
     build: int = begun[0]["number"]
@@ -51,17 +51,30 @@ def save_build(
     rows += len(exhibits.similar_items.columns) + len(model.graph.targets)
     with workers.progress.task("Writing the build", rows) as advance:
         database.write("create_clusters", build=build, labels=exhibits.cluster_labels)
+        writer.write_kits(exhibits.kits if properties["live"] else {})
         with ThreadPoolExecutor(min(workers.count, 2)) as pool:
             items = pool.submit(writer.write_items, exhibits.similar_items, advance)
             writer.write_users(exhibits.global_trust, advance)
             items.result()
-        writer.write_trust(min(workers.count, MOST_WRITERS), advance)
-    if not database.change(lambda change, _: change.run("switch_build", build=build))[0][0]:
-        _remove_builds_before(database, build + 1, workers)
-        raise DatabaseError("A build that began later has finished first, and serves instead.")
-    if database.read_one("has_old_builds", build=build)["found"]:
-        _remove_builds_before(database, build, workers)
+        writer.write_trust(exhibits.passed, min(workers.count, MOST_WRITERS), advance)
     return build
+
+
+def write_placing(
+    write: Callable[..., Any], keys: Ints, items: Ints, clusters: Ints, cluster_count: int
+) -> None:
+    members = rows_from(clusters, items, 1, cluster_count)
+    write("create_in_cluster", members=as_lists(members, keys[members.columns]))
+
+
+def write_similar(write: Callable[..., Any], keys: Ints, items: Ints, similar: Rows) -> None:
+    """`similar` has a row for each of `items`, which are positions in `keys`."""
+    write(
+        "create_similar_to",
+        sources=keys[items[similar.owners]].tolist(),
+        targets=keys[similar.columns].tolist(),
+        scores=similar.values.tolist(),
+    )
 
 
 class _Writer:
@@ -75,22 +88,24 @@ class _Writer:
         self._write("create_packed", name="overview", keys=[0], bytes=packed)
         for batch in slices(len(overview.item_clusters)):
             items = np.arange(batch.start, batch.stop)
-            members = rows_from(overview.item_clusters[batch], items, 1, self._cluster_count)
-            self._write("create_in_cluster", members=_lists(members, keys[members.columns]))
+            write_placing(
+                self._write, keys, items, overview.item_clusters[batch], self._cluster_count
+            )
             advance(len(items))
         links = self.model.links
         for batch in slices(links.rows.height, NODES):
             packed = pack_links(links.take(np.arange(batch.start, batch.stop)))
             self._write("create_packed", name="links", keys=keys[batch].tolist(), bytes=packed)
-        sources = similar.owners
-        for batch in slices(len(sources)):
-            self._write(
-                "create_similar_to",
-                sources=keys[sources[batch]].tolist(),
-                targets=keys[similar.columns[batch]].tolist(),
-                scores=similar.values[batch].tolist(),
-            )
-            advance(batch.stop - batch.start)
+        for batch in slices(similar.height, 2 * NODES):
+            items = np.arange(batch.start, batch.stop)
+            write_similar(self._write, keys, items, some := similar.take(items))
+            advance(len(some.columns))
+
+    def write_kits(self, kits: Mapping[str, Any]) -> None:
+        for name, kit in kits.items():
+            packed = pack_record(kit)
+            for number, part in enumerate(slices(len(packed), KIT_PART)):
+                self._write("create_packed", name=name, keys=[number], bytes=[packed[part]])
 
     def write_users(self, global_trust: Rows, advance: Callable[[int], None]) -> None:
         model = self.model
@@ -102,15 +117,18 @@ class _Writer:
             members = global_trust.take(users).transposed(self._cluster_count)
             self._write(
                 "create_active_in",
-                members=_lists(members, keys[members.columns]),
-                values=_lists(members, members.values),
+                members=as_lists(members, keys[members.columns]),
+                values=as_lists(members, members.values),
             )
             advance(len(users) + len(members.columns))
 
-    def write_trust(self, writers: int, advance: Callable[[int], None]) -> None:
+    def write_trust(
+        self, passed: Floats | None, writers: int, advance: Callable[[int], None]
+    ) -> None:
         graph, keys, sources = self.model.graph, self.model.user_keys, self.model.graph.sources
 
         def write(edges: Ints) -> None:
+            first = graph.first_pheromone[edges].astype(float)
             self._write(
                 "create_trusts",
                 sources=keys[sources[edges]].tolist(),
@@ -118,7 +136,9 @@ class _Writer:
                 clusters=graph.clusters[edges].tolist(),
                 trust=graph.trust[edges].tolist(),
                 affinity=graph.affinity[edges].tolist(),
-                pheromone=graph.pheromone[edges].tolist(),
+                first=first.tolist(),
+                learned=_unless(graph.pheromone[edges] / first, 1),
+                passed=None if passed is None else _unless(passed[edges], 0),
             )
             advance(len(edges))
 
@@ -138,12 +158,14 @@ class _Writer:
         self.database.write(query, build=self.build, **parameters)
 
 
-def _lists(rows: Rows, entries: NDArray[Any]) -> list[object]:
-    return [entries[a:b].tolist() for a, b in pairwise(rows.starts.tolist())]
+def _unless(values: Floats, usual: float) -> list[float | None] | None:
+    return nullable(np.where(values == usual, np.nan, values))
 
 
-def _remove_builds_before(database: Database, build: int, workers: Workers) -> None:
+def remove_builds_before(database: Database, build: int, workers: Workers) -> None:
     """Build nodes go last, so that the next build finishes a removal that was cut short."""
+    if not database.read_one("has_old_builds", build=build)["found"]:
+        return
     keys = np.union1d(read_users(database).keys, read_items(database).keys)
     with workers.progress.task("Removing the old build", len(keys)) as advance:
         for batch in slices(len(keys), NODES // 4):

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from graphrec.engine.arrays import Ints
 from graphrec.keys import keys_of
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Transaction
 
 Attributes = dict[str, str | list[str] | None]
 
-OWN_PROPERTIES = frozenset({"id", "key", "available", "revision"})
+OWN_PROPERTIES = frozenset({"id", "key", "available", "revision", "factRevision", "inCatalogue"})
 # Catalogue columns are in lower case, so a prefix with a capital can clash with none.
 CLASH_PREFIX = "Column_"
 
@@ -50,9 +52,10 @@ def write_columns(database: Database, facets: list[str], others: list[str]) -> N
     database.change(lambda change, _: change.run("write_columns", facets=facets, others=others))
 
 
-def write_group_column(database: Database, column: str) -> None:
+def write_group_column(database: Database, column: str) -> bool:
+    """False if it was that already."""
     name = CLASH_PREFIX + column if column in OWN_PROPERTIES else column
-    database.change(lambda change, _: change.run("write_group_column", column=name))
+    return bool(database.change(lambda change, _: change.run("write_group_column", column=name)))
 
 
 def read_descriptions(database: Database, ids: Sequence[str]) -> dict[str, Description]:
@@ -83,7 +86,7 @@ def write_concepts(
         database.change(write)
 
 
-def write_items(database: Database, items: Mapping[str, Description]) -> int:
+def write_items(transaction: Transaction, revision: int, items: Mapping[str, Description]) -> int:
     """Set attributes (None removes one) and replace concepts. Returns how many items are new."""
     keys = keys_of(items).tolist()
     attributes = [
@@ -94,18 +97,25 @@ def write_items(database: Database, items: Mapping[str, Description]) -> int:
         | {"available": is_available(item.attributes.get("available"))}
         for item in items.values()
     ]
+    before = transaction.nodes_created
+    transaction.run("delete_has", keys=keys)
+    concepts = [item.concepts for item in items.values()]
+    transaction.run(
+        "describe_items",
+        keys=keys,
+        ids=list(items),
+        attributes=attributes,
+        concepts=concepts,
+        revision=revision,
+    )
+    return transaction.nodes_created - before
 
-    def write(transaction: Transaction, revision: int) -> int:
-        transaction.run("delete_has", keys=keys)
-        concepts = [item.concepts for item in items.values()]
-        transaction.run(
-            "describe_items",
-            keys=keys,
-            ids=list(items),
-            attributes=attributes,
-            concepts=concepts,
-            revision=revision,
-        )
-        return transaction.nodes_created
 
-    return database.change(write)
+def set_available(database: Database, keys: Ints, available: bool) -> int:
+    """Returns how many items were not so before."""
+
+    def write(some: list[int], transaction: Transaction, revision: int) -> int:
+        found = transaction.run("set_available", keys=some, available=available, revision=revision)
+        return int(found[0]["changed"])
+
+    return sum(database.change(partial(write, keys[b].tolist())) for b in slices(len(keys)))

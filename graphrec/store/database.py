@@ -1,6 +1,7 @@
 """A connection to Neo4j: sessions, transactions, the revision counter and clear errors."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -15,15 +16,39 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(11)]
+DELETED = "Neo.ClientError.Statement.EntityNotFound"
+UNAVAILABLE = "Neo.TransientError.General.DatabaseUnavailable"
 
 
-class Transaction:
+class Reader(ABC):
+    """A database, or a transaction that also sees its own writes."""
+
+    @abstractmethod
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]: ...
+
+    def read_one(self, name: str, /, **parameters: Any) -> neo4j.Record:
+        return self.read(name, **parameters)[0]
+
+    def read_columns(self, name: str, /, **parameters: Any) -> neo4j.Record:
+        """Lists of one length. `collect` skips the values of what is deleted during the read."""
+        for pause in RETRY_PAUSES:
+            if len(set(map(len, found := self.read_one(name, **parameters)))) == 1:
+                return found
+            time.sleep(pause / 10)
+        raise DatabaseError("Some of the graph's edges lack a property. Was it edited by hand?")
+
+
+class Transaction(Reader):
     """A write transaction that knows whether it has changed anything."""
 
     def __init__(self, transaction: neo4j.Transaction) -> None:
         self._transaction = transaction
         self.changed = False
-        self.nodes_created = 0
+        self.nodes_created = self.edges_created = 0
+        self.on_commit: list[Callable[[], None]] = []
+
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return self.run(name, **parameters)
 
     def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.run_text(query(name), **parameters)
@@ -34,12 +59,14 @@ class Transaction:
         counters = result.consume().counters
         self.changed |= counters.contains_updates
         self.nodes_created += counters.nodes_created
+        self.edges_created += counters.relationships_created
         return records
 
 
-class Database:
+class Database(Reader):
     def __init__(self, driver: neo4j.Driver, name: str | None, uri: str | None) -> None:
         self.driver, self.name, self.uri = driver, name, uri
+        self.last_change = 0
 
     @classmethod
     def open(cls, uri: str, auth: tuple[str, str] | None, name: str | None) -> "Database":
@@ -56,29 +83,22 @@ class Database:
         return cls(driver, name, uri)
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """One round trip, and no retry: a server that is down is reported at once."""
+        """One round trip. A server that is down is reported at once."""
         with self._session(neo4j.READ_ACCESS) as session:
-            return list(session.run(query(name), parameters))
-
-    def read_one(self, name: str, /, **parameters: Any) -> neo4j.Record:
-        return self.read(name, **parameters)[0]
+            return _despite_rivals(lambda: list(session.run(query(name), parameters)))
 
     def transact(self, work: Callable[[Transaction], Result]) -> Result:
-        """Run `work` in one transaction, and again if the server rolled it back for a rival.
+        """Run `work` in one transaction, and again if the server rolled it back for a rival."""
 
-        The driver's own retry would wait a second after each deadlock between bulk writers,
-        and half a minute before it reported a server that is down.
-        """
+        def attempt() -> Result:
+            with session.begin_transaction() as begun:
+                result = work(transaction := Transaction(begun))
+            for action in transaction.on_commit:
+                action()
+            return result
+
         with self._session(neo4j.WRITE_ACCESS) as session:
-            pauses = iter(RETRY_PAUSES)
-            while True:
-                try:
-                    with session.begin_transaction() as transaction:
-                        return work(Transaction(transaction))
-                except exceptions.Neo4jError as error:
-                    if not error.is_retryable() or (pause := next(pauses, None)) is None:
-                        raise
-                    time.sleep(pause)
+            return _despite_rivals(attempt)
 
     def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Write what no reader sees yet, or any longer, and so takes no revision."""
@@ -91,7 +111,10 @@ class Database:
             revision = transaction.run("step_revision", step=1)[0]["revision"]
             transaction.changed = False
             result = work(transaction, revision)
-            if not transaction.changed:
+            if transaction.changed:
+                transaction.on_commit.append(lambda: setattr(self, "last_change", revision))
+            else:
+                transaction.on_commit.clear()
                 transaction.run("step_revision", step=-1)
             return result
 
@@ -117,6 +140,22 @@ class Database:
                     raise cause from None
                 cause = cause.__context__
             raise DatabaseError(_in_words(error, where)) from error
+
+
+def _despite_rivals(attempt: Callable[[], Result]) -> Result:
+    """Try again after a deadlock, or when someone deleted what the attempt had just found.
+
+    The driver's own retry would wait a second after each deadlock between bulk writers, and half
+    a minute before it reported a server that is down.
+    """
+    for pause in RETRY_PAUSES:
+        try:
+            return attempt()
+        except exceptions.Neo4jError as error:
+            if error.code == UNAVAILABLE or not (error.is_retryable() or error.code == DELETED):
+                raise
+            time.sleep(pause)
+    return attempt()
 
 
 def _in_words(error: Exception, where: str) -> str:

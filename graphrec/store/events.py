@@ -3,6 +3,7 @@
 Tables of events have the columns user and item (keys), rating, at, kind, event_id and review.
 """
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -10,10 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.arrays import Floats, Ints
-from graphrec.engine.facts import Events, sum_up
-from graphrec.store.batches import slices
+from graphrec.engine.arrays import Ints
+from graphrec.engine.facts import LIKE, Events, sum_up
+from graphrec.store.batches import nullable, slices
 from graphrec.store.database import Database, Transaction
+from graphrec.store.feedback import Given
+from graphrec.store.nodes import create_missing
 
 TYPES = {
     "user": "int64",
@@ -27,42 +30,46 @@ TYPES = {
 
 
 def read_events(transaction: Transaction, user_keys: Ints) -> pd.DataFrame:
-    found = transaction.run("read_events", users=user_keys.tolist(), all=True)[0]
+    found = transaction.run("read_events", users=user_keys.tolist(), ids=True, reviews=True)[0]
     return pd.DataFrame({name: pd.Series(found[name], dtype=kind) for name, kind in TYPES.items()})
 
 
-def create_users(transaction: Transaction, events: pd.DataFrame, revision: int) -> int:
-    """Create the users of `events` that the graph lacks, from `user_id`. Returns how many."""
-    return _create_missing("user", events.drop_duplicates("user"), transaction, revision)
-
-
 def create_items(database: Database, events: pd.DataFrame) -> int:
-    """The same for items, from `item_id`, in transactions of their own."""
-    items = events.drop_duplicates("item")
-    batches = (items.iloc[batch] for batch in slices(len(items)))
-    return sum(database.change(partial(_create_missing, "item", batch)) for batch in batches)
+    """Create the items of `events` that the graph lacks, in transactions of their own."""
+    ids = events["item_id"].unique().tolist()
+    batches = (ids[batch] for batch in slices(len(ids)))
+    return sum(database.change(partial(create_missing, "item", batch)) for batch in batches)
 
 
-def _create_missing(role: str, rows: pd.DataFrame, transaction: Transaction, revision: int) -> int:
-    before = transaction.nodes_created
-    keys, ids = rows[role].tolist(), rows[f"{role}_id"].tolist()
-    transaction.run(f"merge_{role}s", keys=keys, ids=ids, revision=revision)
-    return transaction.nodes_created - before
+def replace_pairs(transaction: Transaction, stale: pd.DataFrame, fresh: pd.DataFrame) -> int:
+    """Drop the RATED edges of `stale`, and make one for each user and item of `fresh`.
 
-
-def touch_users(transaction: Transaction, user_keys: Ints, revision: int) -> None:
-    transaction.run("touch_users", keys=user_keys.tolist(), revision=revision)
-
-
-def replace_pairs(transaction: Transaction, stale: pd.DataFrame, fresh: pd.DataFrame) -> None:
-    """Drop the RATED edges of `stale`, and make one for each user and item of `fresh`."""
+    Returns how many could not be made, for want of a node.
+    """
     if len(pairs := stale[["user", "item"]].drop_duplicates()):
         transaction.run("delete_rated", users=pairs["user"].tolist(), items=pairs["item"].tolist())
-    if len(fresh):
-        _create_pairs(transaction, fresh)
+    return _create_pairs(transaction, fresh) if len(fresh) else 0
 
 
-def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> None:
+def change_likes(
+    transaction: Transaction,
+    added: Sequence[tuple[int, Given]],
+    removed: Sequence[tuple[int, Given]],
+) -> None:
+    """Among the events of each like's user and item."""
+    rows = [
+        (user, item, np.nan, at, LIKE, id, "") for user, (item, _, id, at) in (*added, *removed)
+    ]
+    likes = pd.DataFrame(rows, columns=list(TYPES)).astype(TYPES)
+    pairs, names = ["user", "item"], ["user", "item", "kind", "event_id"]
+    stale = read_events(transaction, np.unique(likes["user"])).merge(likes[pairs].drop_duplicates())
+    kept = stale[
+        ~pd.MultiIndex.from_frame(stale[names]).isin(pd.MultiIndex.from_frame(likes[names]))
+    ]
+    replace_pairs(transaction, stale, pd.concat([kept, likes[: len(added)]]))
+
+
+def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
     events = events.sort_values(["user", "item", "at", "rating", "kind", "event_id", "review"])
     user_keys, users = np.unique(events["user"], return_inverse=True)
     item_keys, items = np.unique(events["item"], return_inverse=True)
@@ -78,21 +85,18 @@ def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> None:
         values, spans = events[column].tolist(), pairwise(starts.tolist())
         return [values[a:b] if keep else None for (a, b), keep in zip(spans, kept, strict=True)]
 
+    before = transaction.edges_created
     transaction.run(
         "create_rated",
         users=user_keys[pairs.users].tolist(),
         items=item_keys[pairs.items].tolist(),
         counts=pairs.counts.tolist(),
-        ratings=_nullable(pairs.ratings),
-        at=_nullable(pairs.at),
+        ratings=nullable(pairs.ratings),
+        at=nullable(pairs.at),
         eventTimes=lists("at", repeated & ~np.isnan(times)),
         eventRatings=lists("rating", repeated & ~np.isnan(ratings)),
         eventKinds=lists("kind", events["kind"] != ""),
         eventIds=lists("event_id", events["event_id"] != ""),
         eventReviews=lists("review", events["review"] != ""),
     )
-
-
-def _nullable(values: Floats) -> list[float | None] | None:
-    missing = np.isnan(values)
-    return None if missing.all() else list(np.where(missing, np.array(None), values))
+    return len(pairs.counts) - (transaction.edges_created - before)

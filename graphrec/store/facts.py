@@ -1,6 +1,7 @@
 """The graph's facts, read into arrays."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +11,11 @@ from graphrec.engine.arrays import Ints, Rows, positions, rows_from
 from graphrec.engine.facts import Concepts, Events, Facts
 from graphrec.engine.workers import Workers
 from graphrec.store.batches import NODES
-from graphrec.store.database import Database
+from graphrec.store.database import Database, Reader
+from graphrec.store.feedback import read_credit
 
-EVENT_TYPES = {"user": np.int64, "item": np.int64, "rating": float, "at": float, "review": object}
+EVENT_TYPES: dict[str, Any] = {"user": np.int64, "item": np.int64, "rating": float, "at": float}
+EVENT_TYPES |= {"kind": object, "review": object}
 
 
 class Names(NamedTuple):
@@ -30,32 +33,52 @@ def read_items(database: Database) -> Names:
     return _names(database, "read_items")
 
 
-def read_changed_users(database: Database, since: int) -> Names:
-    return _names(database, "read_changed_users", since=since)
-
-
-def _names(database: Database, query: str, **parameters: int) -> Names:
-    keys, ids = database.read_one(query, **parameters)
+def _names(database: Database, query: str) -> Names:
+    keys, ids = database.read_columns(query)
     order = np.argsort(keys := np.array(keys, np.int64))
     return Names(keys[order], np.array(ids, object)[order])
 
 
-def read_facts(database: Database, workers: Workers) -> Facts:
-    user_keys = read_users(database).keys
+def read_event_columns(
+    reader: Reader, user_keys: Ints, reviews: bool, workers: Workers
+) -> list[NDArray[Any]]:
+    """The columns of EVENT_TYPES."""
 
     def read(first: int, stop: int) -> list[NDArray[Any]]:
-        found = database.read_one("read_events", users=user_keys[first:stop].tolist(), all=False)
+        users = user_keys[first:stop].tolist()
+        found = reader.read_columns("read_events", users=users, ids=False, reviews=reviews)
         return [np.array(found[name], kind) for name, kind in EVENT_TYPES.items()]
 
     blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
-    users, items, ratings, times, reviews = map(np.concatenate, zip(*blocks, strict=True))
+    return list(map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def read_raters(reader: Reader, item_keys: Ints) -> Ints:
+    if not len(item_keys):
+        return item_keys
+    return np.array(reader.read_one("read_raters", items=item_keys.tolist())["keys"], np.int64)
+
+
+def read_follows(reader: Reader, user_keys: Ints) -> list[NDArray[Any]]:
+    """Sources, targets and weights."""
+    found = reader.read_columns("read_follows", users=user_keys.tolist())
+    return list(map(np.array, found, (np.int64, np.int64, float)))
+
+
+def read_facts(database: Database, workers: Workers) -> Facts:
+    user_keys = read_users(database).keys
+    users, items, ratings, times, kinds, reviews = read_event_columns(
+        database, user_keys, True, workers
+    )
     # Items are read after events, so that a load under way cannot leave an event without its item.
     item_keys = read_items(database).keys
     events = Events(positions(user_keys, users), positions(item_keys, items), ratings, times)
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
-    titles, groups = assemble_items(item_keys, *database.read_one("read_titles"))
-    follows = assemble_follows(user_keys, *database.read_one("read_follows"))
-    return Facts(user_keys, item_keys, events, reviews, concepts, titles, groups, follows)
+    described = assemble_items(item_keys, *database.read_columns("read_titles"))
+    follows = assemble_follows(user_keys, *read_follows(database, user_keys))
+    facts = Facts(user_keys, item_keys, events, kinds, reviews, concepts, *described, follows)
+    # Forgetting a user meanwhile may have taken an item away.
+    return replace(facts.keeping(events.items >= 0), credit=read_credit(database, user_keys))
 
 
 def assemble_items(
@@ -97,19 +120,3 @@ def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> 
         rows_from(children, parents, 1, len(concepts)),
         rows_from(holders[holders >= 0], held[holders >= 0], 1, len(item_keys)),
     )
-
-
-def read_owned(database: Database, user_keys: Ints, workers: Workers) -> list[Ints]:
-    """For each user, the keys of their items."""
-
-    def read(first: int, stop: int) -> list[Ints]:
-        keys = user_keys[first:stop].tolist()
-        owned = dict(zip(*database.read_one("read_owned", users=keys), strict=True))
-        return [np.array(owned.get(key, ()), np.int64) for key in keys]
-
-    blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES)
-    return [items for block in blocks for items in block]
-
-
-def read_revision(database: Database) -> int:
-    return int(database.read_one("read_revision")["revision"])

@@ -1,27 +1,16 @@
 """Stated trust, as FOLLOWS edges."""
 
-from collections import Counter
-from functools import partial
-
+import numpy as np
 import pandas as pd
 
+from graphrec.engine.arrays import Ints
 from graphrec.keys import keys_of
-from graphrec.store.batches import slices
-from graphrec.store.database import Database, Transaction
-from graphrec.store.events import create_users
+from graphrec.store.database import Transaction
 
 
-def write_follows(database: Database, trust: pd.DataFrame) -> Counter[str]:
-    batches = (trust.iloc[batch] for batch in slices(len(trust)))
-    return sum((database.change(partial(_write, rows)) for rows in batches), Counter[str]())
-
-
-def _write(trust: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:
-    ids = [*trust["user_id"], *trust["trusted_id"]]
-    keys = keys_of(ids)
-    new_users = create_users(transaction, pd.DataFrame({"user": keys, "user_id": ids}), revision)
-    sources, targets = keys.reshape(2, -1).tolist()
-    found = transaction.run(
-        "merge_follows", sources=sources, targets=targets, weights=trust["weight"].tolist()
-    )
-    return Counter(new_users=new_users, stated_trust=found[0]["changed"])
+def write_follows(transaction: Transaction, trust: pd.DataFrame) -> Ints:
+    """Returns the follower's key for each edge that is new or has another weight."""
+    sources, targets = (keys_of(trust[column]).tolist() for column in ("user_id", "trusted_id"))
+    weights = trust["weight"].tolist()
+    found = transaction.run("merge_follows", sources=sources, targets=targets, weights=weights)
+    return np.array(found[0]["changed"], np.int64)

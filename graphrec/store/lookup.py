@@ -1,16 +1,20 @@
 """Small reads that a request needs beside the model: ids, titles and concepts."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphrec.concept_names import best_fits, unknown_concept
 from graphrec.engine.arrays import Ints
-from graphrec.errors import UnknownIdError
+from graphrec.engine.workers import Workers
+from graphrec.errors import unknown
 from graphrec.keys import keys_of
-from graphrec.store.batches import slices
-from graphrec.store.database import Database
+from graphrec.store.batches import NODES, slices
+from graphrec.store.current import Build, read_news
+from graphrec.store.database import Database, Reader
+
+NONE = np.empty(0, np.int64)
 
 
 class ItemName(NamedTuple):
@@ -18,33 +22,57 @@ class ItemName(NamedTuple):
     title: str | None
 
 
-def owned_by(database: Database, user_id: str) -> Ints:
-    found = database.read("read_user", id=user_id)
-    if not found:
-        raise UnknownIdError(f"There is no user {user_id!r}. Ids must match exactly as loaded.")
-    return np.array(found[0]["owned"], np.int64)
+class Holdings(NamedTuple):
+    """A user's key, and the keys of the items that they have had and have rejected."""
+
+    key: int
+    owned: Ints
+    rejected: Ints
+
+
+def read_holdings(database: Database, user_keys: Ints, workers: Workers) -> dict[str, Holdings]:
+    def read(first: int, stop: int) -> dict[str, Holdings]:
+        found = database.read_columns("read_owned", users=user_keys[first:stop].tolist())
+        return {
+            id: Holdings(key, np.array(owned, np.int64), np.array(rejected) if rejected else NONE)
+            for key, id, owned, rejected in zip(*found, strict=True)
+        }
+
+    blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES)
+    return {id: holdings for block in blocks for id, holdings in block.items()}
 
 
 def name_items(database: Database, keys: Ints) -> dict[int, ItemName]:
     names: dict[int, ItemName] = {}
     for batch in slices(len(keys := np.unique(keys))):
-        found, pairs = database.read_one("name_items", keys=keys[batch].tolist())
+        found, pairs = database.read_columns("name_items", keys=keys[batch].tolist())
         names.update(zip(found, map(ItemName._make, pairs), strict=True))
     return names
 
 
+def require_items(names: Container[int], ids: Sequence[str]) -> Ints:
+    """Their keys."""
+    for id, key in zip(ids, (keys := keys_of(ids)).tolist(), strict=True):
+        if key not in names:
+            raise unknown("item", id)
+    return keys
+
+
 def name_users(database: Database, keys: Ints) -> dict[int, str]:
-    return dict(zip(*database.read_one("name_users", keys=np.unique(keys).tolist()), strict=True))
+    return dict(
+        zip(*database.read_columns("name_users", keys=np.unique(keys).tolist()), strict=True)
+    )
 
 
-def count_known(database: Database, role: str, ids: Sequence[str]) -> int:
+def known_keys(reader: Reader, role: str, keys: Ints) -> Ints:
     """`role` is "user" or "item"."""
-    return int(database.read_one(f"count_{role}s", keys=keys_of(ids).tolist())["known"])
+    return np.array(reader.read_one(f"find_{role}s", keys=keys.tolist())["keys"], np.int64)
 
 
-def read_stock(database: Database, since: int) -> tuple[Ints, Ints]:
-    """The keys of the items that have come or changed since a revision, and of withdrawn ones."""
-    later, withdrawn = database.read_one("read_stock", since=since)
+def read_stock(database: Database, build: Build) -> tuple[Ints, Ints]:
+    """The keys of the items that the build may lack, and of those that may not be offered."""
+    since = 2**62 if build.is_live else build.built_at
+    later, withdrawn = database.read_one("read_stock", since=since, builtAt=build.built_at)
     return np.array(later, np.int64), np.array(withdrawn, np.int64)
 
 
@@ -59,4 +87,11 @@ def items_within(database: Database, concept: str) -> Ints:
 
 
 def read_counts(database: Database) -> dict[str, Any]:
-    return dict(database.read_one("read_status"))
+    """Drift is the share of users and items whose facts have changed since the build read them."""
+    counts = dict(database.read_one("read_status"))
+    if (since := counts.pop("since")) is None:
+        return counts
+    users, items, forgotten = map(len, read_news(database, since, False, False))
+    drift = (users + items + forgotten) / max(counts["users"] + counts["items"] + forgotten, 1)
+    changed = {"changed_users": users, "changed_items": items, "forgotten_users": forgotten}
+    return {**counts, **changed, "drift": drift}

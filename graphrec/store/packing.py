@@ -1,15 +1,17 @@
 """Arrays as the bytes of Packed nodes. The layouts are part of the stored format."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.engine.arrays import Ints, Rows, starts_from
 from graphrec.engine.links import Links
+
+Record = TypeVar("Record")
 
 ENTRY = np.dtype([("column", "<i4"), ("value", "<f4")])
 LINK = np.dtype([*ENTRY.descr, ("kind", "i1")])
@@ -54,3 +56,33 @@ def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
 def unpack_arrays(packed: bytes) -> dict[str, NDArray[Any]]:
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
         return dict(arrays)
+
+
+def pack_record(record: Any) -> bytes:
+    """Named tuples of arrays and numbers, to any depth. A None is left out."""
+
+    def flatten(record: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+        for name, value in record._asdict().items():
+            if isinstance(value, tuple):
+                yield from flatten(value, f"{prefix}{name}.")
+            elif value is not None:
+                yield prefix + name, value
+
+    return pack_arrays(dict(flatten(record, "")))
+
+
+def unpack_record(kind: type[Record], packed: bytes) -> Record:
+    arrays = unpack_arrays(packed)
+
+    def restore(kind: Any, name: str) -> Any:
+        if name in arrays:
+            return arrays[name] if arrays[name].ndim else arrays[name].item()
+        prefix = f"{name}." if name else ""
+        if not any(key.startswith(prefix) for key in arrays):
+            return None
+        kind = (get_args(kind) or [kind])[0]
+        return kind(
+            *(restore(part, prefix + field) for field, part in get_type_hints(kind).items())
+        )
+
+    return cast(Record, restore(kind, ""))

@@ -5,10 +5,10 @@ import numpy as np
 from graphrec.engine.graph import EVERY_CLUSTER
 from graphrec.methods.scoring import Ranking
 from graphrec.settings import Settings
-from graphrec.store.models import StoredModel
+from graphrec.store.database import Database
 
 
-def write_back(model: StoredModel, ranking: Ranking, settings: Settings) -> None:
+def write_back(database: Database, build: int, ranking: Ranking, settings: Settings) -> None:
     """Step the user's edges: up if they lead to a neighbour chosen in their cluster, else down.
 
     The step is relative and taken under the counter's lock, so no concurrent one is lost.
@@ -22,11 +22,11 @@ def write_back(model: StoredModel, ranking: Ranking, settings: Settings) -> None
     direct = (neighbours.clusters == EVERY_CLUSTER) | (neighbours.clusters == graph.clusters[edges])
     for edge in np.unique(edges[direct]):
         chosen.setdefault(str(graph.clusters[edge]), []).append(int(user_keys[graph.targets[edge]]))
-    model.database.change(
+    database.change(
         lambda change, revision: change.run(
             "step_pheromone",
             user=int(user_keys[user]),
-            build=model.build,
+            build=build,
             chosen=chosen,
             step=settings.pheromone_step,
             drift=settings.pheromone_drift,

@@ -4,15 +4,22 @@ from graphrec.errors import DatabaseError
 from graphrec.store.database import Database, Transaction
 from graphrec.store.queries import schema
 
-FORMAT = 1
+FORMAT = 2
+# Each later format has only added to the one before: labels, properties and indexes.
+LABELS_SINCE = {1: {"Feedback", "Tombstone"}}
 
 
 def holds_graph(database: Database) -> bool:
-    """Whether graphrec has written here. Refuses a database that it must not touch."""
+    """Whether graphrec has written here. Upgrades an older format, and refuses a database that it
+    must not touch.
+    """
     found = database.read_one("read_format")
-    if found["format"] is None and found["labels"]:
+    foreign = found["labels"]
+    if found["format"] is not None:
+        foreign = [label for label in foreign if label in LABELS_SINCE.get(found["format"], ())]
+    if foreign:
         raise DatabaseError(
-            f"This database already has nodes labelled {', '.join(found['labels'])} that graphrec "
+            f"This database already has nodes labelled {', '.join(foreign)} that graphrec "
             "did not create. Give graphrec a database of its own, or use --home."
         )
     if found["format"] is not None and found["format"] > FORMAT:
@@ -20,6 +27,8 @@ def holds_graph(database: Database) -> bool:
             f"This graph is in format {found['format']}, and this graphrec knows formats up to "
             f"{FORMAT}. Upgrade graphrec."
         )
+    if found["format"] is not None and found["format"] < FORMAT:
+        create_graph(database)
     return found["format"] is not None
 
 
@@ -35,4 +44,5 @@ def create_graph(database: Database) -> None:
     except DatabaseError:
         # IF NOT EXISTS does not cover a rival that creates the same constraint at that moment.
         database.transact(create_schema)
+    database.read("await_indexes")
     database.write("create_root", format=FORMAT)

@@ -2,7 +2,12 @@
 
 from graphrec.loaders.reading.catalogue import Attributes, read_catalogue
 from graphrec.loaders.reading.facets import facet_columns
-from graphrec.loaders.reading.interactions import read_interactions, read_lists, read_pairs
+from graphrec.loaders.reading.interactions import (
+    read_feedback,
+    read_interactions,
+    read_lists,
+    read_pairs,
+)
 from graphrec.loaders.reading.sources import Source
 from graphrec.loaders.reading.times import parse_time
 from graphrec.loaders.reading.trust import read_trust
@@ -13,6 +18,7 @@ __all__ = [
     "facet_columns",
     "parse_time",
     "read_catalogue",
+    "read_feedback",
     "read_interactions",
     "read_lists",
     "read_pairs",

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading import roles
@@ -15,6 +16,9 @@ from graphrec.loaders.reading.table import Column, Table, shown
 
 Value = str | list[str] | None
 Attributes = dict[str, Value]
+
+# In a DataFrame, a cell that leaves the stored value alone, where an empty one would remove it.
+UNSAID: Any = object()
 
 # With the semicolon only: browsers' laxer rule would spoil "Salt&copy" and "?a=1&region=2".
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
@@ -33,14 +37,14 @@ def read_catalogue(source: Source) -> dict[str, Attributes]:
     item_ids = ids(id_column).tolist()
     items: dict[str, Attributes] = {}
     for row, (item_id, *cells) in enumerate(zip(item_ids, *values, strict=True)):
-        attributes = dict(zip(columns, cells, strict=True))
+        attributes = {k: v for k, v in zip(columns, cells, strict=True) if v is not UNSAID}
         known = items.setdefault(item_id, attributes)
         if known is not attributes and known != attributes:
-            name = next(name for name in columns if known[name] != attributes[name])
+            name = next(name for name in columns if known.get(name, 0) != attributes.get(name, 0))
             id_column.fail(
                 row,
                 f"is also on {table.place(item_ids.index(item_id))}, where {name} is "
-                f"{shown(known[name] or '')}, not {shown(attributes[name] or '')}. "
+                f"{shown(known.get(name) or '')}, not {shown(attributes.get(name) or '')}. "
                 "Keep one row for each item, with several values as a|b or a list.",
             )
     if _TOTAL.fullmatch(item_ids[-1]) and not items[item_ids[-1]].get("title"):
@@ -71,7 +75,7 @@ def _values(column: Column, is_title: bool) -> list[Value]:
         values = []
         for row, cell in enumerate(column.cells.array):
             try:
-                values.append(_value(cell, split))
+                values.append(UNSAID if cell is UNSAID else _value(cell, split))
             except UnicodeError:
                 column.fail(row, NOT_UTF8)
     as_own = " ".join if is_title else list

@@ -13,6 +13,8 @@ from graphrec.loaders.reading.table import Column, Table
 from graphrec.loaders.reading.times import times
 
 _LARGEST_RANK = 10**9
+_YES = ["true", "t", "yes", "y", "1", "+1", "like", "liked", "up"]
+_NO = ["false", "f", "no", "n", "0", "-1", "dislike", "disliked", "down"]
 
 
 def read_interactions(source: Source) -> pd.DataFrame:
@@ -32,6 +34,19 @@ def read_interactions(source: Source) -> pd.DataFrame:
         "review": texts(review).str.replace("\r\n", "\n").array if review else blank.copy(),
     }
     return pd.concat([frame, pd.DataFrame(details, copy=False)], axis=1)
+
+
+def read_feedback(source: Source) -> pd.DataFrame:
+    """Every row in order, as `user_id, item_id, liked, event_id, at`."""
+    table, frame = _pairs(source, roles.LIKED)
+    verdict, event, time = table.require(roles.LIKED), table.find(roles.EVENT), _time_column(table)
+    words = texts(verdict).str.lower().str.replace(r"[.,]0+$", "", regex=True)
+    verdict.refuse(~words.isin(_YES + _NO), "is neither a like nor a dislike. Write true or false.")
+    return frame.assign(
+        liked=words.isin(_YES).to_numpy(),
+        event_id=texts(event).array if event else "",
+        at=times(time) if time else np.nan,
+    )
 
 
 def read_pairs(source: Source) -> pd.DataFrame:
@@ -55,8 +70,8 @@ def read_lists(source: Source) -> pd.DataFrame:
     return frame.astype({"rank": np.int64})
 
 
-def _pairs(source: Source) -> tuple[Table, pd.DataFrame]:
-    table = open_table(source, (roles.USER, roles.ITEM))
+def _pairs(source: Source, *more: roles.Role) -> tuple[Table, pd.DataFrame]:
+    table = open_table(source, (roles.USER, roles.ITEM, *more))
     users, items = ids(table.require(roles.USER)), ids(table.require(roles.ITEM))
     return table, pd.DataFrame({"user_id": users.array, "item_id": items.array})
 

@@ -79,6 +79,7 @@ KIND = Role(
 )
 # Order and transaction numbers are left out: all the lines of a basket share one.
 EVENT = Role("event id", ("event_id", "interaction_id review_id"))
+LIKED = Role("verdict", ("liked", "like is_liked feedback verdict"))
 REVIEW = Role("review", ("review", "review_text review_body", "text comment"))
 RANK = Role("rank", ("rank", "position"))
 SCORE = Role("score", ("score", "prediction", "rating"))

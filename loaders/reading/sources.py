@@ -21,7 +21,9 @@ Source = str | os.PathLike[str] | pd.DataFrame
 def open_table(source: Source, required: Sequence[Role]) -> Table:
     """A table that has the required columns and at least one row."""
     if isinstance(source, pd.DataFrame):
-        table = replace(_numbered("The DataFrame", source), lists_in_text=True)
+        table = replace(
+            _numbered(source.attrs.get("source", "The DataFrame"), source), lists_in_text=True
+        )
     elif isinstance(source, str | os.PathLike):
         table = _read_file(os.fspath(source), required)
     else:

@@ -1,3 +1,3 @@
 UNWIND $keys AS key
 MATCH (user:User {key: key}) USING INDEX user:User(key)
-RETURN count(user) AS known
+RETURN collect(key) AS keys

@@ -1,3 +1,3 @@
 UNWIND $keys AS key
 MATCH (item:Item {key: key}) USING INDEX item:Item(key)
-RETURN count(item) AS known
+RETURN collect(key) AS keys

@@ -1,0 +1,129 @@
+"""Single changes beside a bare write, and the service beside an empty endpoint."""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+from urllib.parse import quote
+
+import neo4j
+import pandas as pd
+from commands import command, server
+from datasets import DATASETS
+from measuring import median_seconds, print_header, print_rate, print_time
+
+import graphrec
+from graphrec.loaders.reading import read_pairs
+
+EVENTS, CONNECTIONS, SECONDS = 400, 8, 3
+EMPTY_SERVICE = """
+import uvicorn
+from fastapi import FastAPI
+from graphrec.http.service import configuration, listen
+app = FastAPI()
+@app.get("/{anything:path}")
+async def empty(): return {}
+listener = listen("127.0.0.1", 0, None)
+print("Serving on :%d" % listener.getsockname()[1], file=__import__("sys").stderr, flush=True)
+uvicorn.Server(configuration(app)).run([listener])
+"""
+
+
+def time_changes(home: Path, driver: neo4j.Driver, test: pd.DataFrame) -> None:
+    """`test` holds pairs that are not loaded."""
+    rows = list(test.sample(min(EVENTS + 60, len(test)), random_state=0).itertuples(index=False))
+    events, others = rows[:-60], rows[-60:]
+
+    def write(row: tuple[str, str]) -> None:
+        driver.execute_query("CREATE (:Bare {user: $user, item: $item})", user=row[0], item=row[1])
+
+    with graphrec.connect(home) as shop:
+        verdicts = cycle([True, True, False])
+        ours = median_seconds(lambda row: shop.feedback(*row, next(verdicts)), events)
+        print_time(
+            "one feedback event", ours, "a bare one-row write", median_seconds(write, events)
+        )
+        tables = [pd.DataFrame([row]) for row in others]
+        print_time("one interaction", median_seconds(shop.load, tables))
+        print_time("taking it back", median_seconds(lambda row: shop.retract(*row), others))
+        titles = [row.title for row in shop.recommend(history=[], n=20)]
+        items = [pd.DataFrame({"item_id": [f"new {n}"], "title": t}) for n, t in enumerate(titles)]
+        print_time("one new item", median_seconds(lambda table: shop.load(items=table), items))
+        print_time("forgetting a user", median_seconds(shop.forget, {row[0] for row in others}))
+
+
+@contextmanager
+def serving(*arguments: object) -> Iterator[int]:
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = next(line for line in process.stderr if line.startswith("Serving on"))
+            yield int(said.rpartition(":")[2])
+        finally:
+            process.terminate()
+
+
+async def rate(port: int, requests: list[bytes], once: bool = False) -> float:
+    """Answers a second, over a few connections that each wait for theirs."""
+    waiting, start = iter(requests) if once else cycle(requests), time.perf_counter()
+
+    async def ask() -> int:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        answered = 0
+        while time.perf_counter() < start + SECONDS and (request := next(waiting, None)):
+            writer.write(request)
+            head = await reader.readuntil(b"\r\n\r\n")
+            body = await reader.readexactly(int(head.split(b"content-length: ")[1].split()[0]))
+            if not head.startswith(b"HTTP/1.1 200"):
+                raise SystemExit(body)
+            answered += 1
+        writer.close()
+        return answered
+
+    counts = await asyncio.gather(*(ask() for _ in range(CONNECTIONS)))
+    return sum(counts) / (time.perf_counter() - start)
+
+
+def time_service(home: Path, test: pd.DataFrame) -> None:
+    def gets(query: str = "") -> list[bytes]:
+        paths = (
+            f"/users/{quote(user)}/recommendations{query}" for user in test["user_id"].unique()
+        )
+        return [f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for path in paths]
+
+    head = "POST /feedback HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    bodies = (
+        test.sample(frac=1, random_state=1)
+        .assign(liked=True)
+        .to_json(None, orient="records", lines=True)
+    )
+    posts = [f"{head}Content-Length: {len(b)}\r\n\r\n{b}".encode() for b in bodies.splitlines()]
+    with (
+        serving("-c", EMPTY_SERVICE) as empty,
+        serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port,
+    ):
+        runs = [[asyncio.run(rate(each, gets())) for each in (port, empty)] for _ in range(3)]
+        ours, theirs = pd.DataFrame(runs).median()
+        print_rate("HTTP recommendations", ours, "an empty endpoint", theirs)
+        print_rate("the same, with reasons", asyncio.run(rate(port, gets("?explain=true"))))
+        print_rate("HTTP feedback", asyncio.run(rate(port, posts, once=True)))
+
+
+def run(name: str, data: Path) -> None:
+    print_header(f"{name}: changes and the service")
+    with tempfile.TemporaryDirectory() as folder, server(home := Path(folder) / "home") as driver:
+        dataset = DATASETS[name](data, Path(folder))
+        with graphrec.connect(home) as shop:
+            shop.load(dataset.train, dataset.items)
+            shop.build()
+            known = {row.item_id for row in shop.recommend(history=[], n=10**6)}
+        test = (pairs := read_pairs(dataset.test))[pairs["item_id"].isin(known)]
+        time_service(home, test[::2])
+        like = command(home, "feedback", *test.iloc[1], "--like")
+        print_time("`feedback USER ITEM --like`", like)
+        time_changes(home, driver, test[3::2])

@@ -1,0 +1,3 @@
+UNWIND $events AS event
+CREATE (gone:Tombstone {of: 'event', key: $user, item: $item})
+SET gone += event

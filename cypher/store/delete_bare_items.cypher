@@ -1,0 +1,7 @@
+// Those of $keys that only interactions told of, and now none does.
+UNWIND $keys AS key
+MATCH (item:Item {key: key}) USING INDEX item:Item(key)
+WHERE NOT EXISTS { (item)-[:RATED|ABOUT|HAS]-() }
+  AND all(name IN keys(item) WHERE name IN ['id', 'key', 'available', 'revision', 'factRevision'])
+DETACH DELETE item
+CREATE (:Tombstone {of: 'item', key: key, revision: $revision})

@@ -1,2 +1,0 @@
-MATCH (graph:Graphrec)
-RETURN graph.revision AS revision

@@ -1,0 +1,2 @@
+MATCH (build:Build {number: $build}) USING INDEX build:Build(number)
+SET build.trustEdges = COUNT { ()-[edge:TRUSTS {build: $build}]->() }

@@ -1,0 +1,37 @@
+"""graphrec feedback"""
+
+from dataclasses import asdict
+
+import click
+
+from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.output import print_record
+
+
+@click.command()
+@click.argument("user", required=False)
+@click.argument("item", required=False)
+@click.option("--like", is_flag=True, help="Raise the paths that lead to the item.")
+@click.option("--dislike", is_flag=True, help="Lower them, and never offer it to the user again.")
+@click.option("--event-id", metavar="ID", help="Your id for the event.")
+@click.option("--at", metavar="TIME", help="When it happened [now].")
+@click.option("--file", metavar="FILE", help="Many events: user_id, item_id and liked.")
+@shared_options
+@pass_shared
+def feedback(
+    shared: Shared,
+    /,
+    user: str | None,
+    item: str | None,
+    like: bool,
+    dislike: bool,
+    file: str | None,
+    **event: str | None,
+) -> None:
+    """Learn at once that USER likes or dislikes ITEM. An event sent twice applies once."""
+    is_one = item is not None and like != dislike
+    if not is_one if file is None else any([user, like, dislike, *event.values()]):
+        raise click.UsageError("Give USER ITEM and one of --like and --dislike, or else --file.")
+    with shared.connect() as shop:
+        report = shop.feedback(user, item, like, **event) if is_one else shop.feedback(events=file)
+    print_record(asdict(report), shared.format)

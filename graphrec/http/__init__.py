@@ -1,0 +1,1 @@
+"""The HTTP service: a thin face on the Python API."""

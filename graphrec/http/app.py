@@ -1,0 +1,94 @@
+"""The service as an ASGI application."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from graphrec.errors import GraphrecError, InputError, UnknownIdError
+from graphrec.http.changes import add_changes
+from graphrec.http.guard import Guard
+from graphrec.http.lists import add_lists
+from graphrec.http.metrics import Stopwatch, make_registry
+from graphrec.recommender import Recommender
+from graphrec.results import Health, Status
+
+FAULTS_NAMED = 4
+
+
+def make_app(shop: Recommender, key: str | None = None) -> FastAPI:
+    """`shop` must be following: see `Recommender.warm`."""
+    # FastAPI's pages of documentation would load their scripts from third parties.
+    app = FastAPI(
+        title="graphrec",
+        version=version("graphrec"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    add_lists(app, shop)
+    add_changes(app, shop)
+    registry = make_registry(shop)
+
+    @app.get("/health", tags=["operations"])
+    async def health(response: Response) -> Health:
+        """200 while lists are served, even with Neo4j down; else 503. It needs no key."""
+        response.status_code = 503 if (found := shop.health()).build is None else 200
+        return found
+
+    @app.get("/status", tags=["operations"])
+    def status() -> Status:
+        """What the graph holds, and how far it has drifted since the build."""
+        return shop.status()
+
+    @app.get("/metrics", tags=["operations"], response_class=Response)
+    async def metrics() -> Response:
+        """For Prometheus."""
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    app.exception_handler(GraphrecError)(_explain_error)
+    app.exception_handler(RequestValidationError)(_explain_misfit)
+    app.add_middleware(Guard, key=key)
+    app.add_middleware(Stopwatch, registry=registry)
+    if key:
+        schema = app.openapi()
+        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"key": []}]
+    return app
+
+
+def _refusal(status: int, detail: str) -> Response:
+    headers = {"Retry-After": "1"} if status == 503 else None
+    return JSONResponse(
+        {"detail": detail.encode(errors="backslashreplace").decode()}, status, headers
+    )
+
+
+async def _explain_error(request: Request, error: GraphrecError) -> Response:
+    status = (
+        404 if isinstance(error, UnknownIdError) else 422 if isinstance(error, InputError) else 503
+    )
+    return _refusal(status, str(error))
+
+
+async def _explain_misfit(request: Request, error: RequestValidationError) -> Response:
+    """A body may be one object or a list. Only the faults of the form that it has are of use."""
+    if isinstance(error.body, bytes):
+        return _refusal(415, "Send the body as JSON, with `Content-Type: application/json`.")
+
+    def concerns(fault: dict[str, Any]) -> bool:
+        is_of_list = any(str(part).startswith("list[") for part in fault["loc"])
+        return is_of_list == isinstance(error.body, list)
+
+    def place(fault: dict[str, Any]) -> str:
+        parts = fault["loc"][2 if fault["loc"][0] == "body" else 1 :]
+        return (
+            ".".join(str(part) for part in parts if part not in ("str", "int", "float")) or "body"
+        )
+
+    faults = [fault for fault in error.errors() if concerns(fault)] or list(error.errors())
+    told = {place(fault)[:100]: fault["msg"] for fault in reversed(faults[:FAULTS_NAMED])}
+    return _refusal(422, " ".join(f"{where}: {what}." for where, what in reversed(told.items())))

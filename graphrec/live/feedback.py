@@ -1,0 +1,183 @@
+"""Likes and dislikes into the graph: as facts, as interactions, and as credit."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import isnan, nan
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
+
+import numpy as np
+
+from graphrec.engine.facts import DISLIKE, LIKE, Credit
+from graphrec.errors import unknown
+from graphrec.keys import key_of, keys_of
+from graphrec.live.updates import Updates
+from graphrec.progress import Progress
+from graphrec.results import FeedbackReport
+from graphrec.store import feedback as stored
+from graphrec.store import lookup, nodes
+from graphrec.store.database import Database, Transaction
+from graphrec.store.feedback import Given, Standing
+
+if TYPE_CHECKING:
+    from graphrec.methods.trusting import Trusting
+
+BATCH = 1000
+
+
+class Verdict(NamedTuple):
+    """One event as it was sent. `at` is in epoch milliseconds."""
+
+    user_id: str
+    item_id: str
+    liked: bool
+    event_id: str = ""
+    at: float = nan
+
+
+def give_feedback(
+    database: Database,
+    verdicts: Sequence[Verdict],
+    is_file: bool,
+    updates: Updates,
+    progress: Progress,
+) -> FeedbackReport:
+    """Each transaction holds whole users, so a file that is cut short can simply be sent again."""
+    counts, batches = Counter[str](), list(_batches(verdicts))
+    if len(batches) > 1:
+        ids = list({verdict.item_id: None for verdict in verdicts})
+        lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
+    with progress.task("Learning from feedback", len(verdicts) * (len(batches) > 1)) as advance:
+        for batch in batches:
+            counts += database.change(partial(_apply, batch, is_file, updates))
+            advance(sum(map(len, batch.values())))
+    return FeedbackReport(**counts)
+
+
+def _batches(verdicts: Sequence[Verdict]) -> Iterator[dict[str, list[Verdict]]]:
+    by_user = defaultdict(list)
+    for verdict in sorted(
+        verdicts, key=lambda verdict: (isnan(verdict.at), np.nan_to_num(verdict.at))
+    ):
+        by_user[verdict.user_id].append(verdict)
+    batch, size = {}, 0
+    for user_id in sorted(by_user):
+        batch[user_id], size = by_user[user_id], size + len(by_user[user_id])
+        if size >= BATCH:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
+
+
+def _apply(
+    batch: dict[str, list[Verdict]],
+    is_file: bool,
+    updates: Updates,
+    transaction: Transaction,
+    revision: int,
+) -> Counter[str]:
+    user_keys = keys_of(batch).tolist()
+    items_of = [keys_of(verdict.item_id for verdict in own).tolist() for own in batch.values()]
+    standings = stored.read_standings(transaction, dict(zip(user_keys, items_of, strict=True)))
+    counts, fresh, strangers = Counter[str](), {}, []
+    for user, own, standing in zip(user_keys, batch.values(), standings, strict=True):
+        if events := _new_events(user, own, standing, is_file, counts):
+            fresh[user] = standing, events
+            strangers += [own[0].user_id] * (not standing.is_known)
+    if not fresh:
+        return counts
+    counts["new_users"] = nodes.create_missing("user", strangers, transaction, revision)
+    nodes.touch_users(transaction, users := np.array(list(fresh)), revision)
+    _write_likes(transaction, fresh)
+    numbered = [
+        (user, standing.given + place, given)
+        for user, (standing, events) in fresh.items()
+        for place, given in enumerate(events)
+    ]
+    if (update := updates.begin(transaction, revision)) is None:
+        stored.create_feedback(transaction, [(*event, Credit.none()) for event in numbered])
+        return counts
+
+    def learn(trusting: "Trusting") -> None:
+        from graphrec.methods.crediting import Crediting
+
+        keys, _, votes, *_ = update.ledger
+        crediting = Crediting(update.stored, update.settings, trusting, keys, votes)
+        credits = [
+            credit
+            for user, (_, events) in fresh.items()
+            for credit in crediting.credits(user, [given[:2] for given in events])
+        ]
+        events = zip(numbered, credits, strict=True)
+        stored.create_feedback(transaction, [(*event, credit) for event, credit in events])
+        every = Credit._make(map(np.concatenate, zip(*credits, strict=True)))
+        counts["credited_pairs"] = len(every.sources)
+        passed = every.take(~np.isin(every.sources, users))
+        nodes.mark("user", transaction, np.unique(passed.sources), revision)
+        update.pass_on(passed)
+
+    update.refresh(users, np.array([given.item for *_, given in numbered]), learn)
+    return counts
+
+
+def _new_events(
+    user: int, verdicts: Sequence[Verdict], standing: Standing, is_file: bool, counts: Counter[str]
+) -> list[Given]:
+    """An event is known by its id, else by its time. With neither, only a user's last word on an
+    item counts, and it is known if it is also their latest stored one.
+    """
+    now, history, fresh = round(time.time() * 1000), defaultdict(list), []
+    for given in standing.earlier:
+        history[given.item].append(given)
+    last_words = {verdict.item_id: place for place, verdict in enumerate(verdicts)}
+    for place, (_, item_id, liked, id, at) in enumerate(verdicts):
+        if (item := key_of(item_id)) not in standing.has:
+            raise unknown("item", item_id)
+        earlier = history[item]
+        if id:
+            is_known = any(given.id == id for given in earlier)
+        elif not isnan(at):
+            is_known = any((given.at, given.liked) == (at, liked) for given in earlier)
+        else:
+            latest = [given.liked for given in sorted(earlier, key=lambda given: given.at)[-1:]]
+            is_known = place != last_words[item_id] or latest == [liked]
+        # An undated event may be an old one, unless it comes alone from a user who is back.
+        when = now if isnan(at) and standing.is_known and not is_file else at
+        if is_known:
+            counts["known_events"] += 1
+        elif standing.tombstones.cover(user, item, when, LIKE if liked else DISLIKE, id):
+            counts["skipped_events"] += 1
+        else:
+            counts["new_events"] += 1
+            earlier.append(
+                given := Given(item, liked, id or uuid4().hex, now if isnan(at) else int(at))
+            )
+            fresh.append(given)
+    return fresh
+
+
+def _write_likes(transaction: Transaction, fresh: dict[int, tuple[Standing, list[Given]]]) -> None:
+    """A like is an interaction until the user dislikes the item."""
+    firsts, added, withdrawn = (list[tuple[int, Given]]() for _ in range(3))
+    for user, (standing, events) in fresh.items():
+        before, after = _likes(standing.earlier), _likes([*standing.earlier, *events])
+        withdrawn += [(user, given) for given in before - after]
+        uses = Counter(given.item for given in after)
+        for given in sorted(after - before):
+            is_first = uses[given.item] == 1 and not standing.has[given.item]
+            (firsts if is_first else added).append((user, given))
+    stored.create_first_likes(transaction, firsts)
+    if added or withdrawn:
+        from graphrec.store.events import change_likes
+
+        change_likes(transaction, added, withdrawn)
+
+
+def _likes(events: Sequence[Given]) -> set[Given]:
+    likes = defaultdict[int, list[Given]](list)
+    for given in sorted(events, key=lambda given: given.at):
+        likes[given.item] = [*likes[given.item], given] if given.liked else []
+    return {given for own in likes.values() for given in own}

@@ -1,0 +1,35 @@
+"""The ratings from which trust is computed, held for those users whom updates have needed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Ints, Rows, empty_rows, positions, renewed_keys, spliced
+
+
+class Ledger(NamedTuple):
+    """It holds every rater of the `covered` items, as at `revision`. A change makes a new one."""
+
+    user_keys: Ints
+    ratings: Rows
+    votes: Rows
+    covered: Ints
+    revision: int
+
+    @classmethod
+    def empty(cls, revision: int) -> "Ledger":
+        keys = np.empty(0, np.int64)
+        return cls(keys, empty_rows(0), empty_rows(0), keys, revision)
+
+    def lacks(self, keys: Ints) -> Ints:
+        return np.unique(keys[positions(self.user_keys, keys) < 0])
+
+    def renewed(self, gone: Ints, fresh: Ints, ratings: Rows, votes: Rows) -> "Ledger":
+        """`fresh` are sorted keys, and have a row each."""
+        keys, picks = renewed_keys(self.user_keys, gone, fresh)
+        places = np.flatnonzero(picks < 0)
+        return self._replace(
+            user_keys=keys,
+            ratings=Rows(*spliced(self.ratings, ratings.spread(places, len(keys)), picks)),
+            votes=Rows(*spliced(self.votes, votes.spread(places, len(keys)), picks)),
+        )

@@ -1,0 +1,53 @@
+"""A written build becomes the one that serves, with all that changed while it was made."""
+
+from functools import partial
+
+import numpy as np
+
+from graphrec.engine.arrays import Ints
+from graphrec.engine.workers import Workers
+from graphrec.errors import DatabaseError
+from graphrec.live.updates import Updates
+from graphrec.store import removals
+from graphrec.store.batches import slices
+from graphrec.store.builds import remove_builds_before
+from graphrec.store.current import read_news, read_revision
+from graphrec.store.database import Database, Transaction
+from graphrec.store.lookup import known_keys
+
+# Writers wait for the switch, so most of the catching up comes before it, in rounds.
+ROUNDS, FEW, BATCH = 5, 50, 250
+
+
+def switch(database: Database, build: int, built_at: int, workers: Workers) -> None:
+    updates, since = Updates({}, workers, build), built_at
+
+    def apply(users: Ints, items: Ints, transaction: Transaction, revision: int) -> None:
+        if len(users) + len(items) and (update := updates.begin(transaction, revision)):
+            update.add_items(known_keys(transaction, "item", items))
+            update.refresh(known_keys(transaction, "user", users))
+
+    def finish(transaction: Transaction, revision: int) -> bool:
+        if not transaction.run("switch_build", build=build)[0]["switched"]:
+            return False
+        if len(forgotten := read_news(transaction, built_at, True, False).forgotten):
+            removals.delete_from_build(transaction, build, forgotten)
+        users, items, _ = read_news(transaction, since, True, False)
+        apply(np.union1d(users, forgotten), items, transaction, revision)
+        return True
+
+    for _ in range(ROUNDS):
+        now = read_revision(database)
+        users, items, _ = read_news(database, since, True, False)
+        if len(users) + len(items) <= FEW:
+            break
+        with workers.progress.task("Catching up", len(users) + len(items)) as advance:
+            parts = [(users[:0], items[batch]) for batch in slices(len(items), BATCH)]
+            for part in parts + [(users[batch], items[:0]) for batch in slices(len(users), BATCH)]:
+                database.change(partial(apply, *part))
+                advance(sum(map(len, part)))
+        since = now
+    if not database.change(finish):
+        remove_builds_before(database, build + 1, workers)
+        raise DatabaseError("A build that began later has finished first, and serves instead.")
+    remove_builds_before(database, build, workers)

@@ -1,0 +1,156 @@
+"""What events are worth: ratings on one scale, faded by age."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Floats, Rows, rows_from
+from graphrec.engine.facts import DAY, LIKE, Credit, Facts
+from graphrec.engine.trust import normalise
+from graphrec.errors import InputError
+from graphrec.settings import Settings
+
+# A normalised rating below the middle of the scale promotes nothing.
+LEAST_PREFERENCE = 0.5
+# With fewer likes than this, the highest rating is taken for a slip, such as 55 for 5.
+LEAST_LIKED_SHARE = 0.1
+# However old, a vote stays above zero, which means no vote.
+LEAST_WEIGHT = 1e-9
+
+
+def given_ratings(facts: Facts) -> Rows:
+    """User by item, as given, with NaN for an interaction that has no rating."""
+    pairs = facts.pairs
+    return rows_from(pairs.users, pairs.items, pairs.ratings, len(facts.user_keys))
+
+
+def rating_scale(ratings: Floats, settings: Settings) -> tuple[float, float]:
+    rated = ratings[~np.isnan(ratings)]
+    found = (float(rated.min()), float(rated.max())) if len(rated) else (1.0, 1.0)
+    return settings.rating_scale or found
+
+
+def passing(facts: Facts, settings: Settings) -> Facts:
+    """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
+    credit = Credit.none() if settings.until else facts.credit
+    if settings.until:
+        facts = facts.keeping(~(facts.events.at > round(settings.until.timestamp() * 1000)))
+    if settings.require_rating:
+        facts = facts.keeping(~np.isnan(facts.events.ratings) | (facts.kinds == LIKE))
+    if settings.min_interactions > 1:
+        owned = np.bincount(facts.pairs.users, minlength=len(facts.user_keys))
+        facts = facts.keeping(owned[facts.events.users] >= settings.min_interactions)
+    return facts if facts.credit is credit else replace(facts, credit=credit)
+
+
+def with_likes(facts: Facts, top: float) -> Facts:
+    """A like counts as the `top` rating."""
+    likes = (facts.kinds == LIKE) & np.isnan(facts.events.ratings)
+    if not likes.any():
+        return facts
+    ratings = np.where(likes, top, facts.events.ratings)
+    return replace(facts, events=facts.events._replace(ratings=ratings))
+
+
+class Scale(NamedTuple):
+    """For likings it reaches down to `floor`, so that 4 stars is no dislike among only 4s and 5s.
+
+    `mean` is NaN where there are no ratings.
+    """
+
+    low: float
+    high: float
+    floor: float
+    mean: float
+
+    @classmethod
+    def of(cls, given: Rows, settings: Settings) -> "Scale":
+        rated = given.without_nan()
+        low, high = rating_scale(rated.values, settings)
+        floor = low if settings.rating_scale or low == high else min(low, 1)
+        mean = rated.values.clip(low, high).mean(dtype=float) if len(rated.values) else np.nan
+        scale, count = cls(low, high, floor, float(mean)), len(rated.values)
+        liked = np.count_nonzero(scale.likings(rated).values >= LEAST_PREFERENCE)
+        if not settings.rating_scale and liked < LEAST_LIKED_SHARE * count:
+            raise InputError(
+                f"The ratings run from {low:g} to {high:g}, but only {liked:,} of {count:,} are in "
+                "the upper half, so nearly all would count as dislikes. Correct the highest ones, "
+                "or give the scale, as in --set 'rating_scale=[1, 5]'."
+            )
+        return scale
+
+    def normalised(self, given: Rows) -> Rows:
+        return given.with_values(normalise(given.values, (self.low, self.high), self.mean))
+
+    def likings(self, given: Rows) -> Rows:
+        """An interaction with no rating is never a dislike."""
+        values = normalise(given.values, (self.floor, self.high), self.mean)
+        unrated = np.isnan(given.values)
+        return given.with_values(np.where(unrated, np.maximum(values, LEAST_PREFERENCE), values))
+
+
+class Ageing(NamedTuple):
+    """A weight halves with each `half_life` before `newest`. An undated pair takes the mean."""
+
+    half_life: float = np.inf
+    newest: float = 0.0
+    undated: float = 1.0
+
+    @classmethod
+    def of(cls, facts: Facts, half_life_days: float | None) -> "Ageing":
+        if half_life_days is None:
+            return cls()
+        if not len(times := facts.pairs.at[~np.isnan(facts.pairs.at)]):
+            raise InputError("half_life_days needs dates, and the interactions have none.")
+        dated = cls(half_life_days * DAY, float(times.max()))
+        return dated._replace(undated=float(dated.weights(times).mean()))
+
+    def weights(self, times: Floats) -> Floats:
+        if np.isinf(self.half_life):
+            return np.ones(len(times))
+        weights = 0.5 ** ((self.newest - times).clip(0) / self.half_life)
+        return np.where(np.isnan(weights), self.undated, weights).clip(LEAST_WEIGHT)
+
+
+def recency(facts: Facts, half_life_days: float | None) -> Floats:
+    return Ageing.of(facts, half_life_days).weights(facts.pairs.at)
+
+
+class Yardstick(NamedTuple):
+    """How a build reads ratings and dates. Updates keep to it until the next build."""
+
+    scale: Scale
+    ageing: Ageing
+
+    @classmethod
+    def of(cls, facts: Facts, settings: Settings) -> "Yardstick":
+        scale = Scale.of(given_ratings(facts), settings)
+        return cls(scale, Ageing.of(facts, settings.half_life_days))
+
+    def ratings(self, facts: Facts) -> Rows:
+        """What trust is computed from."""
+        return self.scale.normalised(given_ratings(facts))
+
+    def likings(self, facts: Facts) -> Rows:
+        return self.scale.likings(given_ratings(facts))
+
+    def votes(self, facts: Facts) -> Rows:
+        """What each user's liked items are worth."""
+        likings = self.likings(facts)
+        weighted = likings.with_values(likings.values * self.ageing.weights(facts.pairs.at))
+        return weighted.where(likings.values >= LEAST_PREFERENCE)
+
+    def history(self, facts: Facts, dislikes: float) -> Rows:
+        """Each user's items by weight. A dislike is negative: it has links, but casts no vote.
+
+        The root brings likes closer together: that someone chose an item says more than its stars.
+        """
+        likings = self.likings(facts)
+        signed = np.where(likings.values >= LEAST_PREFERENCE, np.sqrt(likings.values), -dislikes)
+        weighted = likings.with_values(signed * self.ageing.weights(facts.pairs.at))
+        return weighted.where(weighted.values != 0)
+
+
+def votes_of(facts: Facts, settings: Settings) -> Rows:
+    return Yardstick.of(facts, settings).votes(facts)

@@ -1,0 +1,64 @@
+"""Which build serves, and what has changed since a revision."""
+
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphrec.engine.arrays import Ints
+from graphrec.errors import NoBuildError
+from graphrec.store.database import Database, Reader
+
+
+class Build(NamedTuple):
+    """`built_at` is the revision at which it read the facts, and `placed` that at which an item
+    last joined it. `revision` is the graph's.
+    """
+
+    number: int
+    started: int
+    revision: int
+    built_at: int
+    placed: int
+    is_live: bool
+    is_current: bool
+    settings: dict[str, Any]
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        """A graph that was emptied, or restored, uses a number again."""
+        return self.number, self.started
+
+
+class News(NamedTuple):
+    """The keys of the users and of the items that have changed, and of the users who are gone."""
+
+    users: Ints
+    items: Ints
+    forgotten: Ints
+
+
+def find_build(reader: Reader, number: int | None = None) -> Build | None:
+    """The current one, unless a number is given."""
+    if not (found := reader.read("read_build", number=number)):
+        return None
+    *numbers, settings = max(found, key=lambda build: build["number"])
+    return Build._make([*numbers, json.loads(settings)])
+
+
+def read_current(reader: Reader) -> Build:
+    # A read that overlaps a switch may pass each build at the moment when it is not current.
+    if (build := find_build(reader) or find_build(reader)) is None:
+        raise NoBuildError
+    return build
+
+
+def read_revision(database: Database) -> int:
+    """The last one that is whole: a commit becomes visible piece by piece, so this waits for it."""
+    return database.change(lambda _, revision: revision - 1)
+
+
+def read_news(reader: Reader, since: int, users_pheromone: bool, items_links: bool) -> News:
+    """Changes of facts always count. The flags say whether those of derived rows do too."""
+    found = reader.read_one("read_news", since=since, pheromone=users_pheromone, links=items_links)
+    return News._make(np.sort(np.array(keys, np.int64)) for keys in found)

@@ -1,0 +1,27 @@
+"""Users and items as nodes: creating them, and stamping them with the revision of a change."""
+
+from collections.abc import Sequence
+
+from graphrec.engine.arrays import Ints
+from graphrec.keys import keys_of
+from graphrec.store.database import Transaction
+
+
+def create_missing(role: str, ids: Sequence[str], transaction: Transaction, revision: int) -> int:
+    """`role` is "user" or "item". Returns how many were new."""
+    before = transaction.nodes_created
+    if ids:
+        transaction.run(f"merge_{role}s", keys=keys_of(ids).tolist(), ids=ids, revision=revision)
+    return transaction.nodes_created - before
+
+
+def touch_users(transaction: Transaction, user_keys: Ints, revision: int) -> None:
+    """Their facts have changed."""
+    if len(user_keys):
+        transaction.run("touch_users", keys=user_keys.tolist(), revision=revision)
+
+
+def mark(role: str, transaction: Transaction, keys: Ints, revision: int) -> None:
+    """Only their derived rows have changed."""
+    if len(keys):
+        transaction.run(f"mark_{role}s", keys=keys.tolist(), revision=revision)

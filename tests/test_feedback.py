@@ -1,0 +1,232 @@
+"""Likes and dislikes, and the pheromone that they move."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from math import exp
+
+import pandas as pd
+import pytest
+from shops import edges_of, listed, moved, orders
+from test_build import after_writing_trust
+from test_cli import failure
+
+import graphrec
+from graphrec import InputError, UnknownIdError
+
+# Ann's only neighbours are Bob and Di. Cy is two edges away, through Bob.
+CHAIN = orders(
+    *[("ann", "a"), ("ann", "e"), ("bob", "a"), ("bob", "b"), ("bob", "x")],
+    *[("cy", "b"), ("cy", "c"), ("di", "e"), ("di", "d")],
+)
+STEP = 0.3
+
+
+def verdicts(*rows, columns=("user_id", "item_id", "liked", "event_id")):
+    return orders(*rows, columns=columns)
+
+
+@pytest.fixture(params=["hybrid", "atsrs"])
+def chain(request, shop):
+    shop.load(CHAIN)
+    shop.build(request.param)
+    return shop
+
+
+def test_a_like_raises_the_paths_to_its_item_and_is_an_interaction(chain, cypher):
+    before = {row.item_id: row.score for row in chain.recommend("ann", learn=False)}
+    report = chain.feedback("ann", "x", liked=True)
+    assert (report.new_events, report.credited_pairs) == (1, 1)
+    assert moved(cypher) == {("ann", "bob", 0): pytest.approx(exp(STEP))}
+    assert edges_of(cypher)["ann", "bob", 0]["trust"] == 0.5
+    after = {row.item_id: row.score for row in chain.recommend("ann", learn=False)}
+    assert "x" not in after
+    assert after["b"] > before["b"]
+    assert cypher("""
+        MATCH (user)-[:GAVE]->(given:Feedback)-[:ABOUT]->(item)<-[rated:RATED]-(user)
+        RETURN user.id AS user, item.id AS item, given.liked AS liked, rated.eventKinds AS kinds
+    """) == [{"user": "ann", "item": "x", "liked": True, "kinds": ["like"]}]
+
+
+def test_a_dislike_lowers_both_edges_of_a_path_and_hides_the_item_for_good(chain, cypher):
+    chain.feedback("ann", "c", liked=False)
+    lowered = pytest.approx(exp(-STEP / 20))
+    assert moved(cypher) == {("ann", "bob", 0): lowered, ("bob", "cy", 0): lowered}
+    assert chain.status().interactions == len(CHAIN)
+    for method in (None, "hybrid", "atsrs", "stubcf", "popular"):
+        if method:
+            chain.build(method)
+        for repeats in (False, True):
+            assert "c" not in listed(chain, "ann", allow_repeats=repeats)
+            everyone = chain.recommend_all(allow_repeats=repeats).query("item_id == 'c'")
+            assert set(everyone["user_id"]) == {"bob", "di"} | ({"cy"} if repeats else set())
+
+
+def test_an_event_sent_twice_applies_once(chain, cypher):
+    events = [("ann", "x", True, {}), ("ann", "d", False, {"event_id": "e1"})]
+    events += [("cy", "x", True, {"at": "2026-05-01"})]
+    assert [chain.feedback(*event, **more).new_events for *event, more in events] == [1, 1, 1]
+    before = chain.status(), edges_of(cypher)
+    assert [chain.feedback(*event, **more).known_events for *event, more in events] == [1, 1, 1]
+    assert (chain.status(), edges_of(cypher)) == before
+
+
+def test_a_change_of_mind_counts_and_a_file_of_it_applies_once(chain):
+    counts = []
+    for liked in (True, False, True):
+        assert chain.feedback("ann", "x", liked).new_events == 1
+        counts.append(chain.status().interactions - len(CHAIN))
+    assert counts == [1, 0, 1]
+    table = verdicts(("di", "x", "yes"), ("di", "x", "no"))
+    assert [chain.feedback(events=table).new_events for _ in range(2)] == [1, 0]
+    assert chain.status().interactions == len(CHAIN) + 1
+
+
+def test_a_like_joins_a_pairs_earlier_events_and_is_the_top_rating(shop, cypher):
+    shop.load(orders(("ann", "a", 1), ("ann", "z", 5), ("bob", "a", 5), ("bob", "b", 5)))
+    shop.build("atsrs")
+    assert shop.recommend("ann")[0].source == "personal"
+    shop.load(orders(("cy", "z", 5)))
+    assert {row.item_id: row.score for row in shop.recommend("cy")}["a"] < 0.1
+    shop.feedback("ann", "a", True)
+    assert cypher("MATCH ({id: 'ann'})-[r]->({id: 'a'}) RETURN r.count, r.rating") == [
+        {"r.count": 2, "r.rating": 1}
+    ]
+    best = shop.recommend("cy", 1)[0]
+    assert (best.item_id, best.source) == ("a", "personal")
+
+
+def test_pheromone_is_bounded_and_evaporates(shop, cypher):
+    shop.load(orders(("ann", "a"), *[(u, f"{u}{n}") for u in ("bob", "di") for n in range(12)]))
+    shop.load(orders(("bob", "a"), ("di", "a")))
+    shop.build()
+    shop.feedback("ann", "di0", True)
+    shop.feedback(events=verdicts(*[("ann", f"bob{n}", True) for n in range(10)]))
+    assert moved(cypher, "ann") == {
+        ("ann", "bob", 0): pytest.approx(5),
+        ("ann", "di", 0): pytest.approx(exp(STEP * 0.96**10)),
+    }
+
+
+def test_requests_do_not_wear_away_what_feedback_taught(chain, home, cypher):
+    chain.feedback("ann", "d", True)
+    with graphrec.connect(home.path, settings={"neighbours": 1}) as narrow:
+        for _ in range(15):
+            narrow.recommend("ann")
+    chain.feedback("ann", "x", True)
+    assert moved(cypher, "ann") == {
+        ("ann", "di", 0): pytest.approx(exp(STEP * 0.96) * 1.1),
+        ("ann", "bob", 0): pytest.approx(exp(STEP) / 1.1),
+    }
+
+
+def test_a_trail_that_likes_lay_becomes_an_edge(shop, cypher):
+    near = [("near", item) for item in "abc"]
+    shop.load(orders(*[("ann", item) for item in "abc"], *near, *[("far", i) for i in "axyz"]))
+    shop.build(edges_per_user=1)
+    shop.feedback(events=verdicts(("ann", "x", True), ("ann", "y", True)))
+    for _ in range(2):
+        (edge,) = edges_of(cypher, "ann").items()
+        assert (edge[0][1], edge[1]["trust"]) == ("far", 0.5), "near has 0.6, and no credit"
+        shop.rebuild()
+
+
+def teach(shop):
+    for user in ("hiker-1", "party-2", "beach-3"):
+        for item, liked in zip(listed(shop, user, 3), (True, False, True), strict=True):
+            shop.feedback(user, item, liked)
+
+
+def test_what_was_learned_survives_a_rebuild(live, cypher):
+    teach(live)
+    before = moved(cypher, "beach-3")
+    live.rebuild()
+    after = moved(cypher, "beach-3")
+    assert len(before) > 10
+    assert {ends[:2]: ratio for ends, ratio in after.items()} == pytest.approx(
+        {ends[:2]: ratio for ends, ratio in before.items()}, rel=1e-5
+    )
+
+
+def test_credit_follows_its_item_into_a_new_cluster(built, cypher):
+    item = listed(built, "hiker-1", 1)[0]
+    built.feedback("hiker-1", item, True)
+    before, found = moved(cypher, "hiker-1"), set()
+    for clusters in (2, 4):
+        built.build("atsrs", clusters=clusters, seed=clusters)
+        (row,) = cypher("MATCH ({id: $id})-[:IN_CLUSTER]->(c) RETURN c.id AS id", id=item)
+        raised = {ends for ends, ratio in moved(cypher, "hiker-1").items() if ratio > 1.3}
+        assert raised == {(*ends[:2], row["id"]) for ends, ratio in before.items() if ratio > 1.3}
+        found |= raised
+    assert len(found) > 3
+
+
+def test_feedback_during_a_rebuild_counts(chain, cypher, monkeypatch):
+    def meanwhile():
+        chain.feedback("ann", "x", True)
+        chain.feedback("di", "b", False)
+
+    after_writing_trust(monkeypatch, meanwhile)
+    chain.rebuild()
+    during = moved(cypher)
+    assert during["ann", "bob", 0] > 1.3
+    chain.rebuild()
+    assert during == pytest.approx(moved(cypher))
+
+
+def test_eight_writers_lose_no_event_and_no_update(home, shop, cypher):
+    shop.load(orders(("ann", "a"), ("bob", "a"), *[("bob", f"b{n}") for n in range(40)]))
+    shop.build(clusters=1, feedback_step=0.01, feedback_evaporation=0)
+
+    def write(writer):
+        with graphrec.connect(home.path) as own:
+            # Each event is sent by two writers.
+            items = [f"b{(writer * 5 + n) % 40}" for n in range(10)]
+            return sum(own.feedback("ann", item, True, event_id=item).new_events for item in items)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(write, range(8))) == 40
+    assert (shop.status().feedback, shop.status().interactions) == (40, 82)
+    assert moved(cypher, "ann") == {("ann", "bob", 0): pytest.approx(exp(0.4))}
+    assert edges_of(cypher)["ann", "bob", 0]["trust"] == 1
+
+
+def test_a_step_of_zero_freezes_pheromone_and_other_methods_keep_the_facts(shop, cypher):
+    shop.load(CHAIN)
+    assert shop.feedback("ann", "d", True).credited_pairs == 0
+    for method, settings in (("hybrid", {"feedback_step": 0}), ("ubcf", {})):
+        shop.build(method, **settings)
+        shop.feedback(method, "x", True)
+        assert "x" not in listed(shop, method)
+        assert moved(cypher) == {}
+    assert shop.status().feedback == 3
+
+
+def test_the_command(chain, cli, tmp_path):
+    def counts(*words):
+        return json.loads(cli("feedback", *words, "--format", "json").stdout)
+
+    assert counts("newcomer", "x", "--like")["new_users"] == 1
+    assert listed(chain, "newcomer", 1) in (["a"], ["b"])
+    (file := tmp_path / "feedback.csv").write_text("User ID;SKU;Liked\nann;x;TRUE\nann;c;0\n")
+    assert [counts("--file", file)["new_events"] for _ in range(2)] == [2, 0]
+    for words in (["ann", "x"], ["ann", "x", "--like", "--dislike"], ["ann", "--file", file], []):
+        assert "one of --like and --dislike" in cli("feedback", *words).stderr
+    file.write_text("user_id,item_id,liked\nann,b,true\nann,d,maybe\n")
+    assert "line 3: liked 'maybe'" in failure(cli("feedback", "--file", file))
+
+
+def test_bad_feedback_changes_nothing(shop):
+    with pytest.raises(InputError, match="Nothing is loaded"):
+        shop.feedback("ann", "x", True)
+    shop.load(CHAIN)
+    before = shop.status()
+    many = verdicts(*[(f"u{n}", "a", True) for n in range(1500)], ("zed", "typo", True))
+    for table in (many, many[-2:]):
+        with pytest.raises(UnknownIdError, match="no item 'typo'"):
+            shop.feedback(events=table)
+    for event in (("ann", "x", "no"), ("ann", "x"), (" ", "x", True), ("u" * 1001, "x", True)):
+        with pytest.raises(InputError):
+            shop.feedback(*event)
+    with pytest.raises(InputError, match="no verdict column"):
+        shop.feedback(events=pd.DataFrame({"user_id": ["ann"], "item_id": ["x"]}))
+    assert shop.status() == before
