@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from urllib.parse import quote
@@ -15,12 +16,12 @@ import neo4j
 import pandas as pd
 from commands import command, server
 from datasets import DATASETS
-from measuring import median_seconds, print_header, print_rate, print_time
+from measuring import median_seconds, print_header, print_rate, print_time, seconds
 
 import graphrec
 from graphrec.loaders.reading import read_pairs
 
-EVENTS, CONNECTIONS, SECONDS = 400, 8, 3
+EVENTS, CONNECTIONS, SECONDS = 2000, 8, 3
 EMPTY_SERVICE = """
 import uvicorn
 from fastapi import FastAPI
@@ -44,10 +45,13 @@ def time_changes(home: Path, driver: neo4j.Driver, test: pd.DataFrame) -> None:
 
     with graphrec.connect(home) as shop:
         verdicts = cycle([True, True, False])
-        ours = median_seconds(lambda row: shop.feedback(*row, next(verdicts)), events)
-        print_time(
-            "one feedback event", ours, "a bare one-row write", median_seconds(write, events)
-        )
+        times = [
+            (seconds(partial(shop.feedback, *row, next(verdicts))), seconds(partial(write, row)))
+            for row in events
+        ]
+        ours, theirs = pd.DataFrame(times[len(times) // 2 :]).median()
+        print_time("one feedback event", ours, "a bare one-row write, in turn with it", theirs)
+        print_time("the same", ours, "bare writes back to back", median_seconds(write, events))
         tables = [pd.DataFrame([row]) for row in others]
         print_time("one interaction", median_seconds(shop.load, tables))
         print_time("taking it back", median_seconds(lambda row: shop.retract(*row), others))
@@ -68,9 +72,9 @@ def serving(*arguments: object) -> Iterator[int]:
             process.terminate()
 
 
-async def rate(port: int, requests: list[bytes], once: bool = False) -> float:
+async def rate(port: int, waiting: Iterator[bytes]) -> float:
     """Answers a second, over a few connections that each wait for theirs."""
-    waiting, start = iter(requests) if once else cycle(requests), time.perf_counter()
+    start = time.perf_counter()
 
     async def ask() -> int:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -90,11 +94,11 @@ async def rate(port: int, requests: list[bytes], once: bool = False) -> float:
 
 
 def time_service(home: Path, test: pd.DataFrame) -> None:
-    def gets(query: str = "") -> list[bytes]:
+    def gets(query: str = "") -> Iterator[bytes]:
         paths = (
             f"/users/{quote(user)}/recommendations{query}" for user in test["user_id"].unique()
         )
-        return [f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for path in paths]
+        return cycle([f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for path in paths])
 
     head = "POST /feedback HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
     bodies = (
@@ -111,7 +115,9 @@ def time_service(home: Path, test: pd.DataFrame) -> None:
         ours, theirs = pd.DataFrame(runs).median()
         print_rate("HTTP recommendations", ours, "an empty endpoint", theirs)
         print_rate("the same, with reasons", asyncio.run(rate(port, gets("?explain=true"))))
-        print_rate("HTTP feedback", asyncio.run(rate(port, posts, once=True)))
+        unsent = iter(posts)
+        warmed = [asyncio.run(rate(port, unsent)) for _ in range(5)][-1]
+        print_rate("HTTP feedback", warmed)
 
 
 def run(name: str, data: Path) -> None:

@@ -23,8 +23,8 @@ def read_graph(driver: neo4j.Driver) -> list[tuple[str, list[dict[str, Any]]]]:
         a, b = ("iri" if label == "Concept" else "id" for label in (source, target))
         read = f"MATCH (a)-[r:{kind}]->(b) RETURN a.{a} AS a, b.{b} AS b, properties(r) AS own"
         write = (
-            f"MATCH (a:{source} {{{a}: row.a}}) USING INDEX a:{source}({a}) "
-            f"MATCH (b:{target} {{{b}: row.b}}) USING INDEX b:{target}({b}) "
+            f"MATCH (a:{source} {{{a}: row.a}}) USING INDEX SEEK a:{source}({a}) "
+            f"MATCH (b:{target} {{{b}: row.b}}) USING INDEX SEEK b:{target}({b}) "
             f"CREATE (a)-[r:{kind}]->(b) SET r = row.own"
         )
         steps.append((read, write))

@@ -1,7 +1,7 @@
 """What the API returns."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -48,11 +48,20 @@ class Recommendation:
 
     def record(self, explain: bool, for_user: bool) -> dict[str, Any]:
         """The row that commands and the service give."""
-        row: dict[str, Any] = {"user_id": self.user_id} if for_user else {}
-        row.update(item_id=self.item_id, rank=self.rank, score=self.score)
-        row.update(title=self.title, source=self.source)
+        row: dict[str, Any] = {
+            "user_id": self.user_id,
+            "item_id": self.item_id,
+            "rank": self.rank,
+            "score": self.score,
+            "title": self.title,
+            "source": self.source,
+        }
+        if not for_user:
+            del row["user_id"]
         if explain:
-            row["paths"] = list(map(asdict, self.paths))
+            row["paths"] = [
+                vars(path) | {"steps": list(map(vars, path.steps))} for path in self.paths
+            ]
         return row
 
 

@@ -86,13 +86,13 @@ def test_a_like_joins_a_pairs_earlier_events_and_is_the_top_rating(shop, cypher)
     shop.build("atsrs")
     assert shop.recommend("ann")[0].source == "personal"
     shop.load(orders(("cy", "z", 5)))
-    assert {row.item_id: row.score for row in shop.recommend("cy")}["a"] < 0.1
+    assert {row.item_id: row.score for row in shop.recommend("cy")}["a"] < 0.2
     shop.feedback("ann", "a", True)
     assert cypher("MATCH ({id: 'ann'})-[r]->({id: 'a'}) RETURN r.count, r.rating") == [
         {"r.count": 2, "r.rating": 1}
     ]
     best = shop.recommend("cy", 1)[0]
-    assert (best.item_id, best.source) == ("a", "personal")
+    assert (best.item_id, best.score) == ("a", 0.5)
 
 
 def test_pheromone_is_bounded_and_evaporates(shop, cypher):

@@ -6,10 +6,14 @@ from importlib.resources import files
 import pytest
 from shops import orders
 
+from graphrec.store.queries import chained
+
 QUERIES = {
     file.name: file.read_text(encoding="utf-8")
     for file in (files("graphrec.cypher") / "store").iterdir()
 }
+SENT_TOGETHER = ("create_feedback", "mark_users", "join_clusters", "edit_trusts", "replace_packed")
+QUERIES["together"] = chained(SENT_TOGETHER) + QUERIES["read_own_trusts.cypher"]
 BY_KEY = sorted(name for name, text in QUERIES.items() if re.search(r"\{(key|iri|id): ", text))
 
 
@@ -19,11 +23,13 @@ def operators(plan):
         yield from operators(child)
 
 
-@pytest.mark.parametrize("users", [1, 300])
+@pytest.mark.parametrize("users", [0, 1, 300])
 def test_lookups_never_scan_however_the_graph_looked_when_they_were_planned(
     shop, cypher, driver, users
 ):
-    shop.load(orders(*[(f"user-{number}", "hat") for number in range(users)]))
+    shop.load(items=orders(("hat",), columns=("item_id",)))
+    if users:
+        shop.load(orders(*[(f"user-{number}", "hat") for number in range(users)]))
     cypher("CALL db.prepareForReplanning()")
     scans = [
         (name, operator)

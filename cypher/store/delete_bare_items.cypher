@@ -1,6 +1,6 @@
 // Those of $keys that only interactions told of, and now none does.
 UNWIND $keys AS key
-MATCH (item:Item {key: key}) USING INDEX item:Item(key)
+MATCH (item:Item {key: key}) USING INDEX SEEK item:Item(key)
 WHERE NOT EXISTS { (item)-[:RATED|ABOUT|HAS]-() }
   AND all(name IN keys(item) WHERE name IN ['id', 'key', 'available', 'revision', 'factRevision'])
 DETACH DELETE item

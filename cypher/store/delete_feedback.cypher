@@ -1,5 +1,5 @@
 // Of one user: all, or that on $item, with $id and at $at where those are given.
-MATCH (user:User {key: $user})-[:GAVE]->(given) USING INDEX user:User(key)
+MATCH (user:User {key: $user})-[:GAVE]->(given) USING INDEX SEEK user:User(key)
 WHERE coalesce(given.item = $item, true) AND coalesce(given.id = $id, true)
   AND coalesce(given.at.epochMillis = $at, true)
 WITH given, given.item AS item, given.liked AS liked, given.id AS id, given.at.epochMillis AS at,

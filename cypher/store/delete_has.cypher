@@ -1,3 +1,3 @@
 UNWIND $keys AS key
-MATCH (item:Item {key: key})-[has:HAS]->(:Concept) USING INDEX item:Item(key)
+MATCH (item:Item {key: key})-[has:HAS]->(:Concept) USING INDEX SEEK item:Item(key)
 DELETE has

@@ -1,10 +1,10 @@
 // The derived edges of some users or items that belong to builds before $build.
 UNWIND $keys AS key
 CALL (key) {
-  MATCH (user:User {key: key})-[edge:TRUSTS|ACTIVE_IN]->() USING INDEX user:User(key) RETURN edge
+  MATCH (user:User {key: key})-[edge:TRUSTS|ACTIVE_IN]->() USING INDEX SEEK user:User(key) RETURN edge
   UNION ALL
   MATCH (item:Item {key: key})-[edge:SIMILAR_TO|IN_CLUSTER]->()
-  USING INDEX item:Item(key) RETURN edge
+  USING INDEX SEEK item:Item(key) RETURN edge
 }
 WITH edge WHERE edge.build < $build
 DELETE edge

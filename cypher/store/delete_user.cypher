@@ -1,5 +1,5 @@
 // Returns the number of their events, the time of the latest, their items and their acquaintances.
-MATCH (user:User {key: $user}) USING INDEX user:User(key)
+MATCH (user:User {key: $user}) USING INDEX SEEK user:User(key)
 CALL (user) {
   MATCH (user)-[rated:RATED]->(item)
   RETURN sum(rated.count) AS events, max(rated.at.epochMillis) AS latest, collect(item.key) AS items

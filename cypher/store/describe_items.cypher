@@ -5,5 +5,5 @@ SET item += $attributes[row], item.inCatalogue = true,
   item.revision = $revision, item.factRevision = null
 WITH item, row
 UNWIND $concepts[row] AS iri
-MATCH (concept:Concept {iri: iri}) USING INDEX concept:Concept(iri)
+MATCH (concept:Concept {iri: iri}) USING INDEX SEEK concept:Concept(iri)
 CREATE (item)-[:HAS]->(concept)

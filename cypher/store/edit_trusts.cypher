@@ -2,7 +2,7 @@
 // in $changed, or to -1 for deletion. An edge keeps the drift that requests have given it.
 CALL () {
   UNWIND $users AS key
-  MATCH (user:User {key: key})-[edge:TRUSTS]->() USING INDEX user:User(key)
+  MATCH (user:User {key: key})-[edge:TRUSTS]->() USING INDEX SEEK user:User(key)
   WITH edge, $rows[elementId(edge)] AS row WHERE row IS NOT NULL
   WITH edge, row, edge.pheromone / coalesce(edge.learned, 1) / edge.firstPheromone AS drift
   FOREACH (_ IN CASE WHEN row < 0 THEN [] ELSE [1] END | SET edge += {
@@ -15,8 +15,8 @@ CALL () {
 }
 CALL () {
   UNWIND range(0, size($added.sources) - 1) AS row
-  MATCH (source:User {key: $added.sources[row]}) USING INDEX source:User(key)
-  MATCH (target:User {key: $added.targets[row]}) USING INDEX target:User(key)
+  MATCH (source:User {key: $added.sources[row]}) USING INDEX SEEK source:User(key)
+  MATCH (target:User {key: $added.targets[row]}) USING INDEX SEEK target:User(key)
   WITH row, source, target, coalesce(COLLECT {
     MATCH (target)-[active:ACTIVE_IN {build: $build}]->(cluster)
     WHERE active.globalTrust > 0 AND cluster.id = $added.clusters[row]
@@ -28,6 +28,6 @@ CALL () {
     learned: nullIf($added.learned[row], 1.0), passed: nullIf($added.passed[row], 0.0)
   }]->(target)
 }
-MATCH (build:Build {number: $build}) USING INDEX build:Build(number)
+MATCH (build:Build {number: $build}) USING INDEX SEEK build:Build(number)
 WHERE $more <> 0
 SET build.trustEdges = build.trustEdges + $more

@@ -1,3 +1,3 @@
 UNWIND $keys AS key
-MATCH (item:Item {key: key}) USING INDEX item:Item(key)
+MATCH (item:Item {key: key}) USING INDEX SEEK item:Item(key)
 RETURN collect(key) AS keys

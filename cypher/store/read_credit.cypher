@@ -1,6 +1,6 @@
 // One row for each feedback that credited these users' edges: their own latest, then others'.
 UNWIND $users AS key
-MATCH (user:User {key: key}) USING INDEX user:User(key)
+MATCH (user:User {key: key}) USING INDEX SEEK user:User(key)
 WHERE EXISTS { (user)-[:GAVE|CREDITED]-() }
 RETURN key, COLLECT {
   MATCH (user)-[:GAVE]->(given)

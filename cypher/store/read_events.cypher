@@ -1,6 +1,6 @@
 // A pair with one event keeps no lists of times and ratings: `at` and `rating` are that event's.
 UNWIND $users AS key
-MATCH (user:User {key: key})-[rated:RATED]->(item) USING INDEX user:User(key)
+MATCH (user:User {key: key})-[rated:RATED]->(item) USING INDEX SEEK user:User(key)
 UNWIND range(0, rated.count - 1) AS event
 RETURN collect(key) AS user, collect(item.key) AS item,
   collect(coalesce(rated.eventRatings[event], rated.rating, NaN)) AS rating,

@@ -1,7 +1,7 @@
 MATCH (graph:Graphrec)
 WITH coalesce(graph.groupColumn, 'Column_none') AS column
 UNWIND $keys AS key
-MATCH (item:Item {key: key}) USING INDEX item:Item(key)
+MATCH (item:Item {key: key}) USING INDEX SEEK item:Item(key)
 RETURN key, coalesce(item.title, '') AS title, toStringOrNull(item[column]) AS group, COLLECT {
   MATCH (item)-[:HAS]->()-[:SUBCLASS_OF*0..]->(concept)
   WITH DISTINCT concept

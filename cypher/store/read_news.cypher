@@ -1,13 +1,13 @@
 RETURN COLLECT {
-  MATCH (user:User) USING INDEX user:User(revision)
+  MATCH (user:User) USING INDEX SEEK user:User(revision)
   WHERE user.revision > $since AND ($pheromone OR coalesce(user.factRevision > $since, true))
   RETURN user.key
 } AS users, COLLECT {
-  MATCH (item:Item) USING INDEX item:Item(revision)
+  MATCH (item:Item) USING INDEX SEEK item:Item(revision)
   WHERE item.revision > $since AND ($links OR coalesce(item.factRevision > $since, true))
   RETURN item.key
 } AS items, COLLECT {
-  MATCH (gone:Tombstone) USING INDEX gone:Tombstone(revision)
+  MATCH (gone:Tombstone) USING INDEX SEEK gone:Tombstone(revision)
   WHERE gone.revision > $since AND gone.of = 'user'
   RETURN gone.key
 } AS forgotten

@@ -1,6 +1,6 @@
 UNWIND $users AS key
-MATCH (user:User {key: key})-[edge:TRUSTS {build: $build}]->(target) USING INDEX user:User(key)
-WHERE $targets IS NULL OR target.key IN $targets
+MATCH (user:User {key: key})-[edge:TRUSTS]->(target) USING INDEX SEEK user:User(key)
+WHERE ($targets IS NULL OR target.key IN $targets) AND edge.build = $build
 RETURN collect(elementId(edge)) AS ids, collect(key) AS sources, collect(target.key) AS targets,
   collect(edge.cluster) AS clusters, collect(edge.trust) AS trust,
   collect(edge.affinity) AS affinity, collect(coalesce(edge.learned, 1.0)) AS learned,

@@ -1,2 +1,2 @@
-MATCH (build:Build {number: $build}) USING INDEX build:Build(number)
+MATCH (build:Build {number: $build}) USING INDEX SEEK build:Build(number)
 SET build.trustEdges = COUNT { ()-[edge:TRUSTS {build: $build}]->() }

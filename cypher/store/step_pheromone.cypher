@@ -1,6 +1,6 @@
 // One small step up for the edges to chosen neighbours, and one down for the user's others.
 // Requests stop at a band round what feedback has left, and leave alone what lies beyond it.
-MATCH (user:User {key: $user})-[edge:TRUSTS {build: $build}]->(target) USING INDEX user:User(key)
+MATCH (user:User {key: $user})-[edge:TRUSTS {build: $build}]->(target) USING INDEX SEEK user:User(key)
 WITH user, edge, CASE
   WHEN target.key IN $chosen[toString(edge.cluster)] THEN 1 ELSE -1
 END AS direction

@@ -1,7 +1,7 @@
-MATCH (build:Build {number: $build}) USING INDEX build:Build(number)
+MATCH (build:Build {number: $build}) USING INDEX SEEK build:Build(number)
 SET build.placed = $revision
 WITH 1 AS once
 UNWIND $keys AS key
 MATCH (item:Item {key: key})-[edge:SIMILAR_TO|IN_CLUSTER {build: $build}]->()
-USING INDEX item:Item(key)
+USING INDEX SEEK item:Item(key)
 DELETE edge

@@ -82,14 +82,17 @@ def _split(
     ratings: Rows, item_clusters: Ints, one_mean: bool, wanted: Mask
 ) -> tuple[Ints, Ints, Ints, Floats, Rows]:
     starts, columns, values = ratings
-    room = 1
-    for item in columns:
-        room += wanted[np.uint32(item)]
+    room, has_some = 1, np.zeros(len(starts), np.bool_)
+    for user in range(len(starts) - 1):
+        before = room
+        for entry in range(np.uint64(starts[user]), np.uint64(starts[user + 1])):
+            room += wanted[np.uint32(columns[entry])]
+        has_some[user] = room > before
     users, clusters, sizes = np.empty((3, room), np.int32)
     means, bounds = np.empty(room), np.zeros(room + 1, np.int64)
     items, kept = np.empty(room, np.int32), np.empty(room, np.float32)
     seat = size = 0
-    for user in range(len(starts) - 1):
+    for user in np.flatnonzero(has_some):
         entry, stop, first_seat, overall = starts[user], starts[user + 1], seat, 0.0
         while entry < stop:
             first, cluster, total = entry, item_clusters[columns[entry]], 0.0

@@ -1,21 +1,54 @@
 """The routes that give lists. None of them changes anything."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Annotated, Any
+from collections.abc import Callable, Coroutine
+from functools import lru_cache, partial
+from typing import Annotated, Any, get_type_hints
 
-from fastapi import FastAPI, Query, Response
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 
 from graphrec.http.shapes import Listed, Listing, UserListing, VisitorListing
 from graphrec.recommender import Recommender
 from graphrec.results import Recommendation
 from graphrec.serving.request import FOR_SHOPPERS
 
+REPEATABLE = ("exclude", "history")
+QUERIES_REMEMBERED = 128
+
+
+class _ListRoute(APIRoute):
+    """Checks each distinct query string once: FastAPI's own check takes half as long as a list."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        shape = get_type_hints(self.endpoint)["listing"]
+
+        def check(query: bytes) -> Any:
+            given = QueryParams(query)
+            values = {k: given.getlist(k) if k in REPEATABLE else given[k] for k in given}
+            try:
+                return shape.model_validate(values)
+            except ValidationError as error:
+                faults = [fault | {"loc": ("query", *fault["loc"])} for fault in error.errors()]
+                raise RequestValidationError(faults) from None
+
+        checked = lru_cache(QUERIES_REMEMBERED)(check)
+
+        async def handle(request: Request) -> Any:
+            listing = checked(request.scope["query_string"])
+            return await self.endpoint(**request.path_params, listing=listing)
+
+        return handle
+
 
 def add_lists(app: FastAPI, shop: Recommender) -> None:
-    route = partial(app.get, response_model=list[Listed], tags=["lists"])
+    def route(path: str) -> Callable[[Callable[..., Any]], None]:
+        options: dict[str, Any] = {"response_model": list[Listed], "tags": ["lists"]}
+        return partial(app.router.add_api_route, path, route_class_override=_ListRoute, **options)
 
     @route("/users/{user_id:path}/recommendations")
     async def recommend(user_id: str, listing: Annotated[UserListing, Query()]) -> Response:

@@ -90,7 +90,7 @@ def _apply(
     if not fresh:
         return counts
     counts["new_users"] = nodes.create_missing("user", strangers, transaction, revision)
-    nodes.touch_users(transaction, users := np.array(list(fresh)), revision)
+    users = np.array(list(fresh))
     _write_likes(transaction, fresh)
     numbered = [
         (user, standing.given + place, given)
@@ -98,7 +98,9 @@ def _apply(
         for place, given in enumerate(events)
     ]
     if (update := updates.begin(transaction, revision)) is None:
-        stored.create_feedback(transaction, [(*event, Credit.none()) for event in numbered])
+        stored.create_feedback(
+            transaction, revision, [(*event, Credit.none()) for event in numbered]
+        )
         return counts
 
     def learn(trusting: "Trusting") -> None:
@@ -112,7 +114,9 @@ def _apply(
             for credit in crediting.credits(user, [given[:2] for given in events])
         ]
         events = zip(numbered, credits, strict=True)
-        stored.create_feedback(transaction, [(*event, credit) for event, credit in events])
+        stored.create_feedback(
+            transaction, revision, [(*event, credit) for event, credit in events]
+        )
         every = Credit._make(map(np.concatenate, zip(*credits, strict=True)))
         counts["credited_pairs"] = len(every.sources)
         passed = every.take(~np.isin(every.sources, users))

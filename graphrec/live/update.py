@@ -77,7 +77,8 @@ class Update:
         if not len(user_keys := np.unique(user_keys)):
             return
         kit, build = self._kit, self.stored.build.number
-        stated = [NONE] * 3 if kit.rule.by_cluster else read_follows(self.transaction, user_keys)
+        follows = self.stored.build.has_follows and not kit.rule.by_cluster
+        stated = read_follows(self.transaction, user_keys) if follows else [NONE] * 3
         facts = self._catch_up(user_keys)
         self._cover(user_keys, more_items, stated[1])
         ledger, overview = self.ledger, self.stored.overview
@@ -93,8 +94,8 @@ class Update:
         )
         ends = keys[graph.sources], keys[graph.targets]
         new = KeyedEdges(*ends, graph.clusters, graph.trust, graph.affinity, learned, passed)
-        edits.join_clusters(self.transaction, build, user_keys, active().take(chosen))
         ids, old = edits.read_edges(self.transaction, build, user_keys)
+        edits.join_clusters(self.transaction, build, user_keys, active().take(chosen))
         edits.replace_edges(self.transaction, build, ids, old, new, kit.rule.by_cluster)
         if kit.rule.by_cluster:
             rows = parts.cluster_order(ledger.votes.take(chosen), overview.item_clusters)

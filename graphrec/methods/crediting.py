@@ -8,7 +8,6 @@ import numpy as np
 from graphrec.engine.arrays import Ints, Rows, codes, positions
 from graphrec.engine.facts import Credit
 from graphrec.engine.graph import EVERY_CLUSTER
-from graphrec.engine.kernel import find_entries
 from graphrec.methods.model import ModelSlices, Surroundings
 from graphrec.methods.scoring import Ranker
 from graphrec.methods.trusting import Trusting
@@ -17,6 +16,8 @@ from graphrec.settings import Settings
 # A like also lays a trail to this many of the item's admirers, the most trusted ones. A trail
 # that grows strong enough becomes one of the user's edges.
 ADMIRERS = 100
+# Of the paths of several edges that lead to the item, the strongest so many are credited.
+LONGER_PATHS, WIDEST = 10, 1000
 # Against a like's step: that of a dislike, and that of each edge of a longer path.
 DISLIKE, FARTHER = -0.5, 0.1
 
@@ -32,27 +33,33 @@ class Crediting:
     votes: Rows
 
     def credits(self, user_key: int, verdicts: Sequence[tuple[int, bool]]) -> list[Credit]:
-        """For each item key and whether it was liked. The paths are those that a request just
-        before would have walked.
-        """
-        overview, step = self.model.overview, self.settings.feedback_step
-        if not step or not self.settings.trust:
+        """For each item key and whether it was liked. The paths are those of the stored graph."""
+        overview, settings = self.model.overview, self.settings
+        if not settings.feedback_step or not settings.trust:
             return [Credit.none()] * len(verdicts)
-        around, neighbours = Ranker(self.model, self.settings).neighbourhood(user_key)
-        voters = positions(self.user_keys, around.user_keys[neighbours.users])
+        items = overview.find(np.array([key for key, _ in verdicts])).tolist()
+        likers = [self._likers(item) for item in items]
+        ends = self.user_keys[np.unique(np.concatenate(likers))]
+        # Every path to a liker is wanted, not only those that would make the neighbourhood.
+        search = "exact" if settings.search == "ants" and settings.depth == 2 else settings.search
+        wide = settings.model_copy(update={"search": search, "neighbours": WIDEST})
+        around, neighbours = Ranker(self.model, wide).neighbourhood(user_key, ends)
+        reached, is_far = around.user_keys[neighbours.users], neighbours.paths[:, 1] >= 0
         user, credits = int(self.user_keys.searchsorted(user_key)), []
-        for key, liked in verdicts:
-            if (item := int(overview.find(np.array([key]))[0])) < 0:
-                credits.append(Credit.none())
-                continue
-            leads = np.isin(neighbours.clusters, [EVERY_CLUSTER, overview.item_clusters[item]])
-            leads &= voters >= 0
-            leads[leads] = find_entries(self.votes, voters[leads], np.full(leads.sum(), item)) >= 0
-            admirers = self.trusting.admirers(user, item, self.votes, ADMIRERS * liked)
-            amount = step if liked else step * DISLIKE
+        for (key, liked), item, own in zip(verdicts, items, likers, strict=True):
+            clusters = neighbours.clusters
+            leads = (clusters == EVERY_CLUSTER) | (clusters == overview.item_clusters[item])
+            leads &= positions(self.user_keys[own], reached) >= 0
+            leads[np.flatnonzero(leads & is_far)[LONGER_PATHS:]] = False
+            admirers = self.trusting.most_trusted(user, item, own, ADMIRERS) if liked else own[:0]
+            amount = settings.feedback_step * (1 if liked else DISLIKE)
             paths, others = neighbours.paths[leads], self.user_keys[admirers]
             credits.append(_credit(key, amount, around, paths, others))
         return credits
+
+    def _likers(self, item: int) -> Ints:
+        entries = np.flatnonzero(self.votes.columns == item)
+        return np.searchsorted(self.votes.starts, entries, "right") - 1
 
 
 def _credit(item: int, amount: float, around: Surroundings, paths: Ints, admirers: Ints) -> Credit:

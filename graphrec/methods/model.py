@@ -98,7 +98,8 @@ class ModelSlices(Protocol):
     @property
     def overview(self) -> Overview: ...
 
-    def around(self, user_key: int, depth: int) -> Surroundings: ...
+    def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
+        """Given the keys of `ends`, paths of the full depth to other users may be left out."""
 
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         """A row for each user of `around`, of which only those of `users` need be filled."""
@@ -121,7 +122,7 @@ class Model:
     user_rows: Mapping[str, Rows] = field(default_factory=dict)
     links: Links = field(default_factory=no_links)
 
-    def around(self, user_key: int, depth: int) -> Surroundings:
+    def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
         user = int(self.user_keys.searchsorted(user_key))
         is_known = user < len(self.user_keys) and self.user_keys[user] == user_key
         return Surroundings(self.user_keys, self.graph, user if is_known else -1)

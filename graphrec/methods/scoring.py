@@ -92,10 +92,12 @@ class Ranker:
     def voters(self, graph: TrustGraph, preferences: Rows) -> Voters:
         return Voters(graph, self.search, preferences, self.model.overview.item_clusters)
 
-    def neighbourhood(self, user_key: int) -> tuple[Surroundings, Neighbourhood]:
+    def neighbourhood(
+        self, user_key: int, ends: Ints | None = None
+    ) -> tuple[Surroundings, Neighbourhood]:
         search = self.search
         around = self.model.around(
-            user_key, max(search.depth, 2 * (search.indirect != NO_INDIRECT))
+            user_key, max(search.depth, 2 * (search.indirect != NO_INDIRECT)), ends
         )
         # Only a search by cluster asks what the user likes.
         asked = [] if search.across or around.user < 0 else [around.user]

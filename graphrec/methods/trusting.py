@@ -21,7 +21,6 @@ from graphrec.engine.arrays import (
 from graphrec.engine.credit import Trails, learned, on_edges
 from graphrec.engine.facts import Credit
 from graphrec.engine.graph import TrustGraph, main_clusters, trust_graph
-from graphrec.engine.kernel import find_entries
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Overview
 from graphrec.settings import Settings
@@ -133,17 +132,15 @@ class Trusting:
 
         return Trust(graph, factors, passed, active)
 
-    def admirers(self, user: int, item: int, votes: Rows, count: int) -> Ints:
-        """Those whom a chosen user trusts most, of the users who like one of their items."""
-        seats, cluster = self.seats, self.item_clusters[item : item + 1]
-        (seat,) = self._seats_of(np.array([user]), cluster).tolist()
-        raters = seats.raters.columns_of(item)
-        if seat < 0 or not count:
-            return raters[:0]
-        trust = direct.trust_from(seats, seat)[raters]
-        liking = find_entries(votes, seats.users[raters], np.full(len(raters), item)) >= 0
-        best = np.argsort(-trust * liking, kind="stable")[:count]
-        return seats.users[raters[best[(trust * liking)[best] > 0]]]
+    def most_trusted(self, user: int, item: int, others: Ints, count: int) -> Ints:
+        """Those of `others`, who all have an item, whom a chosen user trusts most there."""
+        users = np.append(others, user)
+        *seats, seat = self._seats_of(users, self.item_clusters[item : item + 1]).tolist()
+        if seat < 0 or -1 in seats:
+            return others[:0]
+        trust = direct.trust_from(self.seats, seat)[seats]
+        best = np.argsort(-trust, kind="stable")[:count]
+        return others[best[trust[best] > 0]]
 
     def _seats_of(self, users: Ints, clusters: Ints) -> Ints:
         return positions(self._seat_codes, codes(clusters * self.rule.by_cluster, users))

@@ -97,8 +97,8 @@ def write_items(transaction: Transaction, revision: int, items: Mapping[str, Des
         | {"available": is_available(item.attributes.get("available"))}
         for item in items.values()
     ]
-    before = transaction.nodes_created
     transaction.run("delete_has", keys=keys)
+    before = transaction.nodes_created
     concepts = [item.concepts for item in items.values()]
     transaction.run(
         "describe_items",

@@ -12,7 +12,7 @@ from graphrec.store.database import Database, Reader
 
 class Build(NamedTuple):
     """`built_at` is the revision at which it read the facts, and `placed` that at which an item
-    last joined it. `revision` is the graph's.
+    last joined it. `revision` and `has_follows` are the graph's.
     """
 
     number: int
@@ -22,6 +22,7 @@ class Build(NamedTuple):
     placed: int
     is_live: bool
     is_current: bool
+    has_follows: bool
     settings: dict[str, Any]
 
     @property

@@ -10,7 +10,7 @@ import neo4j
 from neo4j import exceptions
 
 from graphrec.errors import DatabaseError
-from graphrec.store.queries import query
+from graphrec.store.queries import chained, query
 
 Result = TypeVar("Result")
 
@@ -46,12 +46,30 @@ class Transaction(Reader):
         self.changed = False
         self.nodes_created = self.edges_created = 0
         self.on_commit: list[Callable[[], None]] = []
+        self._deferred: list[tuple[str, dict[str, Any]]] = []
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
-        return self.run(name, **parameters)
+        names, earlier = self._take_deferred()
+        return self.run_text(chained(names) + query(name), **earlier, **parameters)
 
     def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        self.flush()
         return self.run_text(query(name), **parameters)
+
+    def defer(self, name: str, /, **parameters: Any) -> None:
+        """Send a write that returns nothing along with the next read, which saves a round trip."""
+        self._deferred.append((name, parameters))
+
+    def flush(self) -> None:
+        names, parameters = self._take_deferred()
+        if names:
+            self.run_text(chained(names), **parameters)
+
+    def _take_deferred(self) -> tuple[tuple[str, ...], dict[str, Any]]:
+        deferred, self._deferred = self._deferred, []
+        numbered = enumerate(parameters for _, parameters in deferred)
+        merged = {f"q{n}_{key}": value for n, own in numbered for key, value in own.items()}
+        return tuple(name for name, _ in deferred), merged
 
     def run_text(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
         result = self._transaction.run(text, parameters)
@@ -93,6 +111,7 @@ class Database(Reader):
         def attempt() -> Result:
             with session.begin_transaction() as begun:
                 result = work(transaction := Transaction(begun))
+                transaction.flush()
             for action in transaction.on_commit:
                 action()
             return result
@@ -111,6 +130,7 @@ class Database(Reader):
             revision = transaction.run("step_revision", step=1)[0]["revision"]
             transaction.changed = False
             result = work(transaction, revision)
+            transaction.flush()
             if transaction.changed:
                 transaction.on_commit.append(lambda: setattr(self, "last_change", revision))
             else:

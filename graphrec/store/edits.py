@@ -58,7 +58,7 @@ def replace_edges(
     differs = np.array(old.take(before[stays])[2:]) != np.array(new.take(stays)[2:])
     changed = stays[differs.any(axis=0)]
     if gone.any() or len(changed) or len(stays) < len(before):
-        transaction.run(
+        transaction.defer(
             "edit_trusts",
             build=build,
             users=np.union1d(old.sources[gone], new.sources[changed]).tolist(),
@@ -73,7 +73,7 @@ def replace_edges(
 def join_clusters(transaction: Transaction, build: int, user_keys: Ints, active: Rows) -> None:
     """`active` has a row for each of `user_keys`: their global trust by cluster."""
     clusters, values = as_lists(active, active.columns), as_lists(active, active.values)
-    transaction.run(
+    transaction.defer(
         "join_clusters", build=build, users=user_keys.tolist(), clusters=clusters, values=values
     )
 
@@ -81,4 +81,4 @@ def join_clusters(transaction: Transaction, build: int, user_keys: Ints, active:
 def replace_packed(
     transaction: Transaction, build: int, name: str, keys: Ints, packed: list[bytes]
 ) -> None:
-    transaction.run("replace_packed", build=build, name=name, keys=keys.tolist(), bytes=packed)
+    transaction.defer("replace_packed", build=build, name=name, keys=keys.tolist(), bytes=packed)

@@ -85,6 +85,7 @@ def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
         values, spans = events[column].tolist(), pairwise(starts.tolist())
         return [values[a:b] if keep else None for (a, b), keep in zip(spans, kept, strict=True)]
 
+    transaction.flush()
     before = transaction.edges_created
     transaction.run(
         "create_rated",

@@ -74,7 +74,7 @@ def as_credit(entries: Sequence[tuple[int, Any, int, Any, int]]) -> Credit:
 
 
 def create_feedback(
-    transaction: Transaction, events: Sequence[tuple[int, int, Given, Credit]]
+    transaction: Transaction, revision: int, events: Sequence[tuple[int, int, Given, Credit]]
 ) -> None:
     """Each event comes with its user, its number among theirs, and its credit."""
 
@@ -94,13 +94,13 @@ def create_feedback(
         }
         for user, number, given, credit in events
     ]
-    transaction.run("create_feedback", events=rows)
+    transaction.defer("create_feedback", events=rows, revision=revision)
 
 
 def create_first_likes(transaction: Transaction, likes: Sequence[tuple[int, Given]]) -> None:
     """RATED edges for pairs that have none, each with one like."""
     if likes:
-        transaction.run(
+        transaction.defer(
             "create_rated",
             users=[user for user, _ in likes],
             items=[given.item for _, given in likes],

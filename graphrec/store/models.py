@@ -55,11 +55,12 @@ class StoredModel:
         found = self.reader.read("read_cluster_labels", build=self.build.number)
         return [row["label"] for row in found]
 
-    def around(self, user_key: int, depth: int) -> Surroundings:
+    def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
         user_keys = frontier = np.array([user_key], np.int64)
         hops = []
-        for _ in range(depth):
-            hops.append(edges := self._read_edges(frontier))
+        for hop in range(1, depth + 1):
+            narrowed = ends is not None and 1 < hop == depth and len(ends) < NODES
+            hops.append(edges := self._read_edges(frontier, ends if narrowed else None))
             frontier = np.setdiff1d(edges[1], user_keys)
             user_keys = np.union1d(user_keys, frontier)
         user = int(np.searchsorted(user_keys, user_key))
@@ -143,9 +144,9 @@ class StoredModel:
         )
         return _graph(user_keys, blocks)
 
-    def _read_edges(self, user_keys: Ints) -> list[Any]:
-        users = user_keys.tolist()
-        columns = self.reader.read_columns("read_trusts", build=self.build.number, users=users)
+    def _read_edges(self, sources: Ints, targets: Ints | None = None) -> list[Any]:
+        ends = {"users": sources.tolist(), "targets": None if targets is None else targets.tolist()}
+        columns = self.reader.read_columns("read_trusts", build=self.build.number, **ends)
         return [np.array(column, kind) for column, kind in zip(columns, EDGE_TYPES, strict=True)]
 
     def _read_parts(self, name: str) -> bytes:

@@ -9,6 +9,7 @@ from graphrec.store.database import Transaction
 
 def create_missing(role: str, ids: Sequence[str], transaction: Transaction, revision: int) -> int:
     """`role` is "user" or "item". Returns how many were new."""
+    transaction.flush()
     before = transaction.nodes_created
     if ids:
         transaction.run(f"merge_{role}s", keys=keys_of(ids).tolist(), ids=ids, revision=revision)
@@ -24,4 +25,4 @@ def touch_users(transaction: Transaction, user_keys: Ints, revision: int) -> Non
 def mark(role: str, transaction: Transaction, keys: Ints, revision: int) -> None:
     """Only their derived rows have changed."""
     if len(keys):
-        transaction.run(f"mark_{role}s", keys=keys.tolist(), revision=revision)
+        transaction.defer(f"mark_{role}s", keys=keys.tolist(), revision=revision)
