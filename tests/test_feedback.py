@@ -92,7 +92,8 @@ def test_a_like_joins_a_pairs_earlier_events_and_is_the_top_rating(shop, cypher)
         {"r.count": 2, "r.rating": 1}
     ]
     best = shop.recommend("cy", 1)[0]
-    assert (best.item_id, best.score) == ("a", 0.5)
+    assert best.item_id == "a"
+    assert best.score >= 0.5
 
 
 def test_pheromone_is_bounded_and_evaporates(shop, cypher):

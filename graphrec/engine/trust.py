@@ -92,7 +92,9 @@ def _split(
     means, bounds = np.empty(room), np.zeros(room + 1, np.int64)
     items, kept = np.empty(room, np.int32), np.empty(room, np.float32)
     seat = size = 0
-    for user in np.flatnonzero(has_some):
+    for user in range(len(starts) - 1):
+        if not has_some[user]:
+            continue
         entry, stop, first_seat, overall = starts[user], starts[user + 1], seat, 0.0
         while entry < stop:
             first, cluster, total = entry, item_clusters[columns[entry]], 0.0

@@ -140,7 +140,7 @@ class Trusting:
             return others[:0]
         trust = direct.trust_from(self.seats, seat)[seats]
         best = np.argsort(-trust, kind="stable")[:count]
-        return others[best[trust[best] > 0]]
+        return np.asarray(others[best[trust[best] > 0]])
 
     def _seats_of(self, users: Ints, clusters: Ints) -> Ints:
         return positions(self._seat_codes, codes(clusters * self.rule.by_cluster, users))
