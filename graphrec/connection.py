@@ -59,6 +59,11 @@ class Connection:
                 self._holds_graph = holds_graph(self.database)
             return self.database if self._holds_graph else None
 
+    def loaded(self) -> Database:
+        if (database := self.existing()) is None:
+            raise InputError("Nothing is loaded yet. Run `graphrec load FILE` first.")
+        return database
+
     def created(self) -> Database:
         with self._lock:
             if not self._holds_graph and not holds_graph(self.database):

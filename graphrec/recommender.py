@@ -10,6 +10,7 @@ from graphrec.connection import Connection
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, NoBuildError
 from graphrec.evaluation.protocol import Protocol
+from graphrec.explore.explorer import Explorer
 from graphrec.keys import keys_of
 from graphrec.live.updates import Updates
 from graphrec.progress import SILENT, Progress
@@ -26,7 +27,6 @@ from graphrec.server.choice import PathLike
 from graphrec.serving.request import Explain, as_id, as_ids, as_new_id, as_time, make_request
 from graphrec.settings import make_settings
 from graphrec.store.current import find_build
-from graphrec.store.database import Database
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +61,7 @@ def connect(
     return Recommender(connection, settings or {}, progress)
 
 
-class Recommender:
+class Recommender(Explorer):
     """A shop's graph. Threads may share one."""
 
     def __init__(self, connection: Connection, settings: Mapping[str, Any], progress: Progress):
@@ -133,7 +133,9 @@ class Recommender:
             verdicts, is_file = [make_verdict(user_id, item_id, liked, event_id, at)], False
         with self._changing():
             progress = self._workers.progress
-            return give_feedback(self._loaded(), verdicts, is_file, self._updates, progress)
+            return give_feedback(
+                self._connection.loaded(), verdicts, is_file, self._updates, progress
+            )
 
     def retract(
         self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None
@@ -143,14 +145,16 @@ class Recommender:
 
         event = None if event_id is None else as_new_id(event_id), as_time(at)
         with self._changing():
-            return retract(self._loaded(), as_id(user_id), as_id(item_id), *event, self._updates)
+            return retract(
+                self._connection.loaded(), as_id(user_id), as_id(item_id), *event, self._updates
+            )
 
     def forget(self, user_id: str) -> RemovalReport:
         """Erase a user's facts, edges and credit. Their old rows are skipped in later files."""
         from graphrec.live.removal import forget
 
         with self._changing():
-            return forget(self._loaded(), as_id(user_id), self._updates)
+            return forget(self._connection.loaded(), as_id(user_id), self._updates)
 
     def withdraw(self, item_ids: str | Sequence[str]) -> int:
         """Keep items out of every list. Returns how many were available before."""
@@ -173,7 +177,7 @@ class Recommender:
 
     def rebuild(self) -> BuildReport:
         """Build again, with the method and settings of the build that serves."""
-        current = find_build(self._loaded())
+        current = find_build(self._connection.loaded())
         return self.build(**(current.settings if current else {}))
 
     def warm(self, follow: bool = False) -> None:
@@ -186,7 +190,7 @@ class Recommender:
         if follow:
             from graphrec.serving.follower import Follower
 
-            self._loaded()
+            self._connection.loaded()
             self._follower = Follower(self._connection, self._settings, self._workers)
         else:
             self._read(lambda view: view)
@@ -322,15 +326,10 @@ class Recommender:
     def _set_available(self, ids: list[str], available: bool) -> int:
         from graphrec.store import catalogue, lookup
 
-        database = self._loaded()
+        database = self._connection.loaded()
         keys = lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
         with self._changing():
             return catalogue.set_available(database, keys, available)
-
-    def _loaded(self) -> Database:
-        if (database := self._connection.existing()) is None:
-            raise InputError("Nothing is loaded yet. Run `graphrec load FILE` first.")
-        return database
 
     def _experiment(self, protocol: Protocol) -> "Experiment":
         from graphrec.evaluation.experiment import Experiment

@@ -1,9 +1,15 @@
 """The command line: a thin face on the Python API."""
 
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from graphrec.cli.analyze import analyze, graphml
+from graphrec.cli.browse import browse
 from graphrec.cli.build import build
 from graphrec.cli.db import db
 from graphrec.cli.demo import demo
@@ -13,6 +19,7 @@ from graphrec.cli.load import load
 from graphrec.cli.options import shared_options
 from graphrec.cli.output import printable
 from graphrec.cli.predict import predict
+from graphrec.cli.query import paths, query
 from graphrec.cli.recommend import recommend
 from graphrec.cli.removal import forget, retract
 from graphrec.cli.serve import serve
@@ -24,10 +31,24 @@ from graphrec.cli.tune import tune
 from graphrec.errors import GraphrecError
 
 
+@contextmanager
+def _terminating_as_interrupting() -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does, which drops projections and half-written files."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with _terminating_as_interrupting():
+                return super().invoke(context)
         except GraphrecError as error:
             raise click.ClickException(printable(str(error))) from error
         except MemoryError:
@@ -45,6 +66,7 @@ for command in (
     *(demo, load, build, status, db),
     *(recommend, similar, predict, serve),
     *(feedback, retract, forget, withdraw, restore),
+    *(query, paths, browse, analyze, graphml),
     *(evaluate, tune, study),
 ):
     main.add_command(command)

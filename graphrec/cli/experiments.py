@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from graphrec.cli.files import replacing
+from graphrec.atomic import replacing
 from graphrec.cli.options import option_group
 from graphrec.cli.output import print_frame, printable
 from graphrec.evaluation.protocol import METRICS, SPLITS

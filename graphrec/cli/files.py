@@ -1,13 +1,12 @@
 """Tables written to files, whole or not at all."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from graphrec.atomic import replacing
 from graphrec.cli.output import print_frame
 from graphrec.errors import InputError
 
@@ -35,24 +34,6 @@ _WRITERS: dict[str, Callable[["pd.DataFrame", Path], None]] = {
     ),
     ".parquet": lambda table, path: table.to_parquet(path, index=False),
 }
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft that replaces `path` at the end. A bad path fails before the work starts."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"Cannot write {path}: it is not a file.")
-        draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666)
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 output_option = click.option(

@@ -28,7 +28,7 @@ def print_rows(rows: Sequence[Row], columns: Sequence[str], format: str) -> None
         print_json([{column: row[column] for column in columns} for row in rows])
     elif format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
+        writer.writerow(map(_inert, columns))
         writer.writerows([_inert(row[column]) for column in columns] for row in rows)
     else:
         click.echo("\n".join(table_lines(rows, columns)))
@@ -57,7 +57,10 @@ def print_json(value: object) -> None:
 
 def table_lines(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
     """A header, then one line per row. No cell is cut, so every id can be copied."""
-    cells = [list(columns), *([_cell(row[column]) for column in columns] for row in rows)]
+    cells = [
+        list(map(printable, columns)),
+        *([_cell(row[column]) for column in columns] for row in rows),
+    ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     numeric = [any(isinstance(row[column], int | float) for row in rows) for column in columns]
     lines = [
@@ -72,7 +75,14 @@ def table_lines(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
 
 def _cell(value: object) -> str:
     if isinstance(value, Mapping):
+        if "_labels" in value:
+            name = next((value[key] for key in ("label", "id", "name") if key in value), "")
+            return printable(f"({':'.join(value['_labels'])} {name})")
+        if "_type" in value:
+            return printable(f"[{value['_type']}]")
         return printable(", ".join(f"{k} {v}" for k, v in value.items() if v is not None))
+    if isinstance(value, list):
+        return "; ".join(map(_cell, value))
     if isinstance(value, float):
         return f"{value:.4f}"
     return "" if value is None else printable(str(value))
@@ -80,6 +90,8 @@ def _cell(value: object) -> str:
 
 def _inert(value: object) -> object:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return value
     return f"'{printable(value)}" if _FORMULA.match(value) else printable(value)

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from graphrec.atomic import replacing
 from graphrec.cli.experiments import data_options
-from graphrec.cli.files import replacing
 from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.output import print_frame, printable
 from graphrec.evaluation.protocol import METRICS

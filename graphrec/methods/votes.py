@@ -80,6 +80,11 @@ class Scale(NamedTuple):
             )
         return scale
 
+    @property
+    def middle(self) -> float:
+        """The least rating that is a like."""
+        return self.floor + LEAST_PREFERENCE * (self.high - self.floor)
+
     def normalised(self, given: Rows) -> Rows:
         return given.with_values(normalise(given.values, (self.low, self.high), self.mean))
 

@@ -39,6 +39,7 @@ def save_build(
         "trustEdges": len(model.graph.targets),
         # A build with a cut-off time is a record of the past.
         "live": bool(exhibits.kits) and not settings.until,
+        "likedFrom": exhibits.kits["user kit"].yardstick.scale.middle if exhibits.kits else None,
     }
     begun = database.change(lambda change, _: change.run("begin_build", properties=properties))
     build: int = begun[0]["number"]

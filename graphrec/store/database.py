@@ -84,6 +84,7 @@ class Transaction(Reader):
 class Database(Reader):
     def __init__(self, driver: neo4j.Driver, name: str | None, uri: str | None) -> None:
         self.driver, self.name, self.uri = driver, name, uri
+        self.auth: tuple[str, str] | None = None
         self.last_change = 0
 
     @classmethod
@@ -98,11 +99,13 @@ class Database(Reader):
                 "The Neo4j address is not valid. Write it as bolt://HOST:PORT or neo4j://HOST:PORT,"
                 " and give the user name and password apart."
             ) from None
-        return cls(driver, name, uri)
+        database = cls(driver, name, uri)
+        database.auth = auth
+        return database
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One round trip. A server that is down is reported at once."""
-        with self._session(neo4j.READ_ACCESS) as session:
+        with self.session(neo4j.READ_ACCESS) as session:
             return _despite_rivals(lambda: list(session.run(query(name), parameters)))
 
     def transact(self, work: Callable[[Transaction], Result]) -> Result:
@@ -116,7 +119,7 @@ class Database(Reader):
                 action()
             return result
 
-        with self._session(neo4j.WRITE_ACCESS) as session:
+        with self.session(neo4j.WRITE_ACCESS) as session:
             return _despite_rivals(attempt)
 
     def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -141,7 +144,7 @@ class Database(Reader):
         return self.transact(numbered)
 
     @contextmanager
-    def _session(self, access: str) -> Iterator[neo4j.Session]:
+    def session(self, access: str) -> Iterator[neo4j.Session]:
         where = f"Neo4j at {self.uri}" if self.uri else "Neo4j"
         try:
             with self.driver.session(

@@ -1,0 +1,19 @@
+// Users through whom paths cross clusters: trusted in one, they trust in another.
+// It looks at the 500 users who are active in the most clusters.
+// $limit = 10: the most users
+MATCH (build:Build {current: true})
+MATCH (user:User)
+WITH build, user ORDER BY COUNT { (user)-[:ACTIVE_IN]->() } DESC LIMIT 500
+WITH build, user,
+  COLLECT { MATCH (user)<-[e:TRUSTS {build: build.number}]-() RETURN DISTINCT e.cluster } AS inward,
+  COLLECT { MATCH (user)-[e:TRUSTS {build: build.number}]->() RETURN DISTINCT e.cluster } AS outward
+WITH build, user, inward, outward,
+  size(inward) * size(outward) - size([id IN inward WHERE id IN outward]) AS crossings
+WHERE crossings > 0
+WITH * ORDER BY crossings DESC, user.id LIMIT $limit
+RETURN user.id AS user, crossings, size(inward) AS trusted_in, size(outward) AS trusts_in,
+  COLLECT {
+    MATCH path = (user)-[:ACTIVE_IN {build: build.number}]->(cluster)
+    WHERE cluster.id IN inward + outward
+    RETURN path LIMIT 10
+  } AS graph

@@ -1,0 +1,1 @@
+"""Looking at the graph: named queries, Browser, Graph Data Science, and exports for notebooks."""

@@ -1,0 +1,101 @@
+"""Running a named query or any Cypher, with results as plain values."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from neo4j.graph import Node, Path, Relationship
+from neo4j.spatial import Point
+from neo4j.time import Duration
+
+from graphrec.errors import InputError, UnknownIdError, unknown
+from graphrec.explore.library import NamedQuery, find_query
+from graphrec.keys import keys_of
+from graphrec.store import lookup
+from graphrec.store.current import read_current
+from graphrec.store.database import Database
+from graphrec.store.free_queries import Answer, run_query
+
+# A named query's column of this name is only there for Browser to draw.
+DRAWN = "graph"
+ROLES = {"user": "user", "other": "user", "item": "item"}
+
+
+def ask(database: Database, query: str, parameters: Mapping[str, Any], write: bool) -> Answer:
+    if named := find_query(query):
+        found = ask_named(database, named, parameters)
+        return found._replace(columns=[name for name in found.columns if name != DRAWN])
+    for key in parameters:
+        if not re.search(rf"\$`?{re.escape(key)}\b", query):
+            raise InputError(f"The query has no parameter ${key}.")
+    return run_query(database, query, parameters, "write" if write else "check")
+
+
+def ask_named(database: Database, named: NamedQuery, given: Mapping[str, Any]) -> Answer:
+    values = checked(database, named, given)
+    while True:
+        build = read_current(database).identity if ":Build" in named.text else None
+        found = run_query(database, named.text, values, "read")
+        if build is None or read_current(database).identity == build:
+            return found
+
+
+def checked(database: Database, named: NamedQuery, given: Mapping[str, Any]) -> dict[str, Any]:
+    """All its parameters. An id that names nothing is an error, not an empty answer."""
+    values = named.arguments(given)
+    for key in (key for key in values if key in ROLES):
+        if not len(lookup.known_keys(database, ROLES[key], keys_of([values[key]]))):
+            raise unknown(ROLES[key], values[key])
+    if "cluster" in values:
+        check_cluster(database, values["cluster"])
+    return values
+
+
+def check_cluster(database: Database, cluster: object) -> None:
+    count = len(database.read("read_cluster_labels", build=read_current(database).number))
+    if str(cluster) not in map(str, range(count)):
+        raise UnknownIdError(
+            f"There is no cluster {cluster!r}. `graphrec query clusters` lists them."
+        )
+
+
+def parse_parameters(assignments: Iterable[tuple[str, str]], query: str) -> dict[str, Any]:
+    """A value is JSON if it can be, except where it is an id, so that user 7 is "7"."""
+
+    def value(key: str, text: str) -> Any:
+        looked_up = rf":(User|Item)\s*\{{\s*id\s*:\s*\${re.escape(key)}\b"
+        if (
+            find_query(query)
+            or key in (*ROLES, "id")
+            or key.endswith("_id")
+            or re.search(looked_up, query)
+        ):
+            return text
+        try:
+            return json.loads(text, parse_constant=str)
+        except (ValueError, RecursionError):
+            return text
+
+    return {key: value(key, text) for key, text in assignments}
+
+
+def plain(value: Any) -> Any:
+    """As JSON has it. A node or an edge is its properties, beside `_labels` or `_type`."""
+    if isinstance(value, Node):
+        return {"_labels": sorted(value.labels), **plain(dict(value))}
+    if isinstance(value, Relationship):
+        return {"_type": value.type, **plain(dict(value))}
+    if isinstance(value, Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return plain([value.start_node, *(part for step in steps for part in step)])
+    if isinstance(value, dict):
+        return {key: plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple) and not isinstance(value, Duration | Point):
+        return list(map(plain, value))
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value if isinstance(value, str | int | float | None) else str(value)
