@@ -11,8 +11,10 @@ from typing import Any
 from graphrec.errors import InputError
 from graphrec.loaders.reading import roles
 from graphrec.loaders.reading.cells import COLLECTIONS, NOT_UTF8, cell_text, ids, texts
+from graphrec.loaders.reading.options import Reading
 from graphrec.loaders.reading.sources import Source, open_table
-from graphrec.loaders.reading.table import Column, Table, shown
+from graphrec.loaders.reading.table import Column, Table
+from graphrec.loaders.reading.wording import shown
 
 Value = str | list[str] | None
 Attributes = dict[str, Value]
@@ -28,43 +30,80 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\[+\s*(["'].*["']\s*)?\]+""", re.DOTALL)
 
 
-def read_catalogue(source: Source) -> dict[str, Attributes]:
+def read_catalogue(source: Source, reading: Reading | None = None) -> dict[str, Attributes]:
     """Each item's attributes by its id. The title column, if there is one, is called `title`."""
-    table = open_table(source, (roles.CATALOGUE_ITEM,))
+    table = open_table(source, reading, (roles.CATALOGUE_ITEM,), (roles.TITLE,))
     id_column = table.require(roles.CATALOGUE_ITEM)
     columns = _attribute_columns(table, id_column)
-    values = [_values(column, is_title=name == "title") for name, column in columns.items()]
+    values = [attribute_values(column, name == "title") for name, column in columns.items()]
     item_ids = ids(id_column).tolist()
-    items: dict[str, Attributes] = {}
-    for row, (item_id, *cells) in enumerate(zip(item_ids, *values, strict=True)):
-        attributes = {k: v for k, v in zip(columns, cells, strict=True) if v is not UNSAID}
-        known = items.setdefault(item_id, attributes)
-        if known is not attributes and known != attributes:
-            name = next(name for name in columns if known.get(name, 0) != attributes.get(name, 0))
-            id_column.fail(
-                row,
-                f"is also on {table.place(item_ids.index(item_id))}, where {name} is "
-                f"{shown(known.get(name) or '')}, not {shown(attributes.get(name) or '')}. "
-                "Keep one row for each item, with several values as a|b or a list.",
-            )
-    if _TOTAL.fullmatch(item_ids[-1]) and not items[item_ids[-1]].get("title"):
-        id_column.fail(len(item_ids) - 1, "is a spreadsheet's total, not an item. Remove the row.")
+    rows = [
+        {name: value for name, value in zip(columns, cells, strict=True) if value is not UNSAID}
+        for _, *cells in zip(item_ids, *values, strict=True)
+    ]
+    is_total = _TOTAL.fullmatch(item_ids[-1]) and not rows[-1].get("title")
+    if is_total and not table.request.reading.exact:
+        id_column.refuse_rows(
+            [len(rows) - 1], "is a spreadsheet's total, not an item. Remove the row."
+        )
+    items = _one_row_each(id_column, item_ids, rows)
+    table.report([column.name for column in columns.values()])
     return items
 
 
+def _one_row_each(
+    id_column: Column, item_ids: list[str], rows: list[Attributes]
+) -> dict[str, Attributes]:
+    """Each item's first row. A later one that differs from it is at fault."""
+    table = id_column.table
+    first: dict[str, int] = {}
+    conflicts = []
+    for row in table.good.nonzero()[0].tolist():
+        known = first.setdefault(item_ids[row], row)
+        if known != row and rows[known] != rows[row]:
+            conflicts.append(row)
+
+    def problem(row: int) -> str:
+        known = first[item_ids[row]]
+        old, new = rows[known], rows[row]
+        name = next(name for name in old | new if old.get(name, 0) != new.get(name, 0))
+        return (
+            f"is also on {table.place(known)}, where {name} is {shown(old.get(name) or '')}, "
+            f"not {shown(new.get(name) or '')}. "
+            "Keep one row for each item, with several values as a|b or a list."
+        )
+
+    id_column.refuse_rows(conflicts, problem)
+    return {item_id: rows[row] for item_id, row in first.items()}
+
+
 def _attribute_columns(table: Table, id_column: Column) -> dict[str, Column]:
-    title = table.find(roles.TITLE)
+    request = table.request
+    # An export calls its title `title`, so a `name` in it is just an attribute.
+    title = None if request.reading.exact and "title" not in table.frame else table.use(roles.TITLE)
     columns: dict[str, Column] = {}
     for column in table.columns():
-        name = "title" if title and column.name == title.name else column.name.strip().lower()
-        if name in columns:
-            raise InputError(f"{table.source} has two columns named {shown(name)}. Rename one.")
-        if column.name != id_column.name and not _UNNAMED.fullmatch(name):
+        name = attribute_name(column, title is not None and column.name == title.name)
+        # A column called `title` that is not the title has no other name to go by.
+        displaced = name == "title" and (title is None or column.name != title.name)
+        if column.name != id_column.name and not _UNNAMED.fullmatch(name) and not displaced:
+            if name in columns:
+                raise InputError(
+                    f"{request.source} has two columns named {shown(name)}. Rename one."
+                )
             columns[name] = column
     return columns
 
 
-def _values(column: Column, is_title: bool) -> list[Value]:
+def attribute_name(column: Column, is_title: bool) -> str:
+    if is_title:
+        return "title"
+    return column.name if column.table.request.reading.exact else column.name.strip().lower()
+
+
+def attribute_values(column: Column, is_title: bool) -> list[Value]:
+    if column.table.request.reading.exact:
+        return [_as_it_is(cell) for cell in column.cells.tolist()]
     split = column.table.lists_in_text and not is_title
     if column.cells.dtype.kind in "iu" or column.cells.dtype == "str":
         # Most columns repeat a few texts, so each is worked out once.
@@ -72,14 +111,23 @@ def _values(column: Column, is_title: bool) -> list[Value]:
         known = [_value(text, split) for text in distinct.tolist()]
         values = [known[row] for row in rows.tolist()]
     else:
-        values = []
+        values, broken = [None] * len(column.cells), []
         for row, cell in enumerate(column.cells.array):
             try:
-                values.append(UNSAID if cell is UNSAID else _value(cell, split))
+                values[row] = UNSAID if cell is UNSAID else _value(cell, split)
             except UnicodeError:
-                column.fail(row, NOT_UTF8)
+                broken.append(row)
+        column.refuse_rows(broken, NOT_UTF8)
     as_own = " ".join if is_title else list
     return [as_own(value) if isinstance(value, list) else value for value in values]
+
+
+def _as_it_is(cell: object) -> Value:
+    if isinstance(cell, str) or cell is UNSAID:
+        return cell
+    if isinstance(cell, COLLECTIONS):
+        return [member if isinstance(member, str) else cell_text(member) for member in cell]
+    return cell_text(cell) or None
 
 
 def _value(cell: object, split: bool) -> Value:

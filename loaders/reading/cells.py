@@ -59,14 +59,17 @@ def texts(column: Column) -> "pd.Series[str]":
         rows, distinct = pd.factorize(cells.array, use_na_sentinel=False)
     else:
         rows, distinct = np.arange(len(cells)), cells.to_numpy(object)
-    values = []
+    values, several, broken = [b""] * len(distinct), [], []
     for position, cell in enumerate(distinct):
         if isinstance(cell, COLLECTIONS):
-            column.refuse(rows == position, "holds several values. Give each its own row.")
+            several.append(position)
+            continue
         try:
-            values.append(cell_text(cell).encode())
+            values[position] = cell_text(cell).encode()
         except UnicodeError:
-            column.refuse(rows == position, NOT_UTF8)
+            broken.append(position)
+    column.refuse(np.isin(rows, several), "holds several values. Give each its own row.")
+    column.refuse(np.isin(rows, broken), NOT_UTF8)
     known = pd.array(pa.array(values, pa.large_string()), dtype="str")
     return pd.Series(known.take(rows), cells.index)
 
@@ -74,6 +77,8 @@ def texts(column: Column) -> "pd.Series[str]":
 def ids(column: Column) -> "pd.Series[str]":
     values = texts(column)
     column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
+    if column.table.request.reading.exact:
+        return values
     rounded = "has lost digits by being stored as a number. Export the ids again as text."
     if isinstance(column.cells.dtype, pd.StringDtype):
         if any((raw == ord("+")).any() for raw in _raw_bytes(values)):
@@ -132,7 +137,7 @@ def numbers(column: Column) -> Floats:
             np.isnan(result) & (values != "").to_numpy()[rows],
             "is not a number. Write one such as 4 or 4.5, or leave the cell empty.",
         )
-        column.refuse(
+        column.stop(
             _maybe_thousands(values)[rows],
             "could be a decimal or thousands. Write numbers with a decimal point only.",
         )

@@ -18,22 +18,24 @@ _UNAMBIGUOUS = (
         for year in ("%Y", "%y")
     ),
 )
-# Day first, month first, and a two-digit year first.
-_ORDERS = (("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y"), ("%y %m %d",))
+_ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
 _PADDING = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b")
 
 
-def day_readings(texts: Sequence[str]) -> Floats:
+def day_readings(texts: Sequence[str], order: str | None) -> Floats:
     """Epoch milliseconds, NaN for no day: a row for each order that fits the most texts.
 
-    One 20/09/2018 thus settles how to read 01/02/2018 in the same column.
+    One 20/09/2018 thus settles how to read 01/02/2018 in the same column. The given order
+    settles only what the texts leave open, since one option serves several files.
     """
     words = [_words(text) for text in texts]
     certain = np.array([_day(text, _UNAMBIGUOUS) for text in words])
     readings = np.tile(certain, (len(_ORDERS), 1))
     for position in np.flatnonzero(np.isnan(certain)):
-        readings[:, position] = [_day(words[position], forms) for forms in _ORDERS]
+        readings[:, position] = [_day(words[position], forms) for forms in _ORDERS.values()]
     fitted = np.isfinite(readings).sum(axis=1)
+    if order and fitted[given := list(_ORDERS).index(order)] == fitted.max():
+        return readings[[given]]
     best: Floats = readings[fitted == fitted.max()]
     return best
 

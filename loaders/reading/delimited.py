@@ -8,9 +8,9 @@ import pandas as pd
 
 from graphrec.loaders.reading.cells import trimmed
 from graphrec.loaders.reading.layouts import Layout
-from graphrec.loaders.reading.roles import Role
+from graphrec.loaders.reading.request import Request
 from graphrec.loaders.reading.rows import Shape, split_rows
-from graphrec.loaders.reading.table import Table, missing_column
+from graphrec.loaders.reading.table import Table
 
 _SEPARATORS = "\t;,| "  # in order of preference, where a header holds several
 _UNIT_SEPARATOR = "\x1f"
@@ -18,34 +18,37 @@ _HEADER_WITHIN_BYTES = 16_384
 _HEADER_WITHIN_LINES = 30
 
 
-def read_with_header(source: str, data: bytes, required: Sequence[Role]) -> Table:
-    shape = _find_header(data, required)
-    for role in required:  # before the rows, whose faults would hide this one
-        if not role.candidates(shape.columns):
-            raise missing_column(source, role, shape.columns)
-    return Table(source, _data_rows(source, data, shape), lists_in_text=True)
+def read_with_header(request: Request, data: bytes) -> Table:
+    shape = _find_header(data, request)
+    request.check_header(shape.columns)  # before the rows, whose faults would hide this one
+    form = "TSV" if shape.separator == "\t" else f"CSV, separated by {shape.separator!r}"
+    return Table(request, _data_rows(request.source, data, shape), form, lists_in_text=True)
 
 
-def read_with_layout(source: str, data: bytes, layout: Layout) -> Table:
+def read_with_layout(request: Request, data: bytes, layout: Layout) -> Table:
     separator, genres = layout.separator, layout.genre_flags
     if len(separator) > 1:  # the parsers take one character
         data = data.replace(separator.encode(), _UNIT_SEPARATOR.encode())
         separator = _UNIT_SEPARATOR
-    frame = _data_rows(source, data, Shape(layout.columns + genres, separator, quote=""))
+    frame = _data_rows(request.source, data, Shape(layout.columns + genres, separator, quote=""))
     if genres:
         flags = (frame[list(genres)].apply(trimmed) == "1").to_numpy()
         names = ["|".join(compress(genres, row)) for row in flags]
         frame = frame[list(layout.columns)].assign(genres=names)
-    return Table(source, frame, lists_in_text=True)
+    return Table(request, frame, lists_in_text=True)
 
 
-def _find_header(data: bytes, required: Sequence[Role]) -> Shape:
+def _find_header(data: bytes, request: Request) -> Shape:
     """The first line that names the required columns, or else comes closest."""
+    required = request.required
     lines = data[:_HEADER_WITHIN_BYTES].splitlines(keepends=True)[:_HEADER_WITHIN_LINES]
     seen: list[tuple[tuple[int, bool], Shape]] = []
     for count in range(1, len(lines) + 1):
         shape = _last_as_header(lines[:count])
-        named, width = sum(bool(role.candidates(shape.columns)) for role in required), _width(shape)
+        named, width = (
+            sum(bool(request.candidates(role, shape.columns)) for role in required),
+            _width(shape),
+        )
         # One cell such as "Movie" does not make a header of a row under a line as wide as itself.
         if named == 1 and any(_width(above) >= max(width, 2) for _, above in seen):
             continue

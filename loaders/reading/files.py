@@ -47,29 +47,31 @@ def unpack(source: str) -> tuple[str, bytes]:
     return name, data.removeprefix(codecs.BOM_UTF8)
 
 
-def as_utf8(source: str, data: bytes, encoding: str = "utf-8") -> bytes:
+def as_utf8(source: str, data: bytes, given: str | None, usual: str = "utf-8") -> bytes:
     """Text checked against its encoding. It stays bytes, which large files need for speed."""
+    encoding = given or usual
+    if given or not data.isascii():
+        try:
+            text = data.decode(encoding)
+            if encoding != "utf-8":
+                data = text.encode().removeprefix(codecs.BOM_UTF8)
+        except UnicodeError as error:
+            raise _not_text(source, data, getattr(error, "start", 0), encoding) from None
+        if not given and usual == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
+            raise InputError(
+                f"{source} holds UTF-8, but files of this name are read as Latin-1. "
+                "Give --encoding utf-8."
+            )
     if b"\0" in data:  # valid UTF-8, but the mark of UTF-16 and of binary files
-        raise _not_text(source, data, data.index(0))
-    if data.isascii():
-        return data
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise _not_text(source, data, error.start) from None
-    if encoding == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
-        raise InputError(
-            f"{source} holds UTF-8, but MovieLens files of this name are read as Latin-1. "
-            "Use the original file, or save it as CSV with a header."
-        )
-    return data if encoding == "utf-8" else text.encode()
+        raise _not_text(source, data, data.index(0), encoding)
+    return data
 
 
-def _not_text(source: str, data: bytes, position: int) -> InputError:
+def _not_text(source: str, data: bytes, position: int, encoding: str) -> InputError:
     line = len(data[: position + 1].splitlines())
     return InputError(
-        f"{source}, line {line}: byte {data[position]:#04x} is not UTF-8 text. "
-        "Save the file as UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
+        f"{source}, line {line}: byte {data[position]:#04x} is not {encoding.upper()} text. "
+        "Save the file as UTF-8, or name its encoding, such as --encoding cp1252 or utf-16."
     )
 
 

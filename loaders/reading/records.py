@@ -7,13 +7,16 @@ from collections.abc import Iterator
 import pandas as pd
 
 from graphrec.errors import InputError
-from graphrec.loaders.reading.table import Table, shown
+from graphrec.loaders.reading.request import Request
+from graphrec.loaders.reading.table import Table
+from graphrec.loaders.reading.wording import shown
 
 _WAY_OUT = "The file must hold one JSON object on each line, or one array of objects."
 _CONTENT = re.compile(r"\S")
 
 
-def read_records(source: str, text: str) -> Table:
+def read_records(request: Request, text: str) -> Table:
+    source = request.source
     values = list(_values(source, text))
     unit = "line"
     if len(values) == 1 and isinstance(array := values[0][1], list):
@@ -23,7 +26,7 @@ def read_records(source: str, text: str) -> Table:
             raise InputError(f"{source}, {unit} {number}: {shown(value)} is no object. {_WAY_OUT}")
     # As objects, whole numbers beside a null do not become floats and lose digits.
     frame = pd.DataFrame([row for _, row in values], [number for number, _ in values], dtype=object)
-    return Table(source, frame, unit)
+    return Table(request, frame, "JSON", unit)
 
 
 def _values(source: str, text: str) -> Iterator[tuple[int, object]]:

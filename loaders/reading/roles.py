@@ -11,12 +11,22 @@ def name_key(name: str) -> str:
     return re.sub(r"(?<=\w)\s*\(.*\)|[\W_]", "", name).casefold()
 
 
+def name_words(name: str) -> str:
+    """`productTitle` and `Product_title` as `product title`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
+
+
 @dataclass(frozen=True)
 class Role:
     """A purpose for a column. A name in an earlier group wins; two in one group are a conflict."""
 
+    key: str
     meaning: str
     groups: tuple[str, ...]  # each holds names separated by spaces
+
+    @property
+    def nameable(self) -> bool:
+        return self.key in NAMEABLE
 
     @cached_property
     def names(self) -> list[str]:
@@ -38,6 +48,7 @@ class Role:
 
 
 USER = Role(
+    "user",
     "user id",
     (
         "user_id",
@@ -47,6 +58,7 @@ USER = Role(
     ),
 )
 ITEM = Role(
+    "item",
     "item id",
     (
         "item_id",
@@ -56,13 +68,15 @@ ITEM = Role(
     ),
 )
 # A bare `id` is the item only in a catalogue, where `product` beside it is more likely a name.
-CATALOGUE_ITEM = Role(ITEM.meaning, (*ITEM.groups[:-1], "id", ITEM.groups[-1]))
+CATALOGUE_ITEM = Role("catalogue_item", ITEM.meaning, (*ITEM.groups[:-1], "id", ITEM.groups[-1]))
 TITLE = Role(
+    "title",
     "title",
     ("title", "product_title item_title movie_title", "product_name prod_name item_name", "name"),
 )
-RATING = Role("rating", ("rating", "ratings stars star_rating overall", "score"))
+RATING = Role("rating", "rating", ("rating", "ratings stars star_rating overall", "score"))
 TIME = Role(
+    "time",
     "time",
     (
         "at",
@@ -72,18 +86,20 @@ TIME = Role(
         "time review_time",
     ),
 )
-CLOCK = Role("time of day", ("time",))
+CLOCK = Role("clock", "time of day", ("time",))
 KIND = Role(
+    "kind",
     "kind of event",
     ("kind", "event_type interaction_type behavior_type", "event action", "type"),
 )
 # Order and transaction numbers are left out: all the lines of a basket share one.
-EVENT = Role("event id", ("event_id", "interaction_id review_id"))
-LIKED = Role("verdict", ("liked", "like is_liked feedback verdict"))
-REVIEW = Role("review", ("review", "review_text review_body", "text comment"))
-RANK = Role("rank", ("rank", "position"))
-SCORE = Role("score", ("score", "prediction", "rating"))
+EVENT = Role("event_id", "event id", ("event_id", "interaction_id review_id"))
+LIKED = Role("liked", "verdict", ("liked", "like is_liked feedback verdict"))
+REVIEW = Role("review", "review", ("review", "review_text review_body", "text comment"))
+RANK = Role("rank", "rank", ("rank", "position"))
+SCORE = Role("score", "score", ("score", "prediction", "rating"))
 GROUP = Role(
+    "group",
     "product group",
     (
         "item_group_id product_group_id group_id",
@@ -92,6 +108,7 @@ GROUP = Role(
     ),
 )
 TRUSTER = Role(
+    "truster",
     "trusting user",
     (
         "truster truster_id trustor trustor_id follower follower_id source source_id from",
@@ -99,6 +116,7 @@ TRUSTER = Role(
     ),
 )
 TRUSTED = Role(
+    "trusted",
     "trusted user",
     (
         "trusted_id trusted trustee trustee_id followee followee_id followed_id follows "
@@ -106,4 +124,24 @@ TRUSTED = Role(
         "friend_id friend",
     ),
 )
-WEIGHT = Role("weight", ("weight", "trust trust_value value"))
+WEIGHT = Role("weight", "weight", ("weight", "trust trust_value value"))
+
+# The roles whose column the user may name.
+NAMEABLE = tuple(
+    role.key
+    for role in (
+        USER,
+        ITEM,
+        RATING,
+        TIME,
+        KIND,
+        EVENT,
+        REVIEW,
+        TITLE,
+        LIKED,
+        TRUSTER,
+        TRUSTED,
+        WEIGHT,
+        CATALOGUE_ITEM,
+    )
+)

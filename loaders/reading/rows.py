@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphrec.errors import InputError
-from graphrec.loaders.reading.table import shown
+from graphrec.loaders.reading.wording import shown
 
 _LONGEST_CELL = 2**24
 

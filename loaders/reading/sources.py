@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
@@ -11,47 +10,54 @@ from graphrec.errors import InputError
 from graphrec.loaders.reading.delimited import read_with_header, read_with_layout
 from graphrec.loaders.reading.files import as_utf8, unpack
 from graphrec.loaders.reading.layouts import find_layout
+from graphrec.loaders.reading.options import Reading
 from graphrec.loaders.reading.records import read_records
+from graphrec.loaders.reading.request import Request
 from graphrec.loaders.reading.roles import Role
 from graphrec.loaders.reading.table import Table
 
 Source = str | os.PathLike[str] | pd.DataFrame
 
 
-def open_table(source: Source, required: Sequence[Role]) -> Table:
+def open_table(
+    source: Source, reading: Reading | None, required: Sequence[Role], optional: Sequence[Role] = ()
+) -> Table:
     """A table that has the required columns and at least one row."""
     if isinstance(source, pd.DataFrame):
-        table = replace(
-            _numbered(source.attrs.get("source", "The DataFrame"), source), lists_in_text=True
-        )
+        name = source.attrs.get("source", "The DataFrame")
     elif isinstance(source, str | os.PathLike):
-        table = _read_file(os.fspath(source), required)
+        name = os.fspath(source)
     else:
         raise InputError(f"Cannot read a {type(source).__name__}. Give a path or a DataFrame.")
+    request = Request(name, reading or Reading(), required, optional)
+    if isinstance(source, pd.DataFrame):
+        table = Table(request, _numbered(source), "DataFrame", "row", lists_in_text=True)
+    else:
+        table = _read_file(request)
     if table.frame.shape[1]:
-        for role in required:
-            table.require(role)
+        request.check_header(list(table.frame.columns))
     if table.frame.empty:
-        raise InputError(f"{table.source} has no data rows. Check that it was saved in full.")
+        table.report()  # which refuses it
     return table
 
 
-def _read_file(source: str, required: Sequence[Role]) -> Table:
+def _read_file(request: Request) -> Table:
+    source, encoding = request.source, request.reading.encoding
     name, data = unpack(source)
     if not data or data.isspace():
-        return Table(source, pd.DataFrame())
+        return Table(request, pd.DataFrame())
     if name.endswith((".parquet", ".pq")):
-        return _read_parquet(source, data)
+        return Table(request, _numbered(_read_parquet(source, data)), "Parquet", "row")
     if name.endswith((".xlsx", ".xls", ".ods")):
         raise InputError(f"{source} is a workbook. Save the sheet as 'CSV UTF-8' and give that.")
     if name.endswith((".json", ".jsonl", ".ndjson")):
-        return read_records(source, as_utf8(source, data).decode())
+        return read_records(request, as_utf8(source, data, encoding).decode())
     if layout := find_layout(name, data):
-        return read_with_layout(source, as_utf8(source, data, layout.encoding), layout)
-    return read_with_header(source, as_utf8(source, data), required)
+        return read_with_layout(request, as_utf8(source, data, encoding, layout.encoding), layout)
+    return read_with_header(request, as_utf8(source, data, encoding))
 
 
-def _read_parquet(source: str, data: bytes) -> Table:
+def _read_parquet(source: str, data: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
@@ -62,14 +68,14 @@ def _read_parquet(source: str, data: bytes) -> Table:
         )
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{source} is not readable Parquet ({error}). Write it again.") from None
-    return _numbered(source, frame)
+    return frame
 
 
-def _numbered(source: str, frame: pd.DataFrame) -> Table:
+def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
     """A named index, as after `set_index("item_id")`, counts as a column."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if levels:
         frame = frame.reset_index(levels)
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return Table(source, frame.dropna(how="all"), "row")
+    return frame.dropna(how="all")

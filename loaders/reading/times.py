@@ -14,6 +14,8 @@ from graphrec.loaders.reading.cells import (
     spellings,
 )
 from graphrec.loaders.reading.days import day_readings
+from graphrec.loaders.reading.options import Reading
+from graphrec.loaders.reading.request import Request
 from graphrec.loaders.reading.table import Column, Table
 
 _WAY_OUT = "Write times as 2018-09-20, 2018-09-20T14:30:00Z, or epoch seconds or milliseconds."
@@ -31,7 +33,9 @@ _DAY_AND_CLOCK = (
 
 def parse_time(text: str) -> float:
     """One time, in any spelling that a file may use, as epoch milliseconds."""
-    [column] = Table("Cannot read the time", pd.DataFrame({"value": [text]}), unit="").columns()
+    # Skipping leaves the complaint to this function, as there is no row to speak of.
+    request = Request("Cannot read the time", Reading(skip_bad_rows=True))
+    [column] = Table(request, pd.DataFrame({"value": [text]}), unit="").columns()
     [at] = times(column)
     if np.isnan(at):
         column.fail(0, f"is not a time. {_WAY_OUT}")
@@ -58,10 +62,12 @@ def _exact_times(column: Column) -> Floats:
         values, rows = spellings(column)
         values = values.str.replace(r"^(\d{8})T(\d{6})Z?$", r"\1\2", regex=True)
         numbers = spelled_numbers(values)
-        readings = _from_words(values.where(np.isnan(numbers), ""))
-        column.refuse(
+        order = column.table.request.reading.date_order
+        readings = _from_words(values.where(np.isnan(numbers), ""), order)
+        option = "Give --date-order dmy, mdy or ymd. " if column.table.unit else ""
+        column.stop(
             (np.fmax.reduce(readings) > np.fmin.reduce(readings))[rows],
-            f"is ambiguous: the order of day, month and year is not clear. {_WAY_OUT}",
+            f"is ambiguous: the order of day, month and year is not clear. {option}{_WAY_OUT}",
         )
         at = np.where(np.isnan(numbers), readings[0], _from_numbers(numbers))[rows]
         present = (values != "").to_numpy()[rows]
@@ -99,7 +105,7 @@ def _from_numbers(numbers: Floats) -> Floats:
     return at
 
 
-def _from_words(values: "pd.Series[str]") -> Floats:
+def _from_words(values: "pd.Series[str]", order: str | None) -> Floats:
     """A row of times for each possible order of day and month."""
     parts = pc.extract_regex(pa.array(values), _DAY_AND_CLOCK)
 
@@ -117,5 +123,5 @@ def _from_words(values: "pd.Series[str]") -> Floats:
     clock = (hour * 60 + amount("minute") - zone) * 60_000 + amount("second") * 1000
     # Days are slow to parse, but few.
     rows, days = part("day").factorize()
-    readings: Floats = day_readings(list(days))[:, rows] + clock
+    readings: Floats = day_readings(list(days), order)[:, rows] + clock
     return readings
