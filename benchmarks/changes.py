@@ -16,6 +16,7 @@ import neo4j
 import pandas as pd
 from commands import command, server
 from datasets import DATASETS
+from exploring import time_exploring
 from measuring import median_seconds, print_header, print_rate, print_time, seconds
 
 import graphrec
@@ -133,3 +134,4 @@ def run(name: str, data: Path) -> None:
         like = command(home, "feedback", *test.iloc[1], "--like")
         print_time("`feedback USER ITEM --like`", like)
         time_changes(home, driver, test[3::2])
+        time_exploring(home)

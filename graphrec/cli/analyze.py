@@ -26,7 +26,7 @@ MEMBERS_SHOWN = 4
 @shared_options
 @pass_shared
 def analyze(shared: Shared, /, kind: str, n: int, output: Path | None, **options: Any) -> None:
-    """Find influence (PageRank), communities (Leiden) or components in the trust graph.
+    """Find influence (PageRank), communities (Louvain) or components in the trust graph.
 
     A table shows the top users or the largest groups. Other formats and files have every user.
     """

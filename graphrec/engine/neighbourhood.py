@@ -11,6 +11,8 @@ from graphrec.engine.kernel import kernel, largest, wide
 from graphrec.engine.territory import direct_finds, search_exactly, survey
 
 NO_INDIRECT, STRONGEST_PATH, MEAN_PATH = 0, 1, 2
+# More than any path's strength.
+AHEAD = 2.0**20
 
 
 class Search(NamedTuple):
@@ -93,6 +95,10 @@ def _add_own_cluster(
 ) -> int:
     land = survey(graph, user, cluster, search.depth, scratch)
     finds = direct_finds(land, search.depth)
+    # Across clusters, a user's own neighbours come first, and no longer path takes their place.
+    own = finds.strengths[: land.starts[1] + 1 if cluster == EVERY_CLUSTER else 0].copy()
+    for place, strength in enumerate(own):
+        finds.strengths[place] += AHEAD * (strength > 0)
     if search.depth > 1 and search.exact:
         search_exactly(land, finds)
     elif search.depth > 1:
@@ -101,7 +107,8 @@ def _add_own_cluster(
     for place in largest(finds.strengths, finds.strengths, search.size):
         if finds.strengths[place] > 0:
             found.users[size], found.clusters[size] = land.users[place], cluster
-            found.strengths[size] = finds.strengths[place]
+            is_own = place < len(own) and own[place] > 0
+            found.strengths[size] = own[place] if is_own else finds.strengths[place]
             for hop in range(search.depth):
                 if finds.paths[place, hop] >= 0:
                     found.paths[size, hop] = land.edges[finds.paths[place, hop]]

@@ -11,6 +11,9 @@ from graphrec.engine.neighbourhood import Neighbourhood, Voters, find_neighbourh
 
 # Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
 FAINT = 0.01
+# A rise of the votes beyond what requests can cause is feedback's. The build fitted its blend with
+# no feedback, so that part has a weight of its own.
+UNTAUGHT, TAUGHT = 1.25, 0.2
 
 
 class Shelf(NamedTuple):
@@ -105,22 +108,20 @@ def clear(tally: Tally) -> None:
 
 @kernel
 def vote_weights(neighbours: Neighbourhood, blend: Blend, trust: Floats) -> Floats:
-    """`trust` is of the graph's edges. It alone is shared out, so pheromone adds to the whole."""
+    """`trust` is of the graph's edges. Votes weigh more in all as their pheromone rises."""
     if not len(blend.item_factors):
         return neighbours.strengths
-    weights, direct, far = neighbours.strengths**2, FAINT, FAINT**2
-    for path in neighbours.paths:
-        along = 1.0
-        for edge in path:
-            along *= float(trust[edge]) if edge >= 0 else 1.0
-        if path[1] < 0:
-            direct += along**2
+    weights, direct, at_first, far = neighbours.strengths**2, FAINT, FAINT, FAINT**2
+    for entry, weight in enumerate(weights):
+        if neighbours.paths[entry, 1] < 0:
+            direct += weight
+            at_first += float(trust[neighbours.paths[entry, 0]]) ** 2
         else:
-            far += along**2
+            far += weight
+    rise = direct / at_first
+    total = blend.direct * min(rise, UNTAUGHT) + TAUGHT * max(rise - UNTAUGHT, 0)
     for entry in range(len(weights)):
-        weights[entry] *= (
-            blend.direct / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
-        )
+        weights[entry] *= total / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
     return weights
 
 

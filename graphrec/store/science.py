@@ -42,12 +42,12 @@ class Science:
             )
 
     def communities(self, cluster: int | None, weight: str) -> pd.DataFrame:
-        # With several threads, Leiden's result depends on their timing.
+        # With several threads, Louvain's result depends on their timing.
         with self._projected(cluster, weight, True) as graph:
             return self._of_users(
                 graph
-                and self._gds.leiden.stream(
-                    graph, relationship_weight_property="weight", random_seed=0, concurrency=1
+                and self._gds.louvain.stream(
+                    graph, relationship_weight_property="weight", concurrency=1
                 )
             )
 
