@@ -7,8 +7,8 @@ import numpy as np
 from graphrec.engine.arrays import Floats, Rows
 from graphrec.engine.facts import Facts
 
-# In the order of a phrase: "Women Leather Boots".
-PHRASE = ("audience", "colour", "material", "type")
+# The facets between audience and type, in the order of "women's brown leather hiking boots".
+MODIFIERS = ("colour", "pattern", "material", "occasion")
 
 
 def label_clusters(members: Rows, facts: Facts, least_share: float = 0.5) -> list[str]:
@@ -29,12 +29,38 @@ def label_clusters(members: Rows, facts: Facts, least_share: float = 0.5) -> lis
 
 
 def _label(shares: Floats, overall: Floats, facts: Facts) -> str:
-    """The most telling concepts among those with a share."""
+    """The most telling concepts among those with a share: a phrase if they have a type."""
+    concepts = facts.concepts
     common = np.flatnonzero((shares > 0) & (overall < 1))
-    telling = common[np.argsort(-shares[common] * np.log(shares[common] / overall[common]))]
+    worth = shares[common] * np.log(shares[common] / overall[common])
+    has_children = np.isin(common, concepts.parents.columns)
+    order = np.lexsort((has_children, -worth))  # of a tie, the more specific
     best: dict[str, str] = {}
-    for concept in telling:
-        best.setdefault(facts.concepts.facets[concept], facts.concepts.names[concept])
+    for concept, is_parent in zip(common[order], has_children[order], strict=True):
+        facet, name = concepts.facets[concept], concepts.names[concept].lower()
+        # A heading such as "Fabrics" cannot stand before a noun.
+        is_heading = is_parent and facet in MODIFIERS and name.endswith("s")
+        if concepts.labels[concept] and not is_heading:
+            best.setdefault(facet, name)
     if "type" in best:
-        return " ".join(best[facet] for facet in PHRASE if facet in best)
-    return ", ".join(facts.concepts.names[concept] for concept in telling[:3])
+        return _phrase(best)
+    if "audience" in best:
+        return _phrase(best | {"type": "items"})
+    return ", ".join(concepts.names[concept] for concept in common[order][:3])
+
+
+def _phrase(names: dict[str, str]) -> str:
+    """`names` is by facet, the most telling first."""
+    noun = names["type"]
+    kept = [f for f in names if f in MODIFIERS and f" {names[f]} " not in f" {noun} "][:2]
+    words = [names[facet] for facet in MODIFIERS if facet in kept]
+    if "audience" in names:
+        words.insert(0, _possessive(names["audience"]))
+    return " ".join([*words, noun])
+
+
+def _possessive(audience: str) -> str:
+    """Plurals only: "unisex" is an adjective already."""
+    if audience.endswith(("men", "children")):
+        return f"{audience}'s"
+    return f"{audience}'" if audience.endswith("s") else audience
