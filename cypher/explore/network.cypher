@@ -1,11 +1,32 @@
-// A user's network: whom they trust most, and whom those trust.
+// A user's network: whom they trust most, what those like that is new to them, and its clusters.
 // $user: a user's id
-// $limit = 8: the most neighbours
+// $limit = 5: the most neighbours, and the most items
 MATCH (build:Build {current: true})
 MATCH (user:User {id: $user}) USING INDEX SEEK user:User(id)
-OPTIONAL MATCH first = (user)-[edge:TRUSTS {build: build.number}]->(other)
-WITH * ORDER BY edge.trust DESC, other.id LIMIT $limit
-RETURN user, first, COLLECT {
-  MATCH second = (other)-[onward:TRUSTS {build: build.number}]->()
-  RETURN second ORDER BY onward.trust DESC LIMIT 2
-} AS second
+// A pair has an edge in each cluster that they share. The strongest stands for all.
+WITH build, user, COLLECT {
+  MATCH (user)-[edge:TRUSTS {build: build.number}]->(other)
+  WITH other, edge ORDER BY edge.trust DESC, edge.cluster
+  WITH other, collect(edge)[0] AS edge
+  RETURN edge ORDER BY edge.trust DESC, other.id LIMIT $limit
+} AS edges
+WITH build, user, edges, COLLECT {
+  UNWIND edges AS edge
+  WITH edge, endNode(edge) AS other
+  CALL (other) { MATCH (other)-[rated:RATED]->(item) RETURN rated, item LIMIT 5000 }
+  WITH * WHERE coalesce(rated.rating >= build.likedFrom, true)
+  WITH item, sum(edge.trust) AS votes
+  WHERE coalesce(item.available, true) AND NOT (user)-[:RATED]->(item)
+  RETURN item ORDER BY votes DESC, item.id LIMIT $limit
+} AS items
+// A user who trusts no one is still drawn.
+UNWIND CASE edges WHEN [] THEN [null] ELSE edges END AS edge
+WITH *, endNode(edge) AS other
+WITH *, COLLECT {
+  UNWIND items AS item
+  MATCH path = (other)-[rated:RATED]->(item)
+  WHERE coalesce(rated.rating >= build.likedFrom, true)
+  RETURN [item, path, [home = (item)-[:IN_CLUSTER {build: build.number}]->() | home]]
+} AS likes
+RETURN other.id AS trusts, edge.trust AS trust, [like IN likes | like[0].id] AS who_likes,
+  [user, edge, other, likes] AS graph
