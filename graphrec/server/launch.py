@@ -1,5 +1,6 @@
 """Taking a home from stopped to answering queries."""
 
+import json
 import re
 import subprocess
 import time
@@ -7,7 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from graphrec.errors import DatabaseError
+from graphrec.atomic import replacing
+from graphrec.errors import DatabaseError, InputError
 from graphrec.server import java
 from graphrec.server.address import LOOPBACK, Address, Ports, free_ports
 from graphrec.server.folder import Folder, Record, write_privately
@@ -16,6 +18,7 @@ from graphrec.server.process import stop_servers
 
 START_SECONDS = 600  # recovery from a crash is part of a start
 PORT_ATTEMPTS = 3
+GUIDE = "graphrec.html"
 
 
 def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
@@ -27,12 +30,13 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
         java.set_initial_password(folder, installation)
     password = folder.read_password()
     folder.copy_plugins(installation / "plugins")
+    has_guide = _publish_guide(installation)
 
     previous = folder.read_record()
     try:
         for _ in range(PORT_ATTEMPTS):
             ports = free_ports(previous.ports if previous else None)
-            write_privately(folder.settings_file, _settings(ports, memory))
+            write_privately(folder.settings_file, _settings(ports, memory, has_guide))
             server = java.spawn_server(folder, installation, memory.heap)
             if _comes_up(server, folder):
                 address = ports.address(password)
@@ -49,9 +53,32 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
         raise
 
 
-def _settings(ports: Ports, memory: Memory) -> str:
+def _settings(ports: Ports, memory: Memory, has_guide: bool) -> str:
     template = Template(files("graphrec.server").joinpath("neo4j.conf").read_text("utf-8"))
-    return template.substitute(ports._asdict(), host=LOOPBACK, page_cache=memory.page_cache)
+    # The sheet is in Browser's JSON form, since a semicolon would end the command.
+    style = json.dumps(json.loads(_browser_file("style.grass")))
+    commands = ["config autoComplete: false", f"style {style}", "clear"]
+    if has_guide:
+        commands.append(f"play {ports.address('').browser}{GUIDE}")
+    return template.substitute(
+        ports._asdict(), host=LOOPBACK, page_cache=memory.page_cache, welcome="; ".join(commands)
+    )
+
+
+def _publish_guide(installation: Path) -> bool:
+    """Put it among Browser's pages: Neo4j serves one folder, and the policy allows no other."""
+    page, text = installation / "unpacked" / "browser" / GUIDE, _browser_file("guide.html")
+    try:
+        if not page.exists() or _read(page) != text:
+            with replacing(page) as draft:
+                draft.write_text(text, "utf-8")
+    except InputError:
+        return page.exists()  # a read-only cache must not keep the server from starting
+    return True
+
+
+def _browser_file(name: str) -> str:
+    return (files("graphrec.cypher") / "browser" / name).read_text("utf-8")
 
 
 def _comes_up(server: subprocess.Popen[bytes], folder: Folder) -> bool:
