@@ -1,5 +1,6 @@
 """graphrec demo"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -19,6 +20,7 @@ def demo(shared: Shared) -> None:
 
     The demo has a home of its own, .graphrec-demo, and touches no other home or server.
     """
+    from graphrec.explore.browser import network_view
     from graphrec.loaders.demo_shop import generate_shop
     from graphrec.recommender import connect
     from graphrec.server import Home
@@ -32,6 +34,7 @@ def demo(shared: Shared) -> None:
         shop.load(orders, catalogue)
         shop.build()
         found, status = shop.recommend(user, 5, explain=True), shop.status()
+        link = network_view(shop._connection, user).link
 
     def say(text: str) -> None:
         click.echo(text, err=shared.format != "table")
@@ -43,7 +46,11 @@ def demo(shared: Shared) -> None:
         say(f"  {rating} of 5  {title}")
     say(f"\ngraphrec recommends to {user}:")
     print_list(found, True, shared.format, paths_shown=1)
-    say(f"\nSee the graph in Neo4j Browser: {status.browser}")
+    if sys.stdout.isatty() and shared.format == "table":
+        # The link holds a whole query, and would push the list off the screen.
+        link = f"\x1b]8;;{link}\x1b\\{status.browser}\x1b]8;;\x1b\\"
+    say(f"\nSee {user}'s network in Neo4j Browser: {link}")
     say(f"  user neo4j, password in {Home(DEMO_HOME).password_file}")
+    say(f"Open it:         graphrec browse {user} --home {DEMO_HOME}")
     say(f"Ask for more:    graphrec recommend {user} --within Footwear --home {DEMO_HOME}")
     say(f"Stop its server: graphrec db stop --home {DEMO_HOME}")

@@ -1,0 +1,60 @@
+"""Links that open Neo4j Browser with a user's network in its editor."""
+
+import re
+from importlib.resources import files
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+from graphrec.connection import Connection
+from graphrec.errors import InputError
+from graphrec.explore.library import named_queries
+from graphrec.explore.querying import checked
+from graphrec.server.address import USER
+from graphrec.store.current import read_current
+from graphrec.store.database import Database
+from graphrec.store.free_queries import run_query
+
+FILES = files("graphrec.cypher") / "browser"
+
+
+class View(NamedTuple):
+    user: str
+    query: str
+    link: str
+
+
+def network_view(connection: Connection, user_id: str | None = None) -> View:
+    """With no id, of a well-connected user. The link holds no password."""
+    database, named = connection.loaded(), named_queries()["network"]
+    if database.uri is None:
+        raise InputError("A driver does not tell its address. Give connect a home or a uri.")
+    read_current(database)  # with no build, the query would draw nothing and not say why
+    user = _well_connected(database) if user_id is None else user_id
+    query = named.filled(checked(database, named, {"user": user}), comments=False).strip()
+    return View(user, query, link_to(query, database.uri, connection.browser))
+
+
+def link_to(query: str, uri: str, browser: str | None) -> str:
+    """`browser` is a managed server's page. Any other is taken to be at its usual port."""
+    address = urlsplit(uri)
+    server = address.netloc.rpartition("@")[2]
+    # Browser decodes a link before it splits it. In our queries, only literals have these.
+    text = re.sub("[&#%]", lambda found: f"\\u{ord(found[0]):04x}", query)
+    arguments = {
+        "connectURL": f"{address.scheme}://{f'{USER}@' if browser else ''}{server}",
+        "cmd": "edit",
+        "arg": text,
+    }
+    return f"{browser or _usual_page(address.scheme, server)}?{urlencode(arguments)}"
+
+
+def _usual_page(scheme: str, server: str) -> str:
+    host = re.sub(r":\d*$", "", server)
+    return f"https://{host}:7473/browser/" if "+s" in scheme else f"http://{host}:7474/browser/"
+
+
+def _well_connected(database: Database) -> str:
+    text = (FILES / "well_connected.cypher").read_text("utf-8")
+    if not (rows := run_query(database, text, {}, "read").rows):
+        raise InputError("There are no users yet. Run `graphrec load FILE` first.")
+    return str(rows[0]["id"])
