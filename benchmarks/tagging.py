@@ -20,7 +20,7 @@ from pathlib import Path
 
 from graphrec.loaders.concepts import Catalogue, Concept
 from graphrec.loaders.hierarchy import Hierarchy
-from graphrec.loaders.ontology import read_ontology
+from graphrec.loaders.ontology import clothing_ontology
 from graphrec.loaders.tagging import tag_items
 
 LABELS = Path(__file__).with_name("type_labels.csv")
@@ -76,7 +76,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=5, help="how often to time the tagger")
     arguments = parser.parse_args()
     catalogue = read_catalogue(arguments.folder)
-    ontology = read_ontology()
+    ontology = clothing_ontology()
 
     seconds = []
     for _ in range(max(arguments.runs, 1)):

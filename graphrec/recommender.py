@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import neo4j
 
+from graphrec.atomic import replacing
 from graphrec.connection import Connection
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, NoBuildError
@@ -16,6 +19,7 @@ from graphrec.live.updates import Updates
 from graphrec.progress import SILENT, Progress
 from graphrec.results import (
     BuildReport,
+    Coverage,
     FeedbackReport,
     Health,
     LoadReport,
@@ -92,24 +96,63 @@ class Recommender(Explorer):
         trust: "Source | None" = None,
         *,
         group_by: str | None = None,
+        ontology: PathLike | None = None,
+        replace_ontology: bool = False,
+        roles: Mapping[str, str] = {},
         whole_stock: bool = False,
+        dry_run: bool = False,
+        **reading: Any,
     ) -> LoadReport:
-        """Add files or DataFrames to the graph. All are checked before anything is written.
+        """Add files, DataFrames or an exported folder. All are checked before anything is written.
 
-        With `whole_stock`, items that the catalogue lacks are withdrawn, and its own are restored.
+        `roles` gives catalogue columns theirs. `reading` takes `columns`, `date_order`, `sheet`,
+        `encoding` and `skip_bad_rows`.
         """
-        from graphrec.loaders.load import load
+        from graphrec.loaders.importing import Export, is_export
+        from graphrec.loaders.load import Load
+        from graphrec.loaders.ontology import read_ontology
+        from graphrec.loaders.reading import Reading
         from graphrec.loaders.sources import read_sources
 
-        sources = read_sources(interactions, items, trust, group_by)
+        how, tools = Reading(**reading), (self._connection, self._updates, self._workers.progress)
+        if is_export(interactions):
+            if items is not None or trust is not None or any([group_by, ontology, roles, dry_run]):
+                raise InputError("An export is loaded by itself, with no other file or option.")
+            with self._changing():
+                return Export(Path(str(interactions))).load(*tools)
+        if replace_ontology and ontology is None:
+            raise InputError("Name the ontology that replaces the clothing one, with --ontology.")
+        sources = read_sources(interactions, items, trust, group_by, how)._replace(
+            roles=roles,
+            ontology=None if ontology is None else read_ontology(ontology, replace_ontology),
+        )
         with self._changing():
-            return load(
-                sources,
-                whole_stock,
-                self._connection.created,
-                self._updates,
-                self._workers.progress,
-            )
+            report = Load(sources, whole_stock, *tools).run(dry_run)
+        files = tuple(map(asdict, how.findings))
+        return replace(report, files=files, bad_rows=sum(file["skipped"] for file in files))
+
+    def export(self, folder: PathLike) -> dict[str, int]:
+        """Write all facts to a new folder, which `load` takes. Returns the rows of each file."""
+        from graphrec.loaders.exporting import export_facts
+
+        return export_facts(
+            self._connection.loaded(), Path(folder).resolve(), self._workers.progress
+        )
+
+    def coverage(self) -> list[Coverage]:
+        """How much of the catalogue each facet covers, and its commonest unmatched values."""
+        from graphrec.loaders.coverage import coverage_of
+        from graphrec.loaders.items import plan_items
+        from graphrec.loaders.sources import Sources
+
+        return list(coverage_of(plan_items(self._connection.loaded(), Sources(), whole=True)))
+
+    def to_owl(self, path: PathLike) -> None:
+        """Write the concepts and the items as RDF/XML."""
+        from graphrec.loaders.owl_export import catalogue_as_owl
+
+        with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8") as file:
+            file.writelines(catalogue_as_owl(self._connection.loaded()))
 
     def feedback(
         self,
@@ -120,6 +163,7 @@ class Recommender(Explorer):
         event_id: str | None = None,
         at: object = None,
         events: "Source | None" = None,
+        **reading: Any,
     ) -> FeedbackReport:
         """Learn from one like or dislike, or from a file or DataFrame of `events`."""
         from graphrec.live.feedback import give_feedback
@@ -127,15 +171,15 @@ class Recommender(Explorer):
 
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
+        progress = self._workers.progress
         if events is not None:
-            verdicts, is_file = read_verdicts(events), True
+            verdicts, bad_rows = read_verdicts(events, reading, self._connection.loaded, progress)
         else:
-            verdicts, is_file = [make_verdict(user_id, item_id, liked, event_id, at)], False
+            verdicts, bad_rows = [make_verdict(user_id, item_id, liked, event_id, at)], 0
         with self._changing():
-            progress = self._workers.progress
-            return give_feedback(
-                self._connection.loaded(), verdicts, is_file, self._updates, progress
-            )
+            database = self._connection.loaded()
+            report = give_feedback(database, verdicts, events is not None, self._updates, progress)
+        return replace(report, bad_rows=bad_rows)
 
     def retract(
         self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None

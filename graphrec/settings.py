@@ -49,6 +49,7 @@ class Settings(SearchSettings):
     half_life_days: float | None = Field(None, gt=0)
     min_interactions: int = Field(1, ge=1)
     require_rating: bool = False
+    event_weights: dict[str, Annotated[float, Field(ge=-1, le=100)]] = {}
     review_words: int = Field(10, ge=0, le=1000)
     semantics: bool = True
     trust: bool = True

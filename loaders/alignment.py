@@ -1,23 +1,34 @@
-"""Ids that differ between two sources only in leading zeros, which number columns drop."""
+"""Ids that two sources spell apart: in leading zeros, which number columns drop, or in case."""
 
-from collections.abc import Collection, Mapping
-
-import pandas as pd
+import heapq
+from collections.abc import Callable, Collection, Mapping
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading import Attributes
 
 # Sources are taken to spell ids differently when fewer than this share of matches are exact.
 EXACT_SHARE = 0.5
+# With this many ids on each side, less overlap than this is taken for a mistake.
+ENOUGH_IDS, LEAST_OVERLAP = 10, 0.02
 
 
 def align(
-    table: pd.DataFrame, items: Mapping[str, Attributes]
-) -> tuple[pd.DataFrame, dict[str, Attributes]]:
-    """Give the side that lost its zeros the other side's spelling."""
-    ids = table["item_id"].unique().tolist()
-    if not (twins := _twins(ids, items)):
-        return table, dict(items)
+    ids: list[str], items: Mapping[str, Attributes]
+) -> tuple[dict[str, str], dict[str, Attributes]]:
+    """The interactions' item ids as they are to be spelt, if differently, and the catalogue.
+
+    The side that lost its zeros takes the other's spelling. In case, the catalogue's stands.
+    """
+    if twins := _twins(ids, items, str.casefold):
+        if any(len({id.casefold() for id in side}) < len(side) for side in (ids, items)):
+            ours, theirs = next(iter(twins.items()))
+            raise InputError(
+                f"Item ids differ in case ({ours!r} in the interactions, {theirs!r} in the "
+                "catalogue), and some ids of one file differ in nothing else. Spell them alike."
+            )
+        return {id: twins.get(id, id) for id in ids}, dict(items)
+    if not (twins := _twins(ids, items, _without_zeros)):
+        return {}, dict(items)
     ours, theirs = next(iter(twins.items()))
     padded, plain = (ids, list(items)) if len(ours) > len(theirs) else (list(items), ids)
     widths = {len(id) for id in padded if id.isdecimal()}
@@ -29,13 +40,13 @@ def align(
     (width,) = widths
     spelling = {id: id.zfill(width) if id.isdecimal() else id for id in plain}
     if plain is ids:
-        return table.assign(item_id=table["item_id"].map(spelling)), dict(items)
-    return table, {spelling[id]: attributes for id, attributes in items.items()}
+        return spelling, dict(items)
+    return {}, {spelling[id]: attributes for id, attributes in items.items()}
 
 
 def refuse_respelt(role: str, ids: Collection[str], stored: Collection[str]) -> None:
     """Stored ids cannot be respelt, and loading beside them would split every one in two."""
-    if twins := _twins(ids, stored):
+    if twins := _twins(ids, stored, _without_zeros):
         new, old = next(iter(twins.items()))
         raise InputError(
             f"The file's {role} ids differ from the graph's in leading zeros ({new!r} and "
@@ -43,11 +54,34 @@ def refuse_respelt(role: str, ids: Collection[str], stored: Collection[str]) -> 
         )
 
 
-def _twins(ids: Collection[str], others: Collection[str]) -> dict[str, str]:
-    """Each id that `others` has only with other zeros, if that is the rule between them."""
+def refuse_strangers(bought: Collection[str], listed: Collection[str], known: int) -> None:
+    """A catalogue that describes next to nothing that was bought would be of no use.
+
+    `known` counts the ids of both that the graph has, which shows that they are not meant to match.
+    """
+    fewer = min(len(bought), len(listed))
+    common = sum(id in listed for id in bought)
+    if fewer >= ENOUGH_IDS and common + known < LEAST_OVERLAP * fewer:
+        ours, theirs = (", ".join(map(repr, heapq.nsmallest(2, ids))) for ids in (bought, listed))
+        raise InputError(
+            f"Only {common:,} of the interactions' {len(bought):,} items are in the catalogue: "
+            f"their ids look like {ours}, and its ids like {theirs}. Name the right columns with "
+            "--column item=NAME and --column catalogue_item=NAME. If the files have truly "
+            "nothing in common, load them one by one."
+        )
+
+
+def _without_zeros(id: str) -> str:
+    return id.lstrip("0") if id.isdecimal() else id
+
+
+def _twins(
+    ids: Collection[str], others: Collection[str], plain: Callable[[str], str]
+) -> dict[str, str]:
+    """Each id that `others` has only in another spelling, if that is the rule between them."""
     exact = set(others)
-    by_number = {id.lstrip("0"): id for id in sorted(exact) if id.isdecimal()}
     missing = sorted(id for id in ids if id not in exact)
-    twins = {id: by_number[id.lstrip("0")] for id in missing if id.lstrip("0") in by_number}
+    spellings = {plain(id): id for id in sorted(exact)} if missing else {}
+    twins = {id: spellings[plain(id)] for id in missing if plain(id) in spellings}
     matched = len(ids) - len(missing)
     return twins if len(twins) > 1 and matched < EXACT_SHARE * (matched + len(twins)) else {}

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Concept:
-    """A class of an ontology, or a catalogue value that the ontology lacks."""
+    """A class of an ontology, or a catalogue value that the ontology lacks.
+
+    The user's own apply `always`, and the clothing ones only to a shop that they fit.
+    """
 
     iri: str
     name: str
     facet: str
     parents: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    always: bool = False
 
 
 @dataclass(frozen=True)

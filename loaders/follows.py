@@ -9,7 +9,8 @@ import pandas as pd
 from graphrec.keys import keys_of
 from graphrec.live.updates import Updates
 from graphrec.store.batches import ROWS, slices
-from graphrec.store.database import Database, Transaction
+from graphrec.store.database import Database, Reader, Transaction
+from graphrec.store.facts import read_follows
 from graphrec.store.follows import write_follows
 from graphrec.store.nodes import create_missing, touch_users
 from graphrec.store.tombstones import Tombstones
@@ -21,13 +22,28 @@ def load_follows(database: Database, trust: pd.DataFrame, updates: Updates) -> C
     return sum(counts, Counter[str]())
 
 
+def count_follows(database: Database | None, rows: pd.DataFrame) -> Counter[str]:
+    """What loading would report of stated trust."""
+    trust = _still_wanted(database, rows) if database else rows
+    sources, targets = keys_of(trust["user_id"]), keys_of(trust["trusted_id"])
+    earlier = (
+        set(zip(*read_follows(database, np.unique(sources)), strict=True)) if database else set()
+    )
+    changed = set(zip(sources, targets, trust["weight"], strict=True)) - earlier
+    return Counter(stated_trust=len(changed), skipped_events=len(rows) - len(trust))
+
+
+def _still_wanted(reader: Reader, rows: pd.DataFrame) -> pd.DataFrame:
+    """These rows have no dates, so any that names a forgotten user is taken for an old one."""
+    keys = keys_of([*rows["user_id"], *rows["trusted_id"]])
+    forgotten = list(Tombstones.read(reader, np.unique(keys)).forgotten)
+    return rows.iloc[np.flatnonzero(~np.isin(keys, forgotten).reshape(2, -1).any(axis=0))]
+
+
 def _load_batch(
     rows: pd.DataFrame, updates: Updates, transaction: Transaction, revision: int
 ) -> Counter[str]:
-    """These rows have no dates, so any that names a forgotten user is taken for an old one."""
-    keys = keys_of([*rows["user_id"], *rows["trusted_id"]])
-    forgotten = list(Tombstones.read(transaction, np.unique(keys)).forgotten)
-    trust = rows.iloc[np.flatnonzero(~np.isin(keys, forgotten).reshape(2, -1).any(axis=0))]
+    trust = _still_wanted(transaction, rows)
     ids = list(dict.fromkeys([*trust["user_id"], *trust["trusted_id"]]))
     new_users = create_missing("user", ids, transaction, revision)
     changed = write_follows(transaction, trust)

@@ -10,7 +10,7 @@ import pandas as pd
 from graphrec.engine.arrays import run_starts
 from graphrec.keys import keys_of
 from graphrec.live.updates import Updates
-from graphrec.loaders.merging import merge_events
+from graphrec.loaders.merging import Merge, merge_events
 from graphrec.progress import Progress
 from graphrec.store import events as stored
 from graphrec.store.batches import ROWS, whole_runs
@@ -51,6 +51,23 @@ def load_interactions(
     return counts
 
 
+def count_interactions(database: Database | None, table: pd.DataFrame) -> Counter[str]:
+    """What loading would report of the events."""
+    events = keyed(table).sort_values("user", ignore_index=True)
+    events = _still_wanted(database, events) if database else events
+    counts = Counter(skipped_events=len(table) - len(events))
+    for batch in whole_runs(run_starts(events["user"].to_numpy())):
+        rows = events.iloc[batch][list(stored.TYPES)]
+        earlier = stored.read_events(database, np.unique(rows["user"])) if database else rows[:0]
+        counts += _counts(merge_events(earlier, rows), len(rows))
+    return counts
+
+
+def _counts(merge: Merge, rows: int) -> Counter[str]:
+    known = rows - merge.new - merge.updated
+    return Counter(new_events=merge.new, updated_events=merge.updated, known_events=known)
+
+
 def _still_wanted(reader: Reader, events: pd.DataFrame) -> pd.DataFrame:
     """Without the events that were taken back, or that are a forgotten user's old ones."""
     tombstones = Tombstones.read(reader, np.unique(events["user"]))
@@ -82,10 +99,6 @@ def _load_batch(
         touch_users(transaction, changed, revision)
     if len(changed) and (update := updates.begin(transaction, revision)):
         update.refresh(changed)
-    return Counter(
-        new_users=new_users,
-        new_events=merge.new,
-        updated_events=merge.updated,
-        known_events=len(events) - merge.new - merge.updated,
-        skipped_events=len(rows) - len(events),
+    return _counts(merge, len(events)) + Counter(
+        new_users=new_users, skipped_events=len(rows) - len(events)
     )

@@ -1,25 +1,40 @@
-"""A checked catalogue into the graph."""
+"""A checked catalogue into the graph: first a plan, which only reads, and then the writes."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from graphrec.errors import InputError
 from graphrec.keys import keys_of
 from graphrec.live.updates import Updates
+from graphrec.loaders.columns import IGNORED, role_of, settle_columns
 from graphrec.loaders.concepts import Catalogue, Concept
-from graphrec.loaders.ontology import read_ontology
-from graphrec.loaders.reading import Attributes, facet_columns
+from graphrec.loaders.ontology import clothing_ontology
+from graphrec.loaders.reading import Attributes
+from graphrec.loaders.sources import Sources
 from graphrec.loaders.tagging import Tagging, tag_items
 from graphrec.progress import Progress
 from graphrec.store import catalogue as stored
 from graphrec.store.batches import NODES, slices
-from graphrec.store.catalogue import Description
+from graphrec.store.catalogue import CatalogueState, Columns, Description
 from graphrec.store.database import Database, Transaction
-from graphrec.store.facts import read_items
+from graphrec.store.facts import read_items, words_of
+
+
+class Plan(NamedTuple):
+    """`items` are those that were tagged, which is all of the graph's if the plan `is_whole`."""
+
+    state: CatalogueState
+    columns: Columns
+    ontology: list[Concept]
+    is_new_ontology: bool
+    is_whole: bool
+    items: dict[str, Attributes]
+    tagging: Tagging
+    changed: dict[str, Description]
 
 
 def check_availability(items: Mapping[str, Attributes]) -> None:
@@ -28,92 +43,137 @@ def check_availability(items: Mapping[str, Attributes]) -> None:
             raise InputError(f"Item {id!r} is available {value!r}. Write true, false or a count.")
 
 
-def tag(
+def stored_ontology(database: Database) -> list[Concept]:
+    found = (
+        Concept(iri, name, facet, tuple(parents), tuple(labels), always)
+        for iri, name, facet, parents, labels, always in stored.read_ontology(database)
+    )
+    return sorted(found, key=lambda concept: concept.iri)
+
+
+def plan_items(database: Database | None, sources: Sources, whole: bool = False) -> Plan:
+    """The file's columns replace an item's own, and the others are kept. Attributes from the
+    interactions only fill gaps.
+    """
+    state = stored.read_state(database) if database else CatalogueState()
+    items, gaps = sources.items or {}, sources.embedded
+    earlier = (
+        stored.read_descriptions(database, list({**gaps, **items}))
+        if database and state.items
+        else {}
+    )
+    given = (
+        {id: gaps.get(id, {}) | items.get(id, {}) for id in {**items, **gaps}} if gaps else items
+    )
+    columns = settle_columns(given, sources.roles, state)
+    before = stored_ontology(database) if database and state.has_own_ontology else None
+    ontology = sources.ontology or before or clothing_ontology()
+    ignored = {name: None for name in columns.chosen if role_of(name, columns) == IGNORED}
+
+    def described(ids: Iterable[str]) -> dict[str, Attributes]:
+        nothing = Description({}, [])
+        return {
+            id: gaps.get(id, {}) | earlier.get(id, nothing).attributes | items.get(id, {}) | ignored
+            for id in ids
+        }
+
+    merged = described(given)
+    tagging = _tag(merged, columns, ontology, state.typed, state.described)
+    is_optional = not all(concept.always for concept in ontology)
+    # These change how the whole catalogue reads, so the stored items are read again.
+    whole |= bool(sources.ontology or sources.roles) or columns.facets != state.columns.facets
+    whole |= is_optional and tagging.fits != (state.typed > 0)
+    if whole and database and state.items:
+        earlier = stored.read_descriptions(database, read_items(database).ids.tolist())
+        if others := [id for id, item in earlier.items() if item.attributes and id not in given]:
+            merged = described([*others, *given])
+        if others or state.described:
+            tagging = _tag(merged, columns, ontology)
+    changed = {
+        id: Description(attributes, concepts)
+        for (id, attributes), concepts in zip(merged.items(), tagging.item_concepts, strict=True)
+        if earlier.get(id) != ({k: v for k, v in attributes.items() if v is not None}, concepts)
+    }
+    is_new = sources.ontology is not None and sources.ontology != before
+    return Plan(state, columns, ontology, is_new, whole, merged, tagging, changed)
+
+
+def _tag(
     items: Mapping[str, Attributes],
-    facets: list[str],
+    columns: Columns,
     ontology: list[Concept],
-    stored_typed: int = 0,
-    stored_items: int = 0,
+    typed: int = 0,
+    described: int = 0,
 ) -> Tagging:
     def values(cell: str | list[str] | None) -> tuple[str, ...]:
         return (cell,) if isinstance(cell, str) else tuple(cell or ())
 
+    has_title = "title" in columns.texts
     catalogue = Catalogue(
         list(items),
-        [" ".join(values(item.get("title"))) for item in items.values()],
-        {name: [values(item.get(name)) for item in items.values()] for name in facets},
+        [words_of([item.get("title")] * has_title) for item in items.values()],
+        {name: [values(item.get(name)) for item in items.values()] for name in columns.facets},
     )
-    return tag_items(catalogue, ontology, stored_typed, stored_items)
+    return tag_items(catalogue, ontology, typed, described)
 
 
-def load_items(
-    database: Database, items: Mapping[str, Attributes], updates: Updates, progress: Progress
-) -> Counter[str]:
-    """The file's columns replace an item's own. Columns that the file lacks are kept."""
-    state = stored.read_state(database)
-    earlier = stored.read_descriptions(database, list(items)) if state.items else {}
-    merged = {
-        id: earlier[id].attributes | attributes if id in earlier else attributes
-        for id, attributes in items.items()
-    }
-    facets = _settle_columns(database, items, state)
-    ontology = read_ontology()
-    tagging = tag(merged, facets, ontology, state.typed, state.described)
-    if state.described and (tagging.fits != (state.typed > 0) or facets != state.facets):
-        # This file changes how the whole catalogue reads, so the stored items are read again.
-        earlier = stored.read_descriptions(database, read_items(database).ids.tolist())
-        merged = {id: item.attributes for id, item in earlier.items() if item.attributes} | merged
-        tagging = tag(merged, facets, ontology)
-    changed = [
-        (id, Description(attributes, concepts))
-        for (id, attributes), concepts in zip(merged.items(), tagging.item_concepts, strict=True)
-        if earlier.get(id) != ({k: v for k, v in attributes.items() if v is not None}, concepts)
-    ]
-    used = {iri for _, description in changed for iri in description.concepts}
-    if any(concept.iri in used for concept in ontology):
-        stored.write_concepts(database, list(map(asdict, ontology)), in_ontology=True)
-    own = [asdict(concept) for concept in tagging.concepts if concept.iri in used]
+def load_items(database: Database, plan: Plan, updates: Updates, progress: Progress) -> int:
+    """Returns how many items are new."""
+    used = {iri for description in plan.changed.values() for iri in description.concepts}
+    if plan.is_new_ontology:
+        stored.replace_ontology(database, list(map(vars, plan.ontology)))
+    elif not plan.state.has_own_ontology and any(c.iri in used for c in plan.ontology):
+        stored.write_concepts(database, list(map(vars, plan.ontology)), in_ontology=True)
+    own = [vars(concept) for concept in plan.tagging.concepts if concept.iri in used]
     stored.write_concepts(database, own, in_ontology=False)
-    counts = Counter(described_items=len(changed))
-    with progress.task("Loading items", len(changed)) as advance:
-        for batch in slices(len(changed), updates.batch_size(database, 2 * NODES)):
-            counts["new_items"] += database.change(partial(_write, dict(changed[batch]), updates))
-            advance(batch.stop - batch.start)
-    return counts
-
-
-def _write(
-    items: Mapping[str, Description], updates: Updates, transaction: Transaction, revision: int
-) -> int:
-    new_items = stored.write_items(transaction, revision, items)
-    if update := updates.begin(transaction, revision):
-        update.add_items(keys_of(items))
+    # New items join a build by their text columns, and a rerun must still see a change of facets.
+    texts_first = plan.state.columns._replace(texts=plan.columns.texts)
+    if texts_first != plan.state.columns:
+        stored.write_columns(database, texts_first)
+    new_items = write_descriptions(database, plan.changed, updates, progress)
+    if plan.columns != texts_first:
+        stored.write_columns(database, plan.columns)
+    if plan.is_whole and plan.state.described:
+        stored.drop_unused_concepts(database)
     return new_items
 
 
-def keep_only(database: Database, items: Mapping[str, Attributes]) -> Counter[str]:
-    """Take a loaded catalogue for the whole stock. Its own `available` column has had its say."""
-    others = np.setdiff1d(read_items(database).keys, keys_of(items))
+def write_descriptions(
+    database: Database, items: Mapping[str, Description], updates: Updates, progress: Progress
+) -> int:
+    def write(some: Mapping[str, Description], transaction: Transaction, revision: int) -> int:
+        new_items = stored.write_items(transaction, revision, some)
+        if update := updates.begin(transaction, revision):
+            update.add_items(keys_of(some))
+        return new_items
+
+    new_items, listed = 0, list(items.items())
+    with progress.task("Loading items", len(listed)) as advance:
+        for batch in slices(len(listed), updates.batch_size(database, 2 * NODES)):
+            new_items += database.change(partial(write, dict(listed[batch])))
+            advance(batch.stop - batch.start)
+    return new_items
+
+
+def keep_only(
+    database: Database | None,
+    items: Mapping[str, Attributes],
+    bought: Collection[str],
+    dry_run: bool,
+) -> Counter[str]:
+    """Take a catalogue for the whole stock. Its own `available` column has had its say."""
+    every, withdrawn = keys_of(bought), keys_of(())
+    if database:
+        every, withdrawn = (
+            np.union1d(every, read_items(database).keys),
+            stored.read_withdrawn(database),
+        )
     listed = keys_of(id for id, attributes in items.items() if "available" not in attributes)
-    return Counter(
-        restored_items=stored.set_available(database, listed, True),
-        withdrawn_items=stored.set_available(database, others, False),
+    back, gone = (
+        np.intersect1d(listed, withdrawn),
+        np.setdiff1d(every, np.append(withdrawn, keys_of(items))),
     )
-
-
-def _settle_columns(
-    database: Database, items: Mapping[str, Attributes], state: stored.CatalogueState
-) -> list[str]:
-    """The facet columns. A column keeps its role, so that a small update goes with the rest."""
-    filled = {name for item in items.values() for name, value in item.items() if value}
-    # A few rows may be too few to show that values repeat, so a larger file gets another say.
-    unsettled = (
-        filled - set(state.facets) - set(state.others if len(items) <= state.described else ())
-    )
-    if not unsettled:
-        return state.facets
-    facets = sorted({*state.facets, *unsettled.intersection(facet_columns(items))})
-    others = sorted({*state.others, *unsettled} - set(facets))
-    if (facets, others) != (state.facets, state.others):
-        stored.write_columns(database, facets, others)
-    return facets
+    if database and not dry_run:
+        stored.set_available(database, back, True)
+        stored.set_available(database, gone, False)
+    return Counter(restored_items=len(back), withdrawn_items=len(gone))

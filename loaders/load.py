@@ -1,15 +1,21 @@
 """A load: read and check everything, and only then write."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from graphrec.connection import Connection
 from graphrec.errors import InputError
 from graphrec.keys import check_lengths, keys_of
 from graphrec.live.updates import Updates
-from graphrec.loaders.alignment import refuse_respelt
-from graphrec.loaders.follows import load_follows
-from graphrec.loaders.interactions import load_interactions
-from graphrec.loaders.items import check_availability, keep_only, load_items
+from graphrec.loaders import follows, interactions, items
+from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
+from graphrec.loaders.columns import role_of
+from graphrec.loaders.coverage import coverage_of
+from graphrec.loaders.items import Plan
 from graphrec.loaders.sources import Sources
 from graphrec.progress import Progress
 from graphrec.results import LoadReport
@@ -19,42 +25,92 @@ from graphrec.store.facts import read_items, read_users
 from graphrec.store.lookup import known_keys
 
 
-def load(
-    sources: Sources,
-    whole_stock: bool,
-    open_database: Callable[[], Database],
-    updates: Updates,
-    progress: Progress,
-) -> LoadReport:
-    table, catalogue, trust, group_column = sources
-    if whole_stock and catalogue is None:
-        raise InputError("The whole stock is a catalogue. Give it with --items.")
-    if table is None and catalogue is None and trust is None:
-        raise InputError("There is nothing to load. Give interactions, items or stated trust.")
-    ids = {
-        role: {*(() if table is None else table[f"{role}_id"].unique())}
-        for role in ("user", "item")
-    }
-    ids["item"].update(catalogue or ())
-    ids["user"].update(() if trust is None else [*trust["user_id"], *trust["trusted_id"]])
-    check_lengths(ids["user"] | ids["item"])
-    check_availability(catalogue or {})
-    database = open_database()
-    for role, read_stored in (("user", read_users), ("item", read_items)):
-        numbers = [id for id in ids[role] if id.isdecimal()]
-        if len(numbers) > 1 and len(known_keys(database, role, keys_of(numbers))) + 1 < len(
-            numbers
-        ):
-            refuse_respelt(role, numbers, read_stored(database).ids.tolist())
-    counts = Counter[str]()
-    if group_column and write_group_column(database, group_column):
-        progress.note(f"From the next build, a list holds one item of each {group_column}.")
-    if catalogue is not None:
-        counts += load_items(database, catalogue, updates, progress)
-    if table is not None:
-        counts += load_interactions(database, table, catalogue or (), updates, progress)
-    if whole_stock and catalogue is not None:
-        counts += keep_only(database, catalogue)
-    if trust is not None:
-        counts += load_follows(database, trust, updates)
-    return LoadReport(**counts)
+@dataclass(frozen=True)
+class Load:
+    sources: Sources
+    whole_stock: bool
+    connection: Connection
+    updates: Updates
+    progress: Progress
+
+    def run(self, dry_run: bool) -> LoadReport:
+        """A dry run writes nothing, and creates no home."""
+        table, catalogue, trust, _, embedded, roles, ontology = self.sources
+        if self.whole_stock and catalogue is None:
+            raise InputError("The whole stock is a catalogue. Give it with --items.")
+        has_items = bool(catalogue or embedded or roles or ontology)
+        if table is None and trust is None and not has_items:
+            raise InputError("There is nothing to load. Give interactions, items or stated trust.")
+        items.check_availability(catalogue or {})
+        items.check_availability(embedded)
+        database = self.connection.existing()
+        ids = self._checked_ids(database)
+        plan = items.plan_items(database, self.sources) if has_items else None
+        counts = (
+            self._count(database, ids) if dry_run else self._write(self.connection.created(), plan)
+        )
+        return LoadReport(**{**counts, **self._findings(plan)})
+
+    def _checked_ids(self, database: Database | None) -> dict[str, set[str]]:
+        table, catalogue, trust, *_ = self.sources
+        users, bought = (
+            set[str](() if table is None else table[c].unique()) for c in ("user_id", "item_id")
+        )
+        users.update(() if trust is None else [*trust["user_id"], *trust["trusted_id"]])
+        ids = {"user": users, "item": bought.union(catalogue or ())}
+        check_lengths(users | ids["item"])
+        for role, read_stored in (("user", read_users), ("item", read_items)):
+            numbers = [id for id in ids[role] if id.isdecimal()]
+            if database and _count_new(database, role, numbers) > 1:
+                refuse_respelt(role, numbers, read_stored(database).ids.tolist())
+        if bought and catalogue:
+            refuse_strangers(
+                bought, catalogue, len(ids["item"]) - _count_new(database, "item", ids["item"])
+            )
+        return ids
+
+    def _count(self, database: Database | None, ids: dict[str, set[str]]) -> Counter[str]:
+        table, catalogue, trust, *_ = self.sources
+        counts = Counter(
+            {f"new_{role}s": _count_new(database, role, own) for role, own in ids.items()}
+        )
+        if table is not None:
+            counts += interactions.count_interactions(database, table)
+        if self.whole_stock and catalogue:
+            counts += items.keep_only(database, catalogue, ids["item"], dry_run=True)
+        if trust is not None:
+            counts += follows.count_follows(database, trust)
+        return counts
+
+    def _write(self, database: Database, plan: Plan | None) -> Counter[str]:
+        table, catalogue, trust, group_column, *_ = self.sources
+        counts, updates, progress = Counter[str](), self.updates, self.progress
+        if group_column and write_group_column(database, group_column):
+            progress.note(f"From the next build, a list holds one item of each {group_column}.")
+        if plan:
+            counts["new_items"] = items.load_items(database, plan, updates, progress)
+        if table is not None:
+            described = plan.items if plan else ()
+            counts += interactions.load_interactions(database, table, described, updates, progress)
+        if self.whole_stock and catalogue:
+            counts += items.keep_only(database, catalogue, (), dry_run=False)
+        if trust is not None:
+            counts += follows.load_follows(database, trust, updates)
+        return counts
+
+    def _findings(self, plan: Plan | None) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if (table := self.sources.interactions) is not None:
+            if not np.isnan(ratings := table["rating"].to_numpy()).all():
+                found["rating_scale"] = float(np.nanmin(ratings)), float(np.nanmax(ratings))
+            kinds = table["kind"].value_counts().drop("", errors="ignore")
+            found["kinds"] = {str(kind): int(count) for kind, count in kinds.head(20).items()}
+        if plan:
+            names = dict.fromkeys(name for item in plan.items.values() for name in item)
+            found["roles"] = {name: role_of(name, plan.columns) for name in names}
+            found |= {"described_items": len(plan.changed), "coverage": coverage_of(plan)}
+        return found
+
+
+def _count_new(database: Database | None, role: str, ids: Collection[str]) -> int:
+    return len(ids) - (len(known_keys(database, role, keys_of(ids))) if database and ids else 0)

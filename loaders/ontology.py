@@ -1,130 +1,117 @@
-"""Read an OWL ontology as concepts, one facet to each root class."""
+"""Ontologies as concepts, one facet to each root: the clothing one, and the user's own."""
 
-import contextlib
-import io
+import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from importlib import resources
-from importlib.resources.abc import Traversable
-from pathlib import Path
 
 from graphrec.errors import InputError
 from graphrec.loaders.concepts import Concept
 from graphrec.loaders.hierarchy import Hierarchy
+from graphrec.loaders.reading.files import unpack
+from graphrec.loaders.readings import TYPE
+from graphrec.loaders.statements import Label, Statements, read_statements
+from graphrec.loaders.tagging import FACET_SYNONYMS
+from graphrec.loaders.triples import FORMATS, read_triples
 
-_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_OWL = "http://www.w3.org/2002/07/owl#"
-_SKOS = "http://www.w3.org/2004/02/skos/core#"
-_IS_A = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
-_SUBCLASS_OF = f"{_RDFS}subClassOf"
-_CLASS_KINDS = {f"{_OWL}Class", f"{_RDFS}Class"}
-_BUILT_IN_CLASSES = {f"{_OWL}Thing", f"{_OWL}Nothing", f"{_RDFS}Resource"}
-# In order of preference as the display name.
-_NAME_PROPERTIES = (f"{_SKOS}prefLabel", f"{_RDFS}label")
-_LABEL_PROPERTIES = (*_NAME_PROPERTIES, f"{_SKOS}altLabel")
-_FORMATS = "Save it as RDF/XML, OWL/XML or N-Triples."
-
-# owlready2's own tables are read directly, because its Python classes cannot hold a cycle.
-# Blank nodes (restrictions, unions) are not in `resources`, so the joins leave them out.
-_LINKS = """SELECT s.iri, p.iri, o.iri FROM objs JOIN resources s ON s.storid = objs.s
-    JOIN resources p ON p.storid = objs.p JOIN resources o ON o.storid = objs.o"""
-_LITERALS = """SELECT s.iri, p.iri, datas.o, datas.d FROM datas
-    JOIN resources s ON s.storid = datas.s JOIN resources p ON p.storid = datas.p"""
-
-
-@dataclass(frozen=True)
-class _Label:
-    property: str
-    text: str
-    foreign: bool
-
-
-@dataclass(frozen=True)
-class _Statements:
-    """What a file says about its named classes."""
-
-    parents: dict[str, set[str]]
-    labels: dict[str, list[_Label]]
-
-
-def read_ontology(path: Path | None = None) -> list[Concept]:
-    """The concepts of an OWL file, or of the clothing ontology, sorted by IRI.
-
-    Root classes name the facets: they are not returned, and are nobody's parent.
-    """
-    return list(_clothing() if path is None else _read(path))
+LARGEST_FILE, DEEPEST, LONGEST_IRI = 2**27, 100, 2000
 
 
 @cache
-def _clothing() -> list[Concept]:
-    return _read(resources.files("graphrec.ontology") / "clothing.owl")
+def clothing_ontology() -> list[Concept]:
+    """Sorted by IRI. Roots name the facets: they are not concepts, and are nobody's parent."""
+    return _concepts(_clothing_statements())
 
 
-def _read(source: Traversable) -> list[Concept]:
-    try:
-        content = source.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read the ontology {source}: {error.strerror}.") from error
-    concepts = _concepts(_parse(content, str(source)))
-    if not concepts:
+@cache
+def _clothing_statements() -> Statements:
+    content = (resources.files("graphrec.ontology") / "clothing.owl").read_bytes()
+    return read_statements(read_triples(content, "clothing.owl"))
+
+
+def read_ontology(path: str | os.PathLike[str], alone: bool = False) -> list[Concept]:
+    """The user's concepts, with the clothing ones unless `alone`."""
+    source = os.fspath(path)
+    if len(content := unpack(source)[1]) > LARGEST_FILE:
+        raise InputError(f"The ontology {source} is over {LARGEST_FILE // 2**20} MiB, the limit.")
+    theirs = read_statements(read_triples(content, source))
+    if not theirs.parents:
+        raise InputError(f"No OWL classes or SKOS concepts were found in {source}. {FORMATS}")
+    if max(map(len, theirs.parents)) > LONGEST_IRI:
+        raise InputError(f"The ontology {source} has an IRI of over {LONGEST_IRI:,} characters.")
+    ours = Statements() if alone else _clothing_statements()
+    both = ours | theirs
+    merged, kept = _merged(both, ours.parents)
+    # Their Boots are our Boots, if they are in a facet of the same name.
+    usual = {(c.facet, c.name.casefold()): c.iri for c in ([] if alone else clothing_ontology())}
+    both.same += [
+        (concept.iri, twin)
+        for concept in _concepts(merged)
+        if (twin := usual.get((concept.facet, concept.name.casefold()), concept.iri)) != concept.iri
+    ]
+    merged, kept = _merged(both, ours.parents)
+    concepts, own = _concepts(merged), {kept[iri] for iri in theirs.parents}
+    if not any(concept.iri in own for concept in concepts):
         raise InputError(
             f"The ontology {source} has no subclasses. "
             "Give it a root class for each facet, with that facet's concepts below it."
         )
-    return concepts
+    # Garments decide whether the clothing ontology applies, so types of their own settle that.
+    has_types = any(concept.facet == TYPE and concept.iri in own for concept in concepts)
+    hierarchy = Hierarchy({concept.iri: concept.parents for concept in concepts})
+    always = {above for iri in own for above in hierarchy.lineage(iri)}
+    return [
+        replace(
+            concept,
+            labels=concept.labels if concept.iri in ours.parents else _with_plurals(concept),
+            always=has_types or concept.iri in always,
+        )
+        for concept in concepts
+    ]
 
 
-def _parse(content: bytes, source: str) -> _Statements:
-    import owlready2
-
-    world = owlready2.World()
-    try:
-        # Unlike `load`, `graph.parse` follows no owl:imports and imports no Python module.
-        # On bad XML it prints a traceback before it raises.
-        with contextlib.redirect_stderr(io.StringIO()):
-            graph = world.get_ontology("urn:graphrec:ontology#").graph
-            graph.parse(io.BytesIO(content), default_base="urn:graphrec:ontology")
-        links = world.graph.execute(_LINKS).fetchall()
-        literals = world.graph.execute(_LITERALS).fetchall()
-    except (owlready2.OwlReadyOntologyParsingError, IndexError) as error:
-        place = re.search(r"line \d+(, column \d+)?", str(error))
-        raise InputError(
-            f"The ontology {source} is malformed{f' at {place[0]}' if place else ''}. {_FORMATS}"
-        ) from error
-    finally:
-        world.close()
-
-    parents: dict[str, set[str]] = defaultdict(set)
-    for subject, predicate, target in links:
-        if subject in _BUILT_IN_CLASSES:
-            continue
-        if predicate == _SUBCLASS_OF and target not in _BUILT_IN_CLASSES:
-            parents[subject].add(target)
-            parents.setdefault(target, set())
-        elif predicate == _IS_A and target in _CLASS_KINDS:
-            parents.setdefault(subject, set())
-    if not parents:
-        raise InputError(f"No OWL classes were found in {source}. {_FORMATS}")
-    labels: dict[str, list[_Label]] = defaultdict(list)
-    for subject, predicate, value, language in literals:
-        if predicate in _LABEL_PROPERTIES and (text := str(value).strip()):
-            foreign = str(language).startswith("@") and not language.startswith("@en")
-            labels[subject].append(_Label(predicate, text, foreign))
-    return _Statements(parents, labels)
+def _merged(
+    statements: Statements, preferred: Collection[str]
+) -> tuple[Statements, dict[str, str]]:
+    """Equivalents become one concept. Also gives, for each IRI, the one that stands for it."""
+    twins = defaultdict(set)
+    for one, other in statements.same:
+        twins[one].add(other)
+        twins[other].add(one)
+    groups, kept = Hierarchy(twins), dict[str, str]()
+    for iri in (iri for iri in statements.parents if iri not in kept):
+        group = groups.lineage(iri)
+        best = min(group, key=lambda own: (own not in preferred, not statements.parents[own], own))
+        kept |= dict.fromkeys(group, best)
+    merged = Statements()
+    for iri, parents in statements.parents.items():
+        # A twin's own root would otherwise give one of our concepts a second facet.
+        is_guest = kept[iri] != iri and kept[iri] in preferred
+        merged.add(kept[iri], *(kept[above] for above in parents if not is_guest))
+        labels = statements.labels.get(iri, [])
+        if kept[iri] != iri:
+            labels = [
+                Label(False, 2, _name(iri, labels)),
+                *(own._replace(rank=2) for own in labels),
+            ]
+        merged.labels[kept[iri]] += labels
+    return merged, kept
 
 
-def _concepts(statements: _Statements) -> list[Concept]:
+def _concepts(statements: Statements) -> list[Concept]:
     parents = _without_cycles(statements.parents)
     hierarchy = Hierarchy(parents)
-    names = {iri: _display_name(iri, statements.labels[iri]) for iri in parents}
+    names = {iri: _name(iri, statements.labels[iri]) for iri in parents}
     roots = {iri for iri in parents if not parents[iri]}
+    facets = {iri: FACET_SYNONYMS.get(name := names[iri].lower(), name) for iri in roots}
     return [
         Concept(
             iri=iri,
             name=names[iri],
-            facet=min(names[root].lower() for root in hierarchy.lineage(iri) & roots),
+            facet=min(facets[root] for root in hierarchy.lineage(iri) & roots),
             parents=tuple(sorted(parents[iri] - roots)),
             labels=tuple(sorted({names[iri], *(label.text for label in statements.labels[iri])})),
         )
@@ -134,26 +121,36 @@ def _concepts(statements: _Statements) -> list[Concept]:
 
 def _without_cycles(parents: dict[str, set[str]]) -> dict[str, set[str]]:
     """Make the classes of a cycle siblings, below everything that the cycle was below."""
-    hierarchy = Hierarchy(parents)
-    acyclic = {}
+    hierarchy, acyclic = Hierarchy(parents), {}
+    for iri in parents:
+        if len(hierarchy.lineage(iri)) > DEEPEST:
+            raise InputError(f"The concept {iri[:200]!r} has over {DEEPEST} ancestors, the limit.")
     for iri in parents:
         cycle = {above for above in hierarchy.lineage(iri) if hierarchy.is_within(above, iri)}
         acyclic[iri] = {parent for member in cycle for parent in parents[member]} - cycle
     return acyclic
 
 
-def _display_name(iri: str, labels: list[_Label]) -> str:
+def _name(iri: str, labels: list[Label]) -> str:
     """The preferred label, in English if possible; with none, the words that end the IRI."""
-    local_name = re.split(r"[#/:]", iri.rstrip("#/"))[-1]
-    spelled_out = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", local_name)
+    words = _spelled_out(re.split(r"[#/:]", iri.rstrip("#/"))[-1])
     ranked = [
-        (
-            label.foreign,
-            _NAME_PROPERTIES.index(label.property),
-            label.text.casefold() != spelled_out.casefold(),
-            label.text,
-        )
+        (label.is_foreign, label.rank, label.text.casefold() != words.casefold(), label.text)
         for label in labels
-        if label.property in _NAME_PROPERTIES
+        if label.is_name
     ]
-    return min(ranked)[-1] if ranked else spelled_out
+    return min(ranked)[-1] if ranked else words
+
+
+def _spelled_out(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_|%20", " ", name)
+
+
+def _with_plurals(concept: Concept) -> tuple[str, ...]:
+    """Ontologies say Boot, or ShoulderBag, where catalogues say boots and shoulder bags."""
+    name = _spelled_out(concept.name)
+    if re.search("[^su]s$", name):
+        other = re.sub("(?<=ss)es$|(?<=[sc]h)es$|s$", "", re.sub("ies$", "y", name))
+    else:
+        other = re.sub("(?<=[^aeiou])y$", "ie", re.sub("(s|x|[sc]h)$", r"\1e", name)) + "s"
+    return tuple(sorted({*concept.labels, name, other}))

@@ -9,18 +9,17 @@ from graphrec.engine.arrays import positions
 from graphrec.engine.facts import Events, Facts
 from graphrec.keys import keys_of
 from graphrec.loaders.interactions import keyed
-from graphrec.loaders.items import tag
+from graphrec.loaders.items import plan_items
 from graphrec.loaders.merging import one_row_per_event_id
-from graphrec.loaders.ontology import read_ontology
-from graphrec.loaders.reading import facet_columns
 from graphrec.loaders.sources import Sources
 from graphrec.store.facts import assemble_concepts, assemble_follows, assemble_items
 
 
 def facts_of(sources: Sources) -> Facts:
-    table, items, trust, group_column = sources
+    table, _, trust, group_column, *_ = sources
     assert table is not None
-    rows, items = one_row_per_event_id(keyed(table)), items or {}
+    plan = plan_items(None, sources) if sources.items or sources.embedded else None
+    rows, items = one_row_per_event_id(keyed(table)), plan.items if plan else {}
     stated: list[Any] = (
         [[], [], []]
         if trust is None
@@ -38,20 +37,19 @@ def facts_of(sources: Sources) -> Facts:
         rows["at"].to_numpy(),
     )
     records = []
-    if items:
-        ontology = read_ontology()
-        tagging = tag(items, sorted(facet_columns(items)), ontology)
+    if plan:
+        ontology, tagging = plan.ontology, plan.tagging
         holders = defaultdict(list)
         for key, iris in zip(catalogue_keys.tolist(), tagging.item_concepts, strict=True):
             for iri in iris:
                 holders[iri].append(key)
         records = [vars(c) | {"items": holders[c.iri]} for c in (*ontology, *tagging.concepts)]
     concepts = assemble_concepts(records, item_keys)
-    titles, groups = (
-        [value if isinstance(value := item.get(name), str) else "" for item in items.values()]
-        for name in ("title", group_column or "")
-    )
-    described = assemble_items(item_keys, catalogue_keys, titles, groups)
+    texts = [list(map(item.get, plan.columns.texts)) for item in items.values()] if plan else []
+    groups = [
+        g if isinstance(g := item.get(group_column or ""), str) else "" for item in items.values()
+    ]
+    described = assemble_items(item_keys, catalogue_keys, texts, groups)
     follows = assemble_follows(user_keys, *stated)
     kinds, reviews = (rows[name].to_numpy(object) for name in ("kind", "review"))
     return Facts(user_keys, item_keys, events, kinds, reviews, concepts, *described, follows)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote
@@ -20,7 +20,7 @@ BRAND = "brand"
 _SHARE_TYPED_BY_COLUMNS = 0.2
 _SHARE_TYPED_AT_ALL = 0.5
 
-_FACET_SYNONYMS = {
+FACET_SYNONYMS = {
     "color": "colour",
     "fabric": "material",
     "composition": "material",
@@ -96,8 +96,10 @@ def tag_items(
     fits = (
         stored_typed + typed_by_columns >= _SHARE_TYPED_BY_COLUMNS * items
         or stored_typed + typed > _SHARE_TYPED_AT_ALL * items
-        or TYPE not in judge.facet_of.values()
+        or all(concept.always for concept in ontology)
     )
+    if not fits and (own := [concept for concept in ontology if concept.always]):
+        return replace(tag_items(catalogue, own), fits=False)
     if not fits:
         typed = 0
         item_concepts = [sorted({entry.iri for entry in row.entries}) for row in rows]
@@ -107,7 +109,7 @@ def tag_items(
 
 def column_facet(column: str, facets: Collection[str]) -> str | None:
     """The facet that a column is named for, or None for a general column such as `categories`."""
-    known = {*facets, *_FACET_SYNONYMS.values()}
+    known = {*facets, *FACET_SYNONYMS.values()}
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower())
     if " ".join(words) in known:
         return " ".join(words)
@@ -115,7 +117,7 @@ def column_facet(column: str, facets: Collection[str]) -> str | None:
         return None
     singulars = [word if word in known else word.removesuffix("s") for word in words]
     for word in reversed(singulars):
-        if (facet := _FACET_SYNONYMS.get(word, word)) in known and facet != TYPE:
+        if (facet := FACET_SYNONYMS.get(word, word)) in known and facet != TYPE:
             return facet
     return TYPE if TYPE in singulars and _TYPE_COLUMN_WORDS.issuperset(singulars) else None
 

@@ -37,7 +37,9 @@ def known(shop, cypher):
         MATCH (a {id: 'ann'}), (b {id: 'di'}) CREATE (:Build {number: 0, current: false}),
           (a)-[:TRUSTS {build: 0, cluster: 0, trust: 1.0, pheromone: 9.0, firstPheromone: 1.0}]->(b)
     """)
-    found = cypher("MATCH (i)-[:IN_CLUSTER]->(c) WHERE i.id IN ['b0', 'd0'] RETURN c.id ORDER BY i.id")
+    found = cypher(
+        "MATCH (i)-[:IN_CLUSTER]->(c) WHERE i.id IN ['b0', 'd0'] RETURN c.id ORDER BY i.id"
+    )
     shop.boots, shop.dresses = (row["c.id"] for row in found)
     return shop
 
@@ -51,8 +53,14 @@ def test_every_named_query_gives_the_known_answer(known):
     assert rows("trust_circle", "cluster", "trusted", "trust", "shared", user="bob") == sorted(
         [[boots, "ann", 0.5, ["Men's Boots 0"]], [dresses, "cy", 0.5, ["Women's Dress 0"]]]
     )
-    steps = rows("strongest_paths", "strength", "source", "target", "cluster", user="ann", other=ODD)
-    assert steps == [[1 / 8, "ann", "bob", boots], [1 / 8, "bob", "cy", dresses], [1 / 8, "cy", ODD, dresses]]
+    steps = rows(
+        "strongest_paths", "strength", "source", "target", "cluster", user="ann", other=ODD
+    )
+    assert steps == [
+        [1 / 8, "ann", "bob", boots],
+        [1 / 8, "bob", "cy", dresses],
+        [1 / 8, "cy", ODD, dresses],
+    ]
     assert rows("strongest_paths", "path", user="ann", other="di") == []
     assert rows("why_item", "kind", "through", "strength", user="ann", item="d1") == [
         ["trust", ["bob", "cy"], 0.25]
@@ -62,7 +70,10 @@ def test_every_named_query_gives_the_known_answer(known):
         ["similar", ["Men's Boots 0"], pytest.approx(1)],
         ["together", ["Men's Boots 0"], 1],
     ]
-    assert rows("most_trusted", "user", "trusted_by", cluster=dresses, limit=2) == [["cy", 2], ["bob", 1]]
+    assert rows("most_trusted", "user", "trusted_by", cluster=dresses, limit=2) == [
+        ["cy", 2],
+        ["bob", 1],
+    ]
     assert rows("bridges", "user", "crossings") == [["bob", 2]]
     assert sorted(rows("clusters", "items", "users")) == [[20, 3], [20, 3]]
     profile = rows("cluster_profile", "kind", "name", "count", cluster=boots, limit=2)
@@ -77,7 +88,9 @@ def test_every_named_query_gives_the_known_answer(known):
     assert rows("isolated_users", "user", "items") == [["di", 2]]
     assert rows("moved_pheromone", "source") == []
     known.feedback("ann", "b1", False, at="2026-01-02")
-    assert rows("moved_pheromone", "source", "target", "moved") == [["ann", "bob", pytest.approx(exp(-0.15))]]
+    assert rows("moved_pheromone", "source", "target", "moved") == [
+        ["ann", "bob", pytest.approx(exp(-0.15))]
+    ]
     assert rows("history", "item", "disliked", user="ann") == [["b1", True], ["b0", False]]
     assert "bob" in str(known.query("network", user="ann").to_numpy().tolist())
     assert asked == set(named_queries())
@@ -116,10 +129,16 @@ def test_the_commands(known, cli):
     assert table.splitlines()[1].split()[:5] == ["1", "0.1250", "ann", "bob", "0.5000"]
     assert "No path" in cli("paths", "ann", "di").stderr
     known.load(orders((7, "b0", 5)))
-    free = "MATCH p = (:User {id: $who})-[:RATED]->() RETURN p, $n + 1 AS `=n`, date('2026-01-02') AS d"
+    free = "MATCH p = (:User {id: $who})-[:RATED]->() RETURN p, $n + 1 AS `=n`, "
+        "date('2026-01-02') AS d"
     words = ["query", free, "--param", "who=7", "--param", "n=7"]
     (row,) = json.loads(cli(*words, "--format", "json").stdout)
-    assert (row["p"][0]["id"], row["p"][1]["_type"], row["=n"], row["d"]) == ("7", "RATED", 8, "2026-01-02")
+    assert (row["p"][0]["id"], row["p"][1]["_type"], row["=n"], row["d"]) == (
+        "7",
+        "RATED",
+        8,
+        "2026-01-02",
+    )
     assert "(User 7); [RATED]; (Item b0)" in cli(*words).stdout
     assert cli(*words, "--format", "csv").stdout.startswith("p,'=n,d")
     for words, message in [
@@ -174,7 +193,11 @@ def test_influence_communities_and_components(known, cypher, cli):
         return found.groupby(name)["user_id"].agg(set).tolist()
 
     assert groups(known.analyze("components"), "component") == [{"ann", "bob", "cy", ODD}, {"di"}]
-    assert groups(known.analyze("communities"), "community") == [{"ann", "bob"}, {"cy", ODD}, {"di"}]
+    assert groups(known.analyze("communities"), "community") == [
+        {"ann", "bob"},
+        {"cy", ODD},
+        {"di"},
+    ]
     each = known.analyze("components", cluster="each", write=True)
     assert groups(each[each["cluster"] == known.boots], "component") == [{"ann", "bob"}, {"di"}]
     assert cypher("MATCH ({id: 'di'})-[a:ACTIVE_IN]->() RETURN a.component AS c") == [{"c": 1}]
@@ -201,7 +224,8 @@ def test_a_graph_with_no_edges_can_be_analysed(known):
 
 
 def test_graphml_and_py2neo(known, cypher, cli, tmp_path, driver):
-    assert cli("graphml", file := tmp_path / "trust.graphml").exit_code == 0
+    file = tmp_path / "trust.graphml"
+    assert cli("graphml", file).exit_code == 0
     graph = networkx.read_graphml(file, force_multigraph=True)
     names = {node: name.replace("\ufffd", "\x1b") for node, name in graph.nodes(data="name")}
     found = {(names[a], names[b], e["cluster"]): e["trust"] for a, b, e in graph.edges(data=True)}

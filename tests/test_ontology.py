@@ -10,7 +10,7 @@ import pytest
 from graphrec.errors import InputError
 from graphrec.loaders.concepts import Concept
 from graphrec.loaders.hierarchy import Hierarchy
-from graphrec.loaders.ontology import read_ontology
+from graphrec.loaders.ontology import clothing_ontology, read_ontology
 from graphrec.loaders.phrases import split_words
 
 BASE = "https://shop.example/terms#"
@@ -18,7 +18,7 @@ BASE = "https://shop.example/terms#"
 
 @pytest.fixture(scope="module")
 def clothing() -> list[Concept]:
-    return read_ontology()
+    return clothing_ontology()
 
 
 def owl_class(name: str, *parents: str, body: str = "") -> str:
@@ -94,9 +94,23 @@ def test_names_labels_and_parents(tmp_path: Path) -> None:
         owl_class("Crime", "Genre", body=labels),
         owl_class("FilmNoir", "Crime", body=restriction),
     )
-    assert read_ontology(path) == [
-        Concept(f"{BASE}Crime", "Thriller", "genre", (), ("Krimi", "Thriller", "suspense")),
-        Concept(f"{BASE}FilmNoir", "Film Noir", "genre", (f"{BASE}Crime",), ("Film Noir",)),
+    assert read_ontology(path, alone=True) == [
+        Concept(
+            f"{BASE}Crime",
+            "Thriller",
+            "genre",
+            (),
+            ("Krimi", "Thriller", "Thrillers", "suspense"),
+            True,
+        ),
+        Concept(
+            f"{BASE}FilmNoir",
+            "Film Noir",
+            "genre",
+            (f"{BASE}Crime",),
+            ("Film Noir", "Film Noirs"),
+            True,
+        ),
     ]
 
 
@@ -107,7 +121,7 @@ def test_classes_in_a_cycle_become_siblings(tmp_path: Path) -> None:
         owl_class("Sneakers", "Trainers", "Shoes"),
         owl_class("Trainers", "Sneakers"),
     )
-    assert {concept.name: concept.parents for concept in read_ontology(path)} == {
+    assert {concept.name: concept.parents for concept in read_ontology(path, alone=True)} == {
         "Shoes": (),
         "Sneakers": (f"{BASE}Shoes",),
         "Trainers": (f"{BASE}Shoes",),
@@ -127,7 +141,7 @@ def test_reading_follows_no_import_and_runs_no_module(
         'owlready_ontology.owl#">named_by_ontology</python_module></owl:Ontology>'
     )
     path = write_ontology(tmp_path, header, owl_class("Hats", "Type"))
-    assert [concept.name for concept in read_ontology(path)] == ["Hats"]
+    assert [concept.name for concept in read_ontology(path, alone=True)] == ["Hats"]
     assert "named_by_ontology" not in sys.modules
 
 
@@ -146,16 +160,16 @@ def test_a_bad_file_gets_one_message(
     path = tmp_path / "bad.owl"
     path.write_bytes(content)
     with pytest.raises(InputError, match=cause) as raised:
-        read_ontology(path)
+        read_ontology(path, alone=True)
     assert "bad.owl" in str(raised.value)
     assert capsys.readouterr() == ("", "")
 
 
 def test_a_missing_file_is_named(tmp_path: Path) -> None:
-    with pytest.raises(InputError, match=r"absent\.owl: No such file"):
+    with pytest.raises(InputError, match=r"absent\.owl does not exist"):
         read_ontology(tmp_path / "absent.owl")
 
 
 def test_a_flat_list_of_classes_is_refused(tmp_path: Path) -> None:
     with pytest.raises(InputError, match="no subclasses"):
-        read_ontology(write_ontology(tmp_path, owl_class("Hats"), owl_class("Shoes")))
+        read_ontology(write_ontology(tmp_path, owl_class("Hats"), owl_class("Shoes")), True)

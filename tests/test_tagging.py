@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from graphrec.loaders.concepts import Catalogue, Concept
-from graphrec.loaders.ontology import read_ontology
+from graphrec.loaders.ontology import clothing_ontology
 from graphrec.loaders.tagging import column_facet, tag_items
 
-ONTOLOGY = read_ontology()
+ONTOLOGY = clothing_ontology()
 PROJECT = Path(__file__).parents[1]
 CLOTHING = PROJECT.parent / "shared" / "data" / "amazon-clothing"
 
@@ -175,7 +175,7 @@ def test_a_shop_that_sells_some_clothes_gets_the_ontology() -> None:
 
 
 def test_an_ontology_without_types_always_applies() -> None:
-    noir = Concept("urn:example:noir", "Film Noir", "genre")
+    noir = Concept("urn:example:noir", "Film Noir", "genre", always=True)
     tagging = tag_items(catalogue((None, {"genres": ("film-noir",)})), [noir])
     assert (tagging.concepts, tagging.item_concepts) == ([], [[noir.iri]])
 

@@ -1,2 +1,3 @@
 MATCH (graph:Graphrec)
-SET graph.facetColumns = $facets, graph.otherColumns = $others
+SET graph.facetColumns = $facets, graph.otherColumns = $others, graph.textColumns = $texts,
+  graph.chosenRoles = $chosen

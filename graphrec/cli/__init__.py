@@ -14,8 +14,10 @@ from graphrec.cli.build import build
 from graphrec.cli.db import db
 from graphrec.cli.demo import demo
 from graphrec.cli.evaluate import evaluate
+from graphrec.cli.export import export
 from graphrec.cli.feedback import feedback
 from graphrec.cli.load import load
+from graphrec.cli.ontology import ontology
 from graphrec.cli.options import shared_options
 from graphrec.cli.output import printable
 from graphrec.cli.predict import predict
@@ -63,7 +65,7 @@ def main() -> None:
 
 
 for command in (
-    *(demo, load, build, status, db),
+    *(demo, load, build, status, ontology, export, db),
     *(recommend, similar, predict, serve),
     *(feedback, retract, forget, withdraw, restore),
     *(query, paths, browse, analyze, graphml),

@@ -1,10 +1,11 @@
 """graphrec feedback"""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
-from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.options import Shared, pass_shared, reading_options, shared_options
 from graphrec.cli.output import print_record
 
 
@@ -16,6 +17,7 @@ from graphrec.cli.output import print_record
 @click.option("--event-id", metavar="ID", help="Your id for the event.")
 @click.option("--at", metavar="TIME", help="When it happened [now].")
 @click.option("--file", metavar="FILE", help="Many events: user_id, item_id and liked.")
+@reading_options
 @shared_options
 @pass_shared
 def feedback(
@@ -26,12 +28,18 @@ def feedback(
     like: bool,
     dislike: bool,
     file: str | None,
-    **event: str | None,
+    event_id: str | None,
+    at: str | None,
+    **reading: Any,
 ) -> None:
     """Learn at once that USER likes or dislikes ITEM. An event sent twice applies once."""
     is_one = item is not None and like != dislike
-    if not is_one if file is None else any([user, like, dislike, *event.values()]):
+    if not is_one if file is None else any([user, like, dislike, event_id, at]):
         raise click.UsageError("Give USER ITEM and one of --like and --dislike, or else --file.")
     with shared.connect() as shop:
-        report = shop.feedback(user, item, like, **event) if is_one else shop.feedback(events=file)
+        report = (
+            shop.feedback(user, item, like, event_id=event_id, at=at)
+            if is_one
+            else shop.feedback(events=file, **reading)
+        )
     print_record(asdict(report), shared.format)

@@ -56,6 +56,33 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
     return add
 
 
+def pairs(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, str]:
+    """The callback of an option that is given as KEY=VALUE."""
+    if not all("=" in text for text in texts):
+        raise click.BadParameter(f"Write it as {option.metavar}.")
+    return {key.strip(): value for key, _, value in (text.partition("=") for text in texts)}
+
+
+reading_options = option_group(
+    click.option(
+        "--column",
+        "columns",
+        metavar="ROLE=NAME",
+        multiple=True,
+        callback=pairs,
+        help="Name a column, as in user=kunde.",
+    ),
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"]),
+        help="For dates that could be read two ways.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--encoding", metavar="NAME", help="Of text files [utf-8]."),
+    click.option("--skip-bad-rows", is_flag=True, help="Leave faulty rows out, and go on."),
+)
 _shared = partial(click.option, expose_value=False, callback=_remember)
 shared_options = option_group(
     _shared("--home", metavar="FOLDER", help="The folder of the managed Neo4j [.graphrec]."),

@@ -4,19 +4,21 @@ from collections.abc import Mapping
 
 import click
 
-from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.options import Shared, pairs, pass_shared, shared_options
 from graphrec.cli.output import print_rows
 
 
 @click.command()
 @click.argument("query", metavar="[NAME|CYPHER]", required=False)
-@click.option("--param", "given", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
+@click.option(
+    "--param", "given", metavar="KEY=VALUE", multiple=True, callback=pairs, help="Set a parameter."
+)
 @click.option("--write", is_flag=True, help="Let the Cypher change the graph.")
 @click.option("--show", is_flag=True, help="Print a named query, filled in for Browser.")
 @shared_options
 @pass_shared
 def query(
-    shared: Shared, query: str | None, given: tuple[str, ...], write: bool, show: bool
+    shared: Shared, query: str | None, given: dict[str, str], write: bool, show: bool
 ) -> None:
     """Run a named query, or any Cypher. With neither, list the names."""
     from graphrec.explore.library import find_query, named_queries
@@ -29,13 +31,7 @@ def query(
         ]
         print_rows(rows, list(rows[0]), shared.format)
         return
-    if not all("=" in text for text in given):
-        raise click.UsageError("Write a parameter as --param key=value.")
-    pairs = (text.partition("=") for text in given)
-    parameters, named = (
-        parse_parameters([(k.strip(), v) for k, _, v in pairs], query),
-        find_query(query),
-    )
+    parameters, named = parse_parameters(given.items(), query), find_query(query)
     if show:
         if named is None:
             raise click.UsageError("--show is for a named query.")

@@ -1,6 +1,6 @@
 """What a method learns from: events and the catalogue's concepts, by position."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -117,10 +117,28 @@ class Facts:
     groups: Ints
     follows: Rows
     credit: Credit = field(default_factory=Credit.none)
+    kind_weights: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def pairs(self) -> Pairs:
         return sum_up(self.events)
+
+    @cached_property
+    def pair_weights(self) -> Floats:
+        """That of a pair's weightiest kind of event, and 1 for a kind that `kind_weights` lacks.
+
+        It is negative where there are as many events below 0, such as returns, as of 1 or more.
+        """
+        pairs, weights = self.pairs, np.ones(len(self.kinds))
+        if not self.kind_weights:
+            return np.ones(len(pairs.users))
+        for kind, weight in self.kind_weights.items():
+            weights[self.kinds == kind] = weight
+        of_events = np.searchsorted(codes(*pairs[:2]), codes(*self.events[:2]))
+        best = np.full(len(pairs.users), -1.0)
+        np.maximum.at(best, of_events, weights)
+        undone, done = (np.bincount(of_events, side) for side in (weights < 0, weights >= 1))
+        return np.where(undone >= np.maximum(done, 1), -1.0, best)
 
     @cached_property
     def item_concepts(self) -> Rows:
@@ -166,4 +184,5 @@ class Facts:
             np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
             follows.take(users)._replace(columns=positions(users, follows.columns)),
             self.credit,
+            self.kind_weights,
         )

@@ -74,8 +74,11 @@ def _nearest_block(
 
 
 def bought_together(owned: Rows, item_count: int, count: int, workers: Workers) -> Rows:
-    """Shared buyers, best first. Big baskets and best-sellers count for less."""
-    damped = owned.with_values(np.maximum(owned.lengths, 1)[owned.owners] ** -0.6)
+    """Shared buyers, best first. Big baskets and best-sellers count for less.
+
+    The values of `owned` are positive weights.
+    """
+    damped = owned.with_values(owned.values * np.maximum(owned.lengths, 1)[owned.owners] ** -0.6)
     buyers = damped.transposed(item_count)
     scale = (np.maximum(buyers.lengths, 1) ** -0.5).astype(np.float32)
     return stack(
@@ -93,7 +96,7 @@ def _together_block(
 ) -> Rows:
     rows = _room_for(stop - first, count)
     sums, met = np.zeros(len(scale), np.float32), np.empty(len(scale) + 1, np.int32)
-    starts, columns = owned.starts, owned.columns
+    starts, columns, worth = owned
     for item in range(first, stop):
         size = 0
         for bought in range(buyers.starts[item], buyers.starts[item + 1]):
@@ -102,7 +105,7 @@ def _together_block(
                 other = np.uint32(columns[entry])
                 met[size] = other
                 size += sums[other] == 0
-                sums[other] += weight
+                sums[other] += weight * worth[entry]
         sums[item] = 0
         values = _drain(sums, met[:size]) * scale[met[:size]] * scale[item]
         best = roughly_largest(values, count)

@@ -58,6 +58,12 @@ class Explorer:
             self._connection.loaded(), kind, cluster, weight, write, self._workers.progress
         )
 
+    def browse_link(self, user_id: str | None = None) -> str:
+        """A link that opens Neo4j Browser on a user's network. It holds no password."""
+        from graphrec.explore.browser import network_view
+
+        return network_view(self._connection, None if user_id is None else as_id(user_id)).link
+
     def subgraph(self, user_id: str, **parameters: int) -> Any:
         """A user's network as a py2neo Subgraph. It needs the extra `py2neo`."""
         database, named = self._connection.loaded(), named_queries()["network"]

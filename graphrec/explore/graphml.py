@@ -1,9 +1,7 @@
 """The trust graph, or one user's network, as GraphML for Gephi."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
-from xml.sax.saxutils import escape
 
 from neo4j.graph import Node, Path, Relationship
 
@@ -12,6 +10,7 @@ from graphrec.store.batches import NODES, slices
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
 from graphrec.store.facts import read_users
+from graphrec.xml_text import xml_text
 
 # Gephi shows `label`, and draws an edge as thick as its `weight`.
 ATTRIBUTES = {
@@ -20,7 +19,8 @@ ATTRIBUTES = {
     "edge": {"kind": "string", "weight": "double", "cluster": "long", "trust": "double"}
     | {"pheromone": "double", "rating": "double"},
 }
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+TEXTS = ("label", "kind", "name")
 
 Element = tuple[str, str, Mapping[str, Any]]
 
@@ -35,17 +35,13 @@ def graphml(elements: Iterable[Element]) -> Iterator[str]:
             yield f'attr.name="{name}" attr.type="{type}"/>\n'
     yield '<graph edgedefault="directed">\n'
     for tag, attributes, data in elements:
+        given = ((name, data[name]) for name in ATTRIBUTES[tag] if data.get(name) is not None)
         cells = "".join(
-            f'<data key="{tag[0]}_{name}">{_text(value) if isinstance(value, str) else value}</data>'
-            for name in ATTRIBUTES[tag]
-            if (value := data.get(name)) is not None
+            f'<data key="{tag[0]}_{name}">{xml_text(value) if name in TEXTS else value}</data>'
+            for name, value in given
         )
         yield f"<{tag} {attributes}>{cells}</{tag}>\n"
     yield "</graph>\n</graphml>\n"
-
-
-def _text(value: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", value), {"\r": "&#13;"})
 
 
 def whole_graph(database: Database) -> Iterator[Element]:

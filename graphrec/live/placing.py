@@ -16,6 +16,7 @@ from graphrec.store import edits, nodes
 from graphrec.store.batches import NODES, slices
 from graphrec.store.builds import write_placing, write_similar
 from graphrec.store.database import Transaction
+from graphrec.store.facts import words_of
 from graphrec.store.models import StoredModel
 from graphrec.store.packing import pack_links, pack_record, pack_rows
 
@@ -65,7 +66,7 @@ class Placer:
 
         count = self._settings.similar_items
         if kit.linking:
-            titles = np.array([item["title"] for item in described], object)
+            titles = np.array([words_of(item["texts"]) for item in described], object)
             vectors = joining.vectors_of(titles, concepts, len(kit.concept_keys), kit.linking)
             edits.replace_packed(transaction, number, "terms", keys, pack_rows(vectors))
             similar = self._link(transaction, stored, fresh, kit.linking).firsts(count)

@@ -20,7 +20,8 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     given, user_count = votes.given_ratings(facts), len(facts.user_keys)
     times = facts.pairs.at[~np.isnan(facts.pairs.at)]
     usual = float(np.ptp(times)) / DAY / HALF_LIVES if len(times) else 0
-    purchases = given.with_values(votes.recency(facts, settings.half_life_days or usual or None))
+    weights = votes.recency(facts, settings.half_life_days or usual or None)
+    purchases = given.with_values(weights * (facts.pair_weights > 0))
     none = np.empty(0, np.int32)
     popularity = parts.popularity(purchases, len(facts.item_keys))
     overview = Overview(facts.item_keys, popularity, none, np.empty((0, 0), np.float32))

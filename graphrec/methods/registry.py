@@ -68,7 +68,9 @@ def admitted(facts: Facts, settings: Settings) -> Facts:
     if not np.isnan(facts.events.ratings).all():
         facts = votes.with_likes(facts, votes.rating_scale(facts.events.ratings, settings)[1])
     if not len(facts.events.users):
-        raise InputError("No interaction passes until, require_rating and min_interactions.")
+        raise InputError(
+            "No interaction passes until, require_rating, min_interactions and event_weights."
+        )
     if len(facts.events.users) < events:
         facts = facts.narrowed()
     if not settings.semantics:

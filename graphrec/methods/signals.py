@@ -27,6 +27,8 @@ from graphrec.settings import Settings
 
 # An item is held back once its raters' share of likes, with these many assumed, is below half.
 ASSUMED_LIKES = 2
+# What a pair that was returned weighs in the links between items.
+RETURNED = 0.05
 BLOCK = 256
 
 
@@ -59,8 +61,9 @@ class Signals:
 
     @cached_property
     def steps(self) -> Steps:
+        weighted = self.ratings.with_values(self.facts.pair_weights.clip(RETURNED))
         together = bought_together(
-            self.ratings, self.item_count, self.settings.links // 2 + 1, self.workers
+            weighted, self.item_count, self.settings.links // 2 + 1, self.workers
         )
         return Steps(self.similar, together, self.vectors)
 

@@ -1,5 +1,7 @@
 """What events are worth: ratings on one scale, faded by age."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,6 +19,17 @@ LEAST_PREFERENCE = 0.5
 LEAST_LIKED_SHARE = 0.1
 # However old, a vote stays above zero, which means no vote.
 LEAST_WEIGHT = 1e-9
+# Kinds of event, by their letters alone. Any other weighs 1.
+KIND_WEIGHTS = {
+    name: weight
+    for weight, names in {
+        0.2: "view viewed click clicked pageview productview viewitem detailview pv",
+        0.5: "cart addtocart basket addtobasket wishlist addtowishlist favorite favourite fav",
+        0.0: "impression removefromcart",
+        -1.0: "return returned refund refunded cancel cancelled canceled dislike",
+    }.items()
+    for name in names.split()
+}
 
 
 def given_ratings(facts: Facts) -> Rows:
@@ -31,9 +44,22 @@ def rating_scale(ratings: Floats, settings: Settings) -> tuple[float, float]:
     return settings.rating_scale or found
 
 
+def kind_weights(kinds: Iterable[str], settings: Settings) -> dict[str, float]:
+    """Of those that do not weigh 1."""
+
+    def letters(kind: str) -> str:
+        return re.sub(r"[\W_]", "", kind.lower())
+
+    known = KIND_WEIGHTS | {letters(kind): w for kind, w in settings.event_weights.items()}
+    return {kind: weight for kind in kinds if (weight := known.get(letters(kind), 1)) != 1}
+
+
 def passing(facts: Facts, settings: Settings) -> Facts:
     """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
     credit = Credit.none() if settings.until else facts.credit
+    if weights := kind_weights(set(facts.kinds), settings):
+        counted = ~np.isin(facts.kinds, [kind for kind, weight in weights.items() if not weight])
+        facts = replace(facts if counted.all() else facts.keeping(counted), kind_weights=weights)
     if settings.until:
         facts = facts.keeping(~(facts.events.at > round(settings.until.timestamp() * 1000)))
     if settings.require_rating:
@@ -119,7 +145,8 @@ class Ageing(NamedTuple):
 
 
 def recency(facts: Facts, half_life_days: float | None) -> Floats:
-    return Ageing.of(facts, half_life_days).weights(facts.pairs.at)
+    """Each pair's weight, by its age and its kinds of event."""
+    return Ageing.of(facts, half_life_days).weights(facts.pairs.at) * abs(facts.pair_weights)
 
 
 class Yardstick(NamedTuple):
@@ -135,15 +162,18 @@ class Yardstick(NamedTuple):
 
     def ratings(self, facts: Facts) -> Rows:
         """What trust is computed from."""
-        return self.scale.normalised(given_ratings(facts))
+        return _lowest_if_undone(self.scale.normalised(given_ratings(facts)), facts)
 
     def likings(self, facts: Facts) -> Rows:
-        return self.scale.likings(given_ratings(facts))
+        return _lowest_if_undone(self.scale.likings(given_ratings(facts)), facts)
+
+    def _weights(self, facts: Facts) -> Floats:
+        return self.ageing.weights(facts.pairs.at) * abs(facts.pair_weights)
 
     def votes(self, facts: Facts) -> Rows:
         """What each user's liked items are worth."""
         likings = self.likings(facts)
-        weighted = likings.with_values(likings.values * self.ageing.weights(facts.pairs.at))
+        weighted = likings.with_values(likings.values * self._weights(facts))
         return weighted.where(likings.values >= LEAST_PREFERENCE)
 
     def history(self, facts: Facts, dislikes: float) -> Rows:
@@ -153,8 +183,16 @@ class Yardstick(NamedTuple):
         """
         likings = self.likings(facts)
         signed = np.where(likings.values >= LEAST_PREFERENCE, np.sqrt(likings.values), -dislikes)
-        weighted = likings.with_values(signed * self.ageing.weights(facts.pairs.at))
+        weighted = likings.with_values(signed * self._weights(facts))
         return weighted.where(weighted.values != 0)
+
+
+def _lowest_if_undone(ratings: Rows, facts: Facts) -> Rows:
+    return (
+        ratings.with_values(ratings.values * (facts.pair_weights > 0))
+        if facts.kind_weights
+        else ratings
+    )
 
 
 def votes_of(facts: Facts, settings: Settings) -> Rows:

@@ -1,14 +1,19 @@
 """Feedback as a caller sends it, checked."""
 
+from collections.abc import Callable, Mapping
+from itertools import compress
 from math import nan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from graphrec.errors import InputError
-from graphrec.keys import check_lengths
+from graphrec.keys import check_lengths, keys_of
 from graphrec.live.feedback import Verdict
+from graphrec.progress import Progress
 from graphrec.serving.request import as_new_id, as_time
+from graphrec.store.database import Database
+from graphrec.store.lookup import known_keys
 
 if TYPE_CHECKING:
     from graphrec.loaders.reading import Source
@@ -21,10 +26,23 @@ def make_verdict(user: object, item: object, liked: object, id: object, at: obje
     return Verdict(as_new_id(user), as_new_id(item), bool(liked), event_id, time or nan)
 
 
-def read_verdicts(source: "Source") -> list[Verdict]:
-    from graphrec.loaders.reading import read_feedback
+def read_verdicts(
+    source: "Source",
+    options: Mapping[str, Any],
+    database: Callable[[], Database],
+    progress: Progress,
+) -> tuple[list[Verdict], int]:
+    """Also gives the number of bad rows that were skipped. One on an unknown item is such a row."""
+    from graphrec.loaders.reading import Reading, read_feedback
 
-    table = read_feedback(source)
+    table = read_feedback(source, reading := Reading(**options))
     verdicts = list(map(Verdict, *(table[name].tolist() for name in Verdict._fields)))
     check_lengths(id for verdict in verdicts for id in (verdict.user_id, verdict.event_id))
-    return verdicts
+    (found,) = reading.findings
+    for fault in found.faults:
+        progress.note(f"Skipped: {fault}")
+    if reading.skip_bad_rows:
+        keys = keys_of(table["item_id"])
+        known = np.isin(keys, known_keys(database(), "item", np.unique(keys)))
+        verdicts = list(compress(verdicts, known))
+    return verdicts, found.skipped + len(table) - len(verdicts)

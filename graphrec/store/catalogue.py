@@ -1,9 +1,12 @@
 """Items' attributes and concepts in the graph."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from graphrec.engine.arrays import Ints
 from graphrec.keys import keys_of
@@ -24,14 +27,23 @@ class Description(NamedTuple):
     concepts: list[str]
 
 
-class CatalogueState(NamedTuple):
-    """The columns seen so far by role, and counts of items: all, described, and with a type."""
+class Columns(NamedTuple):
+    """The catalogue's columns so far. `chosen` holds the roles that the user gave."""
 
     facets: list[str]
     others: list[str]
-    items: int
-    described: int
-    typed: int
+    texts: list[str]
+    chosen: dict[str, str]
+
+
+class CatalogueState(NamedTuple):
+    """It counts items: all, described, and with a type."""
+
+    columns: Columns = Columns([], [], ["title"], {})
+    has_own_ontology: bool = False
+    items: int = 0
+    described: int = 0
+    typed: int = 0
 
 
 def is_available(value: str | list[str] | None) -> bool | None:
@@ -44,17 +56,27 @@ def is_available(value: str | list[str] | None) -> bool | None:
     return float(word) > 0 if re.fullmatch(r"-?\d+(\.\d+)?", word) else None
 
 
+def property_of(column: str) -> str:
+    return CLASH_PREFIX + column if column in OWN_PROPERTIES else column
+
+
 def read_state(database: Database) -> CatalogueState:
-    return CatalogueState(*database.read_one("read_catalogue_state"))
+    facets, others, texts, chosen, *rest = database.read_one("read_catalogue_state")
+    texts = [name.removeprefix(CLASH_PREFIX) for name in texts]
+    return CatalogueState(Columns(facets, others, texts, json.loads(chosen)), *rest)
 
 
-def write_columns(database: Database, facets: list[str], others: list[str]) -> None:
-    database.change(lambda change, _: change.run("write_columns", facets=facets, others=others))
+def write_columns(database: Database, columns: Columns) -> None:
+    stored = columns._asdict() | {
+        "texts": list(map(property_of, columns.texts)),
+        "chosen": json.dumps(columns.chosen),
+    }
+    database.change(lambda change, _: change.run("write_columns", **stored))
 
 
 def write_group_column(database: Database, column: str) -> bool:
     """False if it was that already."""
-    name = CLASH_PREFIX + column if column in OWN_PROPERTIES else column
+    name = property_of(column)
     return bool(database.change(lambda change, _: change.run("write_group_column", column=name)))
 
 
@@ -86,14 +108,32 @@ def write_concepts(
         database.change(write)
 
 
+def read_ontology(database: Database) -> Sequence[tuple[Any, ...]]:
+    """Each concept's iri, name, facet, parents, labels, and whether it always applies."""
+    return database.read("read_ontology", inOntology=True)
+
+
+def replace_ontology(database: Database, concepts: Sequence[Mapping[str, Any]]) -> None:
+    """Concepts that it lacks keep their items, until `drop_unused_concepts`."""
+
+    def write(transaction: Transaction, revision: int) -> None:
+        transaction.run("retire_ontology")
+        transaction.run("merge_concepts", concepts=concepts, inOntology=True)
+        transaction.run("adopt_concepts", concepts=concepts)
+        transaction.run("merge_subclasses", concepts=concepts)
+
+    database.change(write)
+
+
+def drop_unused_concepts(database: Database) -> None:
+    database.change(lambda change, _: change.run("delete_unused_concepts"))
+
+
 def write_items(transaction: Transaction, revision: int, items: Mapping[str, Description]) -> int:
     """Set attributes (None removes one) and replace concepts. Returns how many items are new."""
     keys = keys_of(items).tolist()
     attributes = [
-        {
-            CLASH_PREFIX + name if name in OWN_PROPERTIES else name: value
-            for name, value in item.attributes.items()
-        }
+        {property_of(name): value for name, value in item.attributes.items()}
         | {"available": is_available(item.attributes.get("available"))}
         for item in items.values()
     ]
@@ -109,6 +149,10 @@ def write_items(transaction: Transaction, revision: int, items: Mapping[str, Des
         revision=revision,
     )
     return transaction.nodes_created - before
+
+
+def read_withdrawn(database: Database) -> Ints:
+    return np.array(database.read_one("read_withdrawn")["keys"], np.int64)
 
 
 def set_available(database: Database, keys: Ints, available: bool) -> int:

@@ -14,7 +14,7 @@ import pandas as pd
 from graphrec.engine.arrays import Ints
 from graphrec.engine.facts import LIKE, Events, sum_up
 from graphrec.store.batches import nullable, slices
-from graphrec.store.database import Database, Transaction
+from graphrec.store.database import Database, Reader, Transaction
 from graphrec.store.feedback import Given
 from graphrec.store.nodes import create_missing
 
@@ -29,8 +29,8 @@ TYPES = {
 }
 
 
-def read_events(transaction: Transaction, user_keys: Ints) -> pd.DataFrame:
-    found = transaction.run("read_events", users=user_keys.tolist(), ids=True, reviews=True)[0]
+def read_events(reader: Reader, user_keys: Ints) -> pd.DataFrame:
+    found = reader.read_columns("read_events", users=user_keys.tolist(), ids=True, reviews=True)
     return pd.DataFrame({name: pd.Series(found[name], dtype=kind) for name, kind in TYPES.items()})
 
 

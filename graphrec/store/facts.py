@@ -81,12 +81,17 @@ def read_facts(database: Database, workers: Workers) -> Facts:
     return replace(facts.keeping(events.items >= 0), credit=read_credit(database, user_keys))
 
 
+def words_of(cells: Iterable[str | list[str] | None]) -> str:
+    """An item's text columns as one text."""
+    return " ".join(cell if isinstance(cell, str) else " ".join(cell) for cell in cells if cell)
+
+
 def assemble_items(
-    item_keys: Ints, keys: ArrayLike, titles: Sequence[str], groups: Sequence[str]
+    item_keys: Ints, keys: ArrayLike, texts: Sequence[Any], groups: Sequence[str]
 ) -> tuple[NDArray[np.object_], Ints]:
-    """Each item's title and the number of its product group. An empty text means none."""
+    """Each item's words and the number of its product group. An empty text means none."""
     places, all_titles = positions(item_keys, keys), np.full(len(item_keys), "", object)
-    all_titles[places[places >= 0]] = np.array(titles, object)[places >= 0]
+    all_titles[places[places >= 0]] = np.array(list(map(words_of, texts)), object)[places >= 0]
     leaders: dict[str, int] = {}
     numbers = np.arange(len(item_keys))
     for place, group in sorted(zip(places.tolist(), groups, strict=True)):

@@ -25,7 +25,13 @@ class Answer(NamedTuple):
     changes: dict[str, int]
 
 
-def run_query(database: Database, text: str, parameters: Mapping[str, Any], access: str) -> Answer:
+def run_query(
+    database: Database,
+    text: str,
+    parameters: Mapping[str, Any],
+    access: str,
+    way_out: str = "To run it, add --write.",
+) -> Answer:
     """`access` is "read", "check" for a read of unknown origin, or "write"."""
     try:
         with database.session(
@@ -33,7 +39,8 @@ def run_query(database: Database, text: str, parameters: Mapping[str, Any], acce
         ) as session:
             if access == "check":
                 bare = re.sub(r"(?i)^\s*(explain|profile)\b", "", text)
-                _refuse_changes(session.run(f"EXPLAIN {bare}", dict(parameters)).consume())
+                if _could_change(session.run(f"EXPLAIN {bare}", dict(parameters)).consume()):
+                    raise InputError(f"That query could change the graph or the server. {way_out}")
             result = session.run(text, dict(parameters))
             columns, rows, counters = list(result.keys()), list(result), result.consume().counters
     except DatabaseError as error:
@@ -48,7 +55,7 @@ def run_query(database: Database, text: str, parameters: Mapping[str, Any], acce
     return Answer(columns, rows, counts)
 
 
-def _refuse_changes(explained: neo4j.ResultSummary) -> None:
+def _could_change(explained: neo4j.ResultSummary) -> bool:
     def operators(plan: Mapping[str, Any]) -> Iterator[str]:
         yield f"{plan['operatorType'].partition('@')[0]} {plan['args'].get('Details', '')}"
         for child in plan.get("children", ()):
@@ -58,9 +65,5 @@ def _refuse_changes(explained: neo4j.ResultSummary) -> None:
         called = re.match(r"ProcedureCall ([^(]*)", operator)
         return not _HARMLESS.fullmatch(called[1]) if called else bool(_ACTING.match(operator))
 
-    if (
-        explained.query_type != "r"
-        or not explained.plan
-        or any(map(acts, operators(explained.plan)))
-    ):
-        raise InputError("That query could change the graph or the server. To run it, add --write.")
+    plan = explained.plan
+    return explained.query_type != "r" or not plan or any(map(acts, operators(plan)))

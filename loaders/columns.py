@@ -1,0 +1,55 @@
+"""What each column of a catalogue is for."""
+
+import re
+from collections.abc import Mapping
+
+from graphrec.errors import InputError, check_choices
+from graphrec.loaders.reading import Attributes, facet_columns
+from graphrec.loaders.reading.roles import TITLE
+from graphrec.store.catalogue import CatalogueState, Columns
+
+ROLES = FACET, TEXT, DISPLAY, IGNORED = "facet", "text", "display", "ignored"
+_DESCRIPTION = re.compile(r"(\w+[ _])?desc(ription)?")
+
+
+def column_named(given: str, columns: list[str], purpose: str) -> str:
+    """Columns go by their names in lower case, and the title by `title`."""
+    name = given.strip().lower()
+    if name not in columns and TITLE.candidates([name]):
+        name = "title"
+    if name not in columns:
+        has = ", ".join(columns) or "none"
+        raise InputError(f"The catalogue has no column {given!r} {purpose}. It has: {has}.")
+    return name
+
+
+def settle_columns(
+    items: Mapping[str, Attributes], roles: Mapping[str, str], state: CatalogueState
+) -> Columns:
+    """A column keeps its role, so that a small update goes with the rest."""
+    before = state.columns
+    filled = {name for item in items.values() for name, value in item.items() if value}
+    every = {*before.facets, *before.others, *filled}
+    check_choices("role", roles.values(), ROLES)
+    known = sorted({*every, *next(iter(items.values()), ())})
+    given = {column_named(name, known, "to give a role"): role for name, role in roles.items()}
+    chosen = before.chosen | given
+    # A few rows may be too few to show that values repeat, so a larger file gets another say.
+    settled = {*before.facets, *chosen, *(before.others if len(items) <= state.described else ())}
+    facets = {
+        *before.facets,
+        *((filled - settled).intersection(facet_columns(items)) if filled - settled else ()),
+    }
+    # A description stands in for a title, beside which it would drown the words that matter.
+    texts = {"title", *(() if "title" in every else filter(_DESCRIPTION.fullmatch, every))}
+
+    def having(role: str, usual: set[str]) -> list[str]:
+        return sorted(usual - set(chosen) | {name for name in chosen if chosen[name] == role})
+
+    all_facets = having(FACET, facets)
+    return Columns(all_facets, sorted(every - set(all_facets)), having(TEXT, texts), chosen)
+
+
+def role_of(name: str, columns: Columns) -> str:
+    usual = FACET if name in columns.facets else TEXT if name in columns.texts else DISPLAY
+    return columns.chosen.get(name, usual)

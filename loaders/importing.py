@@ -1,0 +1,137 @@
+"""An exported folder into an empty graph, exactly as it was."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from graphrec.connection import Connection
+from graphrec.engine.facts import Credit
+from graphrec.errors import InputError
+from graphrec.keys import key_of, keys_of
+from graphrec.live.updates import Updates
+from graphrec.loaders.exporting import EVENTS, EXPORT_FORMAT, MANIFEST
+from graphrec.loaders.follows import load_follows
+from graphrec.loaders.interactions import load_interactions
+from graphrec.loaders.items import write_descriptions
+from graphrec.progress import Progress
+from graphrec.results import LoadReport
+from graphrec.store import catalogue
+from graphrec.store.batches import NODES, slices
+from graphrec.store.catalogue import Columns, Description
+from graphrec.store.database import Transaction
+from graphrec.store.feedback import Given, create_feedback
+from graphrec.store.lookup import read_counts
+from graphrec.store.nodes import create_missing
+
+Event = tuple[int, int, Given, Credit]
+
+
+def is_export(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and (Path(source) / MANIFEST).is_file()
+
+
+class Export:
+    """Read and checked whole."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        try:
+            self._read()
+        except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+            raise InputError(
+                f"The export {folder} is damaged ({type(error).__name__}: {error}). Copy it again."
+            ) from error
+
+    def _read(self) -> None:
+        self.manifest = json.loads((self._folder / MANIFEST).read_bytes())
+        if self.manifest["format"] > EXPORT_FORMAT:
+            raise InputError(f"A newer graphrec wrote {self._folder}. Upgrade graphrec.")
+        events = pq.read_table(self._folder / "interactions.parquet").cast(EVENTS)
+        times = events["at"].cast(pa.int64()).to_numpy().astype(float)
+        self.events = events.drop_columns("at").to_pandas().assign(at=times)
+        self.users = [row["user_id"] for row in self._rows("users")]
+        self.items = {row.pop("item_id"): row for row in self._rows("items")}
+        self.described = {
+            row["item_id"]: Description(self.items[row["item_id"]], row["concepts"])
+            for row in self._rows("item_concepts")
+        }
+        self.concepts, self.tombstones = (
+            list(self._rows("concepts")),
+            list(self._rows("tombstones")),
+        )
+        self.trust = pd.DataFrame(self._rows("trust"), columns=["user_id", "trusted_id", "weight"])
+        self.feedback = [
+            [_event(number, row) for number, row in enumerate(rows)]
+            for _, rows in groupby(self._rows("feedback"), lambda row: row["user_id"])
+        ]
+
+    def _rows(self, name: str) -> Iterator[dict[str, Any]]:
+        count, expected = 0, self.manifest["rows"][name]
+        with (self._folder / f"{name}.jsonl").open("rb") as file:
+            for line in file:
+                count += 1
+                yield json.loads(line)
+        if count != expected:
+            raise ValueError(f"{name}.jsonl has {count:,} rows, not {expected:,}")
+
+    def load(self, connection: Connection, updates: Updates, progress: Progress) -> LoadReport:
+        """One that was cut short can be run again."""
+        database, manifest = connection.created(), self.manifest
+        counts = read_counts(database)
+        begun = database.read_one("export_state")["import_of"]
+        if begun != manifest["id"] and (begun or counts["users"] or counts["items"]):
+            raise InputError("An export goes into an empty graph. Name a new home with --home.")
+        if counts["build"] is not None:
+            raise InputError("This export is loaded already, and built on.")
+        database.write("begin_import", id=manifest["id"], group=manifest["group_column"])
+        catalogue.write_columns(database, Columns(**manifest["columns"]))
+        ontology = [row for row in self.concepts if row["in_ontology"]]
+        if manifest["own_ontology"]:
+            catalogue.replace_ontology(database, ontology)
+        catalogue.write_concepts(database, ontology, True)
+        catalogue.write_concepts(
+            database, [c for c in self.concepts if not c["in_ontology"]], False
+        )
+        found = Counter(described_items=len(self.described))
+        found["new_items"] = write_descriptions(database, self.described, updates, progress)
+        for role, ids in (("item", list(self.items)), ("user", self.users)):
+            for batch in slices(len(ids)):
+                found[f"new_{role}s"] += database.change(partial(create_missing, role, ids[batch]))
+        found += load_interactions(database, self.events, self.items, updates, progress)
+        found += load_follows(database, self.trust, updates)
+        for batch in slices(len(self.feedback), NODES // 10):
+            database.change(partial(_write_feedback, self.feedback[batch]))
+        # Last, since a user who came back may have undated events that their tombstone would bar.
+        database.change(lambda change, _: change.run("import_tombstones", rows=self.tombstones))
+        return LoadReport(**dict[str, Any](found))
+
+
+def _event(number: int, row: dict[str, Any]) -> Event:
+    item, credit = key_of(row["item_id"]), row["credit"]
+    sources, targets = (keys_of(entry[end] for entry in credit) for end in ("from", "to"))
+    amounts, unused = np.array([entry["amount"] for entry in credit], float), sources * 0
+    given = Given(item, row["liked"], row["event_id"], row["at"])
+    return (
+        key_of(row["user_id"]),
+        number,
+        given,
+        Credit(sources, targets, unused + item, amounts, unused),
+    )
+
+
+def _write_feedback(users: list[list[Event]], transaction: Transaction, revision: int) -> None:
+    keys = [events[0][0] for events in users]
+    done = set(transaction.read_one("find_feedback_givers", keys=keys)["keys"])
+    create_feedback(
+        transaction, revision, [e for events in users for e in events if e[0] not in done]
+    )
