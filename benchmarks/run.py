@@ -12,7 +12,9 @@ import changes
 import cold_starts
 import commands
 import ratings
+import reading
 import replay
+import scale
 from datasets import DATASETS
 
 PARTS = {
@@ -20,6 +22,8 @@ PARTS = {
     "ratings": ratings.run,
     "replay": replay.run,
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
+    "reading": reading.run,
+    "scale": scale.run,
     "ablation": ablation.run,
     "cold-starts": cold_starts.run,
 }

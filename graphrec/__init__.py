@@ -3,13 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from graphrec.errors import DatabaseError, GraphrecError, InputError, NoBuildError, UnknownIdError
+from graphrec.errors import (
+    ClusterError,
+    DatabaseError,
+    GraphrecError,
+    InputError,
+    NoBuildError,
+    UnknownIdError,
+)
 
 if TYPE_CHECKING:
     from graphrec.explore.cypher_source import from_cypher
     from graphrec.recommender import Recommender, connect
 
 __all__ = [
+    "ClusterError",
     "DatabaseError",
     "GraphrecError",
     "InputError",

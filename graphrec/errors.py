@@ -30,6 +30,10 @@ class DatabaseError(GraphrecError):
     """Neo4j cannot be installed, started, reached or used."""
 
 
+class ClusterError(GraphrecError):
+    """The Dask scheduler or its workers cannot be reached or used."""
+
+
 def check_choices(kind: str, given: Iterable[str], choices: Collection[str]) -> None:
     for name in given:
         if name not in choices:

@@ -71,7 +71,8 @@ class Recommender(Explorer):
     def __init__(self, connection: Connection, settings: Mapping[str, Any], progress: Progress):
         self._connection = connection
         self._settings = dict(settings)
-        self._workers = Workers(make_settings(settings).threads, progress)
+        checked = make_settings(settings)
+        self._workers = Workers(checked.threads, progress, checked.scheduler)
         self._viewer: Viewer | None = None
         self._follower: Follower | None = None
         self._warm = False
@@ -217,7 +218,8 @@ class Recommender(Explorer):
         if (database := self._connection.existing()) is None:
             raise InputError(NOTHING_LOADED)
         with self._changing():
-            return build(database, chosen, Workers(chosen.threads, self._workers.progress))
+            workers = Workers(chosen.threads, self._workers.progress, chosen.scheduler)
+            return build(database, chosen, workers)
 
     def rebuild(self) -> BuildReport:
         """Build again, with the method and settings of the build that serves."""

@@ -38,6 +38,7 @@ class SearchSettings(BaseModel):
     feedback_step: float = Field(0.3, ge=0, le=10)
     one_per_group: bool = True
     threads: int | None = Field(None, ge=1, le=1024)
+    scheduler: str | None = None
 
 
 class Settings(SearchSettings):

@@ -89,7 +89,7 @@ def test_every_named_query_gives_the_known_answer(known):
     assert rows("moved_pheromone", "source") == []
     known.feedback("ann", "b1", False, at="2026-01-02")
     assert rows("moved_pheromone", "source", "target", "moved") == [
-        ["ann", "bob", pytest.approx(exp(-0.15))]
+        ["ann", "bob", pytest.approx(exp(-0.075))]
     ]
     assert rows("history", "item", "disliked", user="ann") == [["b1", True], ["b0", False]]
     assert "bob" in str(known.query("network", user="ann").to_numpy().tolist())
@@ -130,7 +130,7 @@ def test_the_commands(known, cli):
     assert "No path" in cli("paths", "ann", "di").stderr
     known.load(orders((7, "b0", 5)))
     free = "MATCH p = (:User {id: $who})-[:RATED]->() RETURN p, $n + 1 AS `=n`, "
-        "date('2026-01-02') AS d"
+    free += "date('2026-01-02') AS d"
     words = ["query", free, "--param", "who=7", "--param", "n=7"]
     (row,) = json.loads(cli(*words, "--format", "json").stdout)
     assert (row["p"][0]["id"], row["p"][1]["_type"], row["=n"], row["d"]) == (

@@ -28,7 +28,7 @@ def verdicts(*rows, columns=("user_id", "item_id", "liked", "event_id")):
 @pytest.fixture(params=["hybrid", "atsrs"])
 def chain(request, shop):
     shop.load(CHAIN)
-    shop.build(request.param)
+    shop.build(request.param, feedback_step=STEP)
     return shop
 
 
@@ -155,8 +155,8 @@ def test_credit_follows_its_item_into_a_new_cluster(built, cypher):
     for clusters in (2, 4):
         built.build("atsrs", clusters=clusters, seed=clusters)
         (row,) = cypher("MATCH ({id: $id})-[:IN_CLUSTER]->(c) RETURN c.id AS id", id=item)
-        raised = {ends for ends, ratio in moved(cypher, "hiker-1").items() if ratio > 1.3}
-        assert raised == {(*ends[:2], row["id"]) for ends, ratio in before.items() if ratio > 1.3}
+        raised = {ends for ends, ratio in moved(cypher, "hiker-1").items() if ratio > 1.1}
+        assert raised == {(*ends[:2], row["id"]) for ends, ratio in before.items() if ratio > 1.1}
         found |= raised
     assert len(found) > 3
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shops import facts_from, fit, graph_of, random_orders, rows
 
+from graphrec.engine import trust
 from graphrec.engine.arrays import rows_from
 from graphrec.engine.facts import Events, sum_up
 from graphrec.engine.kernel import kth_largest, largest
@@ -235,3 +236,29 @@ def test_writers_get_every_edge_once_and_share_no_node(writers):
         assert sum(map(len, nodes)) == len(set().union(*nodes))
         written += np.concatenate(groups).tolist()
     assert sorted(written) == list(range(400))
+
+
+@pytest.mark.parametrize("rated", [False, True])
+def test_trust_through_a_best_seller_is_exact_for_those_who_are_met(rated):
+    random, count = np.random.default_rng(0), 24_000
+    # Item 0 has a crowd that is looked up, and item 1 one that is passed over.
+    has = (
+        np.column_stack(
+            [np.ones(count), np.arange(count) % 4 == 1, random.random((count, 300)) < 0.004]
+        )
+        > 0
+    )
+    stars = np.where(has, random.integers(1, 6, has.shape) if rated else 5, np.nan)
+    table = (stars - 1) / 4
+    owners, items = np.nonzero(has)
+    ratings = rows_from(owners, items, table[has], count)
+    seats = trust.seat_users(ratings, np.zeros(302, np.int32), int(rated), np.ones(302, np.bool_))
+    deviations = table - np.nanmean(table, axis=1, keepdims=True)
+    for user in (1, 9001, 9002, count - 1):
+        found, shared = trust.trust_from(seats, user), has & has[user]
+        errors = (np.clip(np.nanmean(table[user]) + deviations, 0, 1) - table[user]) ** 2
+        plain = (shared.sum(1) - np.nansum(errors, axis=1)) / (has | has[user]).sum(1)
+        met = shared[:, 2:].any(axis=1) | (np.arange(count) < trust.MET)
+        met |= shared[:, 1] & (np.arange(count) < 4 * trust.MET)
+        met[user] = False
+        np.testing.assert_allclose(found, plain * met, atol=1e-6)

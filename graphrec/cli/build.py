@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.options import Shared, pass_shared, scheduler_option, shared_options
 from graphrec.cli.output import print_record
 
 
@@ -12,6 +12,7 @@ from graphrec.cli.output import print_record
 @click.option("--method", metavar="NAME", help="The method [hybrid].")
 @click.option("--seed", type=int, help="The seed of clustering and of the ants [0].")
 @click.option("--until", metavar="TIME", help="Use only events up to this time.")
+@scheduler_option
 @shared_options
 @pass_shared
 def build(shared: Shared, /, method: str | None, **settings: object) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphrec.cli.experiments import data_options, present, print_sections, test_options
-from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.options import Shared, pass_shared, scheduler_option, shared_options
 from graphrec.cli.output import print_frame
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @click.option(
     "--by", type=click.Choice(["activity", "concept"]), multiple=True, help="Break results down."
 )
+@scheduler_option
 @shared_options
 @pass_shared
 def evaluate(

@@ -1,5 +1,6 @@
 """The options that every command takes, before or after its name."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -43,6 +44,8 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
     shared = context.ensure_object(Shared)
     if option.name == "assignments":
         shared.assignments += value
+    elif option.name == "scheduler":
+        shared.assignments += [f"scheduler={json.dumps(value)}"] if value else []
     elif value is not None:
         setattr(shared, str(option.name), value)
 
@@ -89,4 +92,7 @@ shared_options = option_group(
     _shared("--format", type=click.Choice(["table", "json", "csv"]), help="How to print."),
     _shared("--config", type=click.Path(path_type=Path), help="Settings [graphrec.toml]."),
     _shared("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set a setting."),
+)
+scheduler_option = option_group(
+    _shared("--scheduler", metavar="ADDRESS", help="Compute on this Dask cluster.")
 )

@@ -8,7 +8,7 @@ import click
 
 from graphrec.cli.files import deliver_table, output_option
 from graphrec.cli.lists import list_options, print_list
-from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.options import Shared, pass_shared, scheduler_option, shared_options
 
 
 @click.command()
@@ -19,6 +19,7 @@ from graphrec.cli.options import Shared, pass_shared, shared_options
 @click.option("--allow-repeats", is_flag=True, help="Also offer items that the user has had.")
 @click.option("--no-learn", is_flag=True, help="Do not write the ants' pheromone back.")
 @output_option
+@scheduler_option
 @shared_options
 @pass_shared
 def recommend(

@@ -7,7 +7,7 @@ import click
 
 from graphrec.atomic import replacing
 from graphrec.cli.experiments import data_options
-from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.options import Shared, pass_shared, scheduler_option, shared_options
 from graphrec.cli.output import print_frame, printable
 from graphrec.evaluation.protocol import METRICS
 
@@ -26,6 +26,7 @@ from graphrec.evaluation.protocol import METRICS
 @click.option(
     "--output", type=click.Path(path_type=Path), help="The settings file [graphrec.toml]."
 )
+@scheduler_option
 @shared_options
 @pass_shared
 def tune(shared: Shared, /, grid: tuple[str, ...], output: Path | None, **options: Any) -> None:

@@ -18,6 +18,8 @@ ITERATIONS = 120
 # The pull toward the guess, as if from this many held-out items.
 CAUTION = 10
 MOST_LOOKUPS, SAMPLED_LINKS = 150_000, 60_000
+# A reseller or a test account would use up all the lookups.
+LONGEST_HISTORY = 2500
 SIZE = INPUTS + (INPUTS + 2) * HIDDEN
 
 
@@ -86,6 +88,7 @@ def find_examples(
     """`blocks` cover all items in order. `history` and `held` are user by item."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(held.columns))
+    order = order[history.lengths[held.owners[order]] <= LONGEST_HISTORY]
     order = order[np.cumsum(history.lengths[held.owners[order]]) <= MOST_LOOKUPS]
     asked = history.take(held.owners[order])
     by_item = np.argsort(asked.columns, kind="stable")

@@ -12,6 +12,12 @@ from graphrec.engine.workers import Workers
 # An ant's step has length 1 / eta, so affinity may be small but not zero.
 LEAST_AFFINITY = 1e-3
 
+# Through an item with more raters than CROWD, a user meets only its first MET, who are a random
+# draw. That keeps the work linear. Trust in those whom they do meet still counts every item.
+CROWD, MET = 5000, 500
+# Affinity decides among at most this many rivals that tie for a user's last edge.
+TIES = 500
+
 JACCARD, EQ3, EQ14 = 0, 1, 2
 
 
@@ -140,23 +146,43 @@ def _squared_error(rating: float, mean: float, other_deviation: float) -> float:
 @kernel
 def _tally_co_raters(seats: Seats, seat: int, tally: Floats, found: Ints) -> int:
     """Per co-rater: shared items, and the ratings' terms from and towards this seat."""
-    size, mean, formula = 0, seats.means[seat], seats.formula
-    raters, values, means = seats.raters.columns, seats.raters.values, seats.means
-    for entry in range(seats.ratings.starts[seat], seats.ratings.starts[seat + 1]):
-        item, rating = seats.ratings.columns[entry], float(seats.ratings.values[entry])
-        for rated in range(seats.raters.starts[item], seats.raters.starts[item + 1]):
-            other = np.uint32(raters[rated])
-            if other == seat:
+    size, mean, formula, means = 0, seats.means[seat], seats.formula, seats.means
+    starts, raters, values = seats.raters
+    entries, crowds = range(seats.ratings.starts[seat], seats.ratings.starts[seat + 1]), 0
+    for entry in entries:
+        first, stop = starts[seats.ratings.columns[entry]], starts[seats.ratings.columns[entry] + 1]
+        for rated in range(first, first + MET * (stop - first > CROWD)):
+            # Half an item marks them as met, and is rounded off later.
+            if raters[rated] != seat and tally[raters[rated], 0] == 0:
+                found[size], tally[raters[rated], 0] = raters[rated], 0.5
+                size += 1
+        crowds += stop - first > CROWD
+    for is_crowd in range(1 + (crowds > 0)):
+        for entry in entries:
+            item, rating = seats.ratings.columns[entry], float(seats.ratings.values[entry])
+            first, stop = starts[item], starts[item + 1]
+            if (stop - first > CROWD) != is_crowd:
                 continue
-            found[size] = other
-            size += tally[other, 0] == 0
-            tally[other, 0] += 1
-            if formula == EQ3:
-                theirs, their_mean = float(values[rated]), means[other]
-                tally[other, 1] += _squared_error(rating, mean, theirs - their_mean)
-                tally[other, 2] += _squared_error(theirs, their_mean, rating - mean)
-            elif formula == EQ14:
-                tally[other, 1] += (rating - mean) * (values[rated] - means[other])
+            # Looking up those who were met is quicker than a pass over a far greater crowd.
+            looks_up = is_crowd and stop - first > 16 * size
+            for step in range(size if looks_up else stop - first):
+                rated = first + step
+                if looks_up:
+                    rated = first + np.searchsorted(raters[first : stop - 1], found[step])
+                other = np.uint32(raters[rated])
+                if other == seat or (
+                    is_crowd and (other != found[step] if looks_up else tally[other, 0] == 0)
+                ):
+                    continue
+                found[size] = other
+                size += tally[other, 0] == 0
+                tally[other, 0] += 1
+                if formula == EQ3:
+                    theirs, their_mean = float(values[rated]), means[other]
+                    tally[other, 1] += _squared_error(rating, mean, theirs - their_mean)
+                    tally[other, 2] += _squared_error(theirs, their_mean, rating - mean)
+                elif formula == EQ14:
+                    tally[other, 1] += (rating - mean) * (values[rated] - means[other])
     return size
 
 
@@ -187,7 +213,7 @@ def _weigh_co_raters(
     size, received, formula = _tally_co_raters(seats, seat, tally, found), 0.0, seats.formula
     for slot in range(size):
         other = found[slot]
-        common, given, taken = tally[other, 0], tally[other, 1], tally[other, 2]
+        common, given, taken = np.floor(tally[other, 0]), tally[other, 1], tally[other, 2]
         either = seats.sizes[seat] + seats.sizes[other] - common
         trust[slot] = _direct_trust(formula, common, either, given)
         received += _direct_trust(formula, common, either, given if formula == EQ14 else taken)
@@ -224,9 +250,12 @@ def _keep_rivals(
         claims[slot] *= np.exp(min(max(credit_of[seats.users[found[slot]]], 0), choice.most_credit))
     for entry in entries:
         credit_of[choice.credit.columns[entry]] = 0
-    floor, rivals = kth_largest(claims, cap) if cap else np.inf, 0
+    floor, rivals, ties = kth_largest(claims, cap) if cap else np.inf, 0, 0
     for slot in range(len(claims)):
-        if claims[slot] >= floor and claims[slot] > 0:
+        ties += claims[slot] == floor
+        if claims[slot] > 0 and (
+            claims[slot] > floor or (claims[slot] == floor and ties <= cap + TIES)
+        ):
             found[rivals], trust[rivals], claims[rivals] = found[slot], trust[slot], claims[slot]
             rivals += 1
     return claims[:rivals]

@@ -1,7 +1,8 @@
 """What is compared, and its answers for a fold: from the very code that serves."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +52,23 @@ def keyed_lists(table: pd.DataFrame, n: int) -> KeyedLists:
     return KeyedLists(users, items, table["rank"].to_numpy())
 
 
+def _model_of(settings: Settings) -> dict[str, Any]:
+    return settings.model_dump(exclude=_SEARCH_ONLY)
+
+
+def answer_all(
+    fold: Fold, methods: Sequence[Settings], n: int | None, predicts: bool, workers: Workers
+) -> Iterator[Answers]:
+    """In order. Neighbouring settings that share a model are one job."""
+    bounds = np.cumsum([0, *(len(list(run)) for _, run in groupby(methods, _model_of))]).tolist()
+
+    def job(first: int, stop: int) -> list[Answers]:
+        answerer = Answerer(fold, workers, predicts)
+        return [answerer.answer(settings, n) for settings in methods[first:stop]]
+
+    return chain.from_iterable(workers.map_jobs(job, list(pairwise(bounds))))
+
+
 class Answerer:
     """Answers for one fold. It keeps the last model, which the next settings may share."""
 
@@ -60,7 +78,7 @@ class Answerer:
 
     def model(self, settings: Settings) -> tuple[Model, float]:
         """The model, and the seconds that it took."""
-        identity = settings.model_dump(exclude=_SEARCH_ONLY)
+        identity = _model_of(settings)
         if self._last is None or self._last[0] != identity:
             self._last, start = None, time.perf_counter()
             model = registry.fit(self._fold.train, settings, self._workers, self._predicts).model

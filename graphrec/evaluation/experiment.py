@@ -11,7 +11,7 @@ from graphrec.engine.arrays import codes, positions
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
 from graphrec.evaluation import groups
-from graphrec.evaluation.contenders import Answerer, Answers, KeyedLists, parse_method
+from graphrec.evaluation.contenders import Answers, KeyedLists, answer_all, parse_method
 from graphrec.evaluation.folds import Fold
 from graphrec.evaluation.protocol import LIST_METRICS, METRICS, RATING_METRICS, Protocol
 from graphrec.evaluation.scorecard import Scorecard
@@ -69,12 +69,10 @@ class Experiment:
         card, notes = Scorecard(self.folds, self.protocol, metrics), self.notes()
         with self.workers.progress.task("Evaluating", len(self.folds) * len(methods)) as advance:
             for fold in self.folds:
-                chosen, answerer = (
-                    groups.groups_of(fold, concepts, by),
-                    Answerer(fold, self.workers, predict),
-                )
-                for name, settings in methods.items():
-                    card.add(name, fold, chosen, answerer.answer(settings, n))
+                chosen = groups.groups_of(fold, concepts, by)
+                answers = answer_all(fold, list(methods.values()), n, predict, self.workers)
+                for name, answer in zip(methods, answers, strict=True):
+                    card.add(name, fold, chosen, answer)
                     advance(1)
                 for name, given in (lists or {}).items():
                     notes += _check_lists(name, given, fold)

@@ -66,4 +66,10 @@ def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers:
     return np.asarray(means[users] + np.concatenate(blocks))
 
 
-ATSRS = Method(fit, predict, grid={"clusters": (5, 20, 50, 100), "neighbours": (25, 50, 100)})
+# Its votes are plain strengths, which pheromone as free as under `hybrid` would swamp.
+ATSRS = Method(
+    fit,
+    predict,
+    {"feedback_step": 0.15, "feedback_bound": 2.0},
+    {"clusters": (5, 20, 50, 100), "neighbours": (25, 50, 100)},
+)

@@ -73,7 +73,7 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         facts.follows,
         trails_of(facts.credit, facts.user_keys, overview, settings),
     )
-    learned, scales = signals.weigh(network, signals.candidates())
+    learned, scales = signals.weigh(network, signals.candidates(), workers)
     links = _with_others(learned, signals, weights)
 
     def exhibits() -> Exhibits:

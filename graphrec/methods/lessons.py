@@ -40,7 +40,7 @@ def learn(trial: Signals, whole: Signals, holdout: Holdout) -> Lessons:
     network = train(
         find_examples(blocks, trial.ratings, held, trial.buyers, settings.seed), settings.seed
     )
-    links = trial.weigh(network, lambda first, _: blocks[first // BLOCK])[0].rows
+    links = trial.weigh(network, lambda first, _: blocks[first // BLOCK], workers.here)[0].rows
     blocks.clear()
 
     traits, regression = trial.traits(half_life), trial.regression()

@@ -72,18 +72,17 @@ class Signals:
         return lambda first, stop: find_candidates(steps, appeal, count, np.arange(first, stop))
 
     def weigh(
-        self, network: Network, candidates: Callable[[int, int], Candidates]
+        self, network: Network, candidates: Callable[[int, int], Candidates], workers: Workers
     ) -> tuple[Links, Floats]:
         """Links whose weights add up to 1 for the item of an average purchase, or an unsold one;
         and what each item's were divided by, for that.
         """
+        buyers = self.buyers  # a block that named `self` would take all facts to a cluster
 
         def block(first: int, stop: int) -> Links:
-            return network.weigh(candidates(first, stop), np.arange(first, stop), self.buyers)
+            return network.weigh(candidates(first, stop), np.arange(first, stop), buyers)
 
-        links = stack_links(
-            self.workers.map_blocks("Weighing links", block, self.item_count, BLOCK)
-        )
+        links = stack_links(workers.map_blocks("Weighing links", block, self.item_count, BLOCK))
         rows = links.rows
         totals = np.nan_to_num(rows.means()) * rows.lengths
         scales = np.where(self.buyers > 0, np.average(totals, weights=self.buyers), totals)

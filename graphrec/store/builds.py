@@ -31,7 +31,7 @@ def save_build(
     """Returns the build's number. `revision` is the one at which the facts were read."""
     properties = {
         "method": settings.method,
-        "settings": settings.model_dump_json(exclude={"threads"}),
+        "settings": settings.model_dump_json(exclude={"threads", "scheduler"}),
         "fitted": json.dumps(exhibits.fitted),
         "revision": revision,
         "userRows": list(model.user_rows),

@@ -49,7 +49,7 @@ def read_event_columns(
         found = reader.read_columns("read_events", users=users, ids=False, reviews=reviews)
         return [np.array(found[name], kind) for name, kind in EVENT_TYPES.items()]
 
-    blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
+    blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
     return list(map(np.concatenate, zip(*blocks, strict=True)))
 
 

@@ -38,7 +38,7 @@ def read_holdings(database: Database, user_keys: Ints, workers: Workers) -> dict
             for key, id, owned, rejected in zip(*found, strict=True)
         }
 
-    blocks = workers.map_blocks("Reading interactions", read, len(user_keys), NODES)
+    blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES)
     return {id: holdings for block in blocks for id, holdings in block.items()}
 
 

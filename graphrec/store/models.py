@@ -136,7 +136,7 @@ class StoredModel:
         return rows if known.all() else rows.where(known)
 
     def _read_graph(self, user_keys: Ints, sources: Ints, workers: Workers) -> TrustGraph:
-        blocks = workers.map_blocks(
+        blocks = workers.here.map_blocks(
             "Reading the trust graph",
             lambda first, stop: self._read_edges(sources[first:stop]),
             len(sources),

@@ -1,0 +1,90 @@
+"""A real Dask scheduler and workers: processes on loopback, each in a folder of its own."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import psutil
+import pytest
+from distributed import Client
+from shops import random_orders
+from test_cli import failure
+
+import graphrec
+from graphrec.engine import cluster
+from graphrec.engine.workers import Workers
+
+QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    with ExitStack() as stack:
+
+        def start(*words):
+            folder, command = (
+                tmp_path_factory.mktemp("dask"),
+                [sys.executable, "-m", "dask", *words],
+            )
+            process = stack.enter_context(
+                subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+            )
+            stack.callback(process.kill)
+
+        start("scheduler", "--port", str(port), *QUIET)
+        for _ in range(2):
+            start(
+                "worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", ".", *QUIET
+            )
+        client = stack.enter_context(Client(address, timeout=120, set_as_default=False))
+        client.wait_for_workers(2, 120)
+        yield client
+
+
+def tasks_run(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_builds_lists_and_tuning_are_the_same_on_a_cluster(dask, shop, home, cli):
+    address, table = dask.scheduler.address, random_orders(0, 2300, 600, 6000, rated=False)
+    shop.load(table)
+    shop.build(edges_per_user=3, links=20)
+    lists, grid = shop.recommend_all(), {"clusters": [2, 5], "depth": [1, 2]}
+    tuned = shop.tune(table[:1500], method="atsrs", grid=grid).table
+    words = ["build", "--scheduler", address, "--set", "edges_per_user=3", "--set", "links=20"]
+    assert cli(*words).exit_code == 0
+    counts = [0, tasks_run(dask)]
+    with graphrec.connect(home.path, settings={"scheduler": address}) as remote:
+        assert remote.recommend_all().equals(lists)
+        counts.append(tasks_run(dask))
+        assert remote.tune(table[:1500], method="atsrs", grid=grid).table.equals(tuned)
+        counts.append(tasks_run(dask))
+    assert counts == sorted(set(counts)), "each of the three ran there"
+
+
+def test_a_scheduler_that_does_not_answer_is_named(shop, cli, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    shop.load(random_orders(0, 50, 600, 1500, rated=False))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        assert f"scheduler at {address}" in failure(cli("build", "--scheduler", address))
+
+
+def test_a_killed_workers_blocks_are_run_again(dask):
+    doomed = min(dask.run(lambda: psutil.Process().pid).values())
+
+    def block(first, stop):
+        time.sleep(0.05)
+        if first >= 10 and psutil.Process().pid == doomed:
+            psutil.Process().kill()
+        return first**2
+
+    found = Workers(scheduler=dask.scheduler.address).map_blocks("", block, 40, 1)
+    assert found == [number**2 for number in range(40)]
+    assert len(dask.nthreads()) == 1
