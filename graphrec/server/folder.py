@@ -31,7 +31,9 @@ class Folder:
         self.settings_file = path / "conf" / "neo4j.conf"
         self.console_log = path / "logs" / "console.log"
         self.debug_log = path / "logs" / "debug.log"
+        self.scratch = path / "scratch"
         self._data = path / "data"
+        self._previous = path / "data.previous"
         self._unfinished = self._data / "unfinished"
 
     def is_home(self) -> bool:
@@ -62,6 +64,8 @@ class Folder:
 
     def needs_creation(self) -> bool:
         """Whether there is no database, or only one whose address was never given out."""
+        if self._previous.exists():
+            return False
         cut_short = self._unfinished.exists() and not self.record_file.exists()
         return cut_short or not (self._data / "databases").exists()
 
@@ -76,6 +80,33 @@ class Folder:
 
     def finish_creation(self) -> None:
         self._unfinished.unlink(missing_ok=True)
+
+    def swap_in_scratch(self) -> None:
+        """Put the scratch folder's data in place, on trial until `finish_creation`."""
+        restored = self.scratch / self._data.name
+        (restored / self._unfinished.name).touch()
+        for path in restored.rglob("*"):
+            if path.is_file():
+                with path.open("rb+") as file:
+                    os.fsync(file.fileno())
+        self._data.rename(self._previous)
+        restored.rename(self._data)
+
+    def settle(self) -> None:
+        """Undo a restore whose data never answered a query, and clear what is left over."""
+        if self._previous.exists():
+            if self._data.exists() and not self._unfinished.exists():
+                self._discard(self._previous)
+            else:
+                self._discard(self._data)
+                self._previous.rename(self._data)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _discard(self, data: Path) -> None:
+        # By way of a rename, so that a half-deleted folder is never taken for a whole one.
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        if data.exists():
+            data.rename(self.scratch)
 
     def copy_plugins(self, source: Path) -> None:
         # A setting cannot point at the cache: Neo4j garbles any path in one that is not ASCII.

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from graphrec.errors import DatabaseError
+from graphrec.errors import DatabaseError, InputError
 from graphrec.progress import SILENT, Progress
 from graphrec.server.address import Address
 from graphrec.server.folder import Folder
-from graphrec.server.process import is_server, stop_servers
+from graphrec.server.memory import Memory, memory_limits
+from graphrec.server.process import halt, is_server
 
 
 class Home:
@@ -43,11 +44,78 @@ class Home:
         if address := self.running():
             return address
 
-        # Every command calls `start`, and nearly always returns above, with no need of these.
+        with self._in_charge(progress) as means:
+            return self._start(*means, progress)
+
+    def stop(self, progress: Progress = SILENT) -> bool:
+        """Stop the server and wait for its exit. False if it was not running."""
+        if not self.exists():
+            return False
+        with self._explaining_file_errors(), self._lock(progress):
+            return self._stop(progress)
+
+    def dump(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
+        """Write the whole graph to a file. A running server is stopped meanwhile."""
+        from graphrec.server import offline
+        from graphrec.server.dumps import new_dump
+
+        nothing = InputError(f"There is no database in {self.path}, so there is nothing to dump.")
+        if not self.exists():
+            raise nothing
+        with (
+            self._in_charge(progress) as means,
+            self._left_as_found(*means, progress),
+            new_dump(file, overwrite) as draft,
+        ):
+            self._stop(progress)
+            self._folder.settle()
+            if self._folder.needs_creation():
+                raise nothing
+            progress.note(f"Dumping to {file}")
+            offline.dump(self._folder, *means, draft)
+
+    def restore(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
+        """Make the graph that of a dump. What was there stays until the dump answers queries."""
+        from graphrec.server import offline
+        from graphrec.server.dumps import open_dump
+        from graphrec.server.launch import has_nodes
+
+        with (
+            open_dump(file) as dump,
+            self._in_charge(progress) as means,
+            self._left_as_found(*means, progress),
+        ):
+            asks = not (overwrite or self._folder.needs_creation())
+            if asks and has_nodes(self._start(*means, progress), self._folder):
+                raise InputError(
+                    f"{self.path} already holds data. Restore into a new home with --home, "
+                    "or give --overwrite to replace that data."
+                )
+            self._stop(progress)
+            self._folder.settle()
+            progress.note(f"Restoring {file} into {self.path}")
+            offline.restore(self._folder, *means, dump)
+
+    def _start(self, installation: Path, memory: Memory, progress: Progress) -> Address:
+        from graphrec.server.launch import launch
+
+        if address := self.running():
+            return address
+        what = "Creating and starting" if self._folder.needs_creation() else "Starting"
+        progress.note(f"{what} Neo4j in {self.path}")
+        return launch(self._folder, installation, memory)
+
+    def _stop(self, progress: Progress) -> bool:
+        if self.running():
+            progress.note(f"Stopping Neo4j in {self.path}")
+        return halt(self._folder)
+
+    @contextmanager
+    def _in_charge(self, progress: Progress) -> Iterator[tuple[Path, Memory]]:
+        """Hold the lock of a home that exists, with what it takes to run Neo4j there."""
+        # Nearly every command finds the server running, and has no need of these.
         from graphrec.server.install import install
         from graphrec.server.jars import locked_jars
-        from graphrec.server.launch import launch
-        from graphrec.server.memory import memory_limits
 
         with self._explaining_file_errors():
             self._folder.refuse_if_foreign()
@@ -55,27 +123,28 @@ class Home:
             installation = install(locked_jars(), progress)  # first, as it is likeliest to fail
             self._folder.claim()
             with self._lock(progress):
-                if address := self.running():
-                    return address
-                what = "Creating and starting" if self._folder.needs_creation() else "Starting"
-                progress.note(f"{what} Neo4j in {self.path}")
-                return launch(self._folder, installation, memory)
+                yield installation, memory
 
-    def stop(self, progress: Progress = SILENT) -> bool:
-        """Stop the server and wait for its exit. False if it was not running."""
-        if not self.exists():
-            return False
-        with self._explaining_file_errors(), self._lock(progress):
-            if self.running():
-                progress.note(f"Stopping Neo4j in {self.path}")
-            if record := self._folder.read_record():  # send no one to a server that is closing
-                self._folder.write_record(record._replace(pid=None))
-            return stop_servers(self.path)
+    @contextmanager
+    def _left_as_found(
+        self, installation: Path, memory: Memory, progress: Progress
+    ) -> Iterator[None]:
+        """Whatever happens, the server runs afterwards only if it was meant to before."""
+        was_wanted = self.running() or self.has_crashed()
+        try:
+            yield
+        finally:
+            if was_wanted:
+                self._start(installation, memory, progress)
+            else:
+                self._stop(progress)
 
     def _lock(self, progress: Progress) -> AbstractContextManager[None]:
         from graphrec.server.locking import exclusively
 
-        waiting = f"Waiting for another graphrec to start or stop Neo4j in {self.path}"
+        waiting = (
+            f"Waiting for another graphrec to start, stop, dump or restore Neo4j in {self.path}"
+        )
         return exclusively(self._folder.lock_file, progress, waiting)
 
     @contextmanager

@@ -25,9 +25,15 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
     """Start the server and record it, or leave none running. The caller holds the home's lock."""
     # A server that an interrupted command left, or whose home was moved, still locks the data.
     stop_servers(folder.path)
+    folder.settle()
     if folder.needs_creation():
         folder.begin_creation()
         java.set_initial_password(folder, installation)
+    return run_server(folder, installation, memory)
+
+
+def run_server(folder: Folder, installation: Path, memory: Memory) -> Address:
+    """Start it on the data that is in place."""
     password = folder.read_password()
     folder.copy_plugins(installation / "plugins")
     has_guide = _publish_guide(installation)
@@ -40,7 +46,7 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
             server = java.spawn_server(folder, installation, memory.heap)
             if _comes_up(server, folder):
                 address = ports.address(password)
-                _ask_a_query(address, folder)
+                has_nodes(address, folder)  # it says "Started" even if the database did not open
                 folder.finish_creation()
                 folder.write_record(Record(ports, server.pid))
                 return address
@@ -95,8 +101,7 @@ def _comes_up(server: subprocess.Popen[bytes], folder: Folder) -> bool:
     return False
 
 
-def _ask_a_query(address: Address, folder: Folder) -> None:
-    """The server says "Started" even when the database inside it could not be opened."""
+def has_nodes(address: Address, folder: Folder) -> bool:
     from neo4j import GraphDatabase
     from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
@@ -105,7 +110,7 @@ def _ask_a_query(address: Address, folder: Folder) -> None:
             GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver,
             driver.session() as session,
         ):
-            session.run("RETURN 1").consume()
+            return session.run("MATCH (node) RETURN 1 LIMIT 1").single() is not None
     except AuthError as error:
         raise DatabaseError(
             f"Neo4j refused the password in {folder.password_file}. "

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import psutil
 
+from graphrec.server.folder import Folder
+
 MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 # Tells the server from a Neo4j that the user started by hand in the same folder.
 MANAGED_FLAG = "-Dgraphrec.managed=true"
@@ -23,6 +25,13 @@ def is_server(pid: int, home: Path) -> bool:
         return MANAGED_FLAG in process.cmdline() and home.samefile(process.cwd())
     except (psutil.Error, OSError):
         return False
+
+
+def halt(folder: Folder) -> bool:
+    """Stop the server on purpose, so that no one takes it for a crash."""
+    if record := folder.read_record():  # send no one to a server that is closing
+        folder.write_record(record._replace(pid=None))
+    return stop_servers(folder.path)
 
 
 def stop_servers(home: Path) -> bool:
