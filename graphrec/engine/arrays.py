@@ -84,9 +84,14 @@ class Rows(NamedTuple):
     def without_nan(self) -> "Rows":
         return self.where(~np.isnan(self.values))
 
+    def totals(self) -> Floats:
+        totals, filled = np.zeros(self.height), self.lengths > 0
+        totals[filled] = np.add.reduceat(self.values, self.starts[:-1][filled], dtype=float)
+        return totals
+
     def means(self) -> Floats:
         """Of each row's values; NaN for an empty row."""
-        totals = np.bincount(self.owners, self.values, self.height)
+        totals = self.totals()
         return np.where(self.lengths > 0, totals / np.maximum(self.lengths, 1), np.nan)
 
     def transposed(self, width: int) -> "Rows":

@@ -12,7 +12,7 @@ from graphrec.engine.neighbourhood import Voters
 from graphrec.methods import votes
 from graphrec.methods.holdout import Holdout
 from graphrec.methods.scoring import search_plan
-from graphrec.methods.signals import BLOCK, Signals
+from graphrec.methods.signals import Signals
 
 MOST_JUDGES = 10_000
 
@@ -36,11 +36,13 @@ def learn(trial: Signals, whole: Signals, holdout: Holdout) -> Lessons:
         half_life = max(
             trial.half_lives(), key=lambda days: _likelihood(trial.traits(days).popularity, held)
         )
-    blocks = workers.map_blocks("Linking items", trial.candidates(), trial.item_count, BLOCK)
+    blocks = workers.map_blocks("Linking items", trial.candidates(), trial.item_count, trial.block)
     network = train(
         find_examples(blocks, trial.ratings, held, trial.buyers, settings.seed), settings.seed
     )
-    links = trial.weigh(network, lambda first, _: blocks[first // BLOCK], workers.here)[0].rows
+    links = trial.weigh(network, lambda first, _: blocks[first // trial.block], workers.here)[
+        0
+    ].rows
     blocks.clear()
 
     traits, regression = trial.traits(half_life), trial.regression()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Floats, Ints, Rows, positions, rows_from, rows_of_matrix
+from graphrec.engine.arrays import Ints, Rows, positions, rows_from, rows_of_matrix
 from graphrec.engine.kmedoids import closest_items, join_clusters
 from graphrec.engine.links import (
     NEAREST,
@@ -97,10 +97,10 @@ def link(
     buyers = np.pad(linking.buyers, (0, height - built))
     nearest = nearest_by_terms(vectors, fresh, buyers, NEAREST, workers)
     degrees = np.hstack([linking.degrees, [newcomers.degrees] * 2])
-    degrees[:, fresh] = _totals(nearest.with_values(nearest.values**3))
+    degrees[:, fresh] = nearest.with_values(nearest.values**3).totals()
     outward = nearest.spread(fresh, height)
     inward = outward.where(~np.isin(outward.columns, fresh)).transposed(height)
-    degrees += _totals(inward.with_values(inward.values**3))
+    degrees += inward.with_values(inward.values**3).totals()
     both = side_by_side([Links(rows, rows.columns) for rows in (outward, inward)]).rows
     together = linking.together.spread(np.arange(built), height)
     steps, sources = (
@@ -111,7 +111,7 @@ def link(
     links = linking.network.weigh(candidates, sources, buyers)
     rows = links.rows.spread(sources, height)
 
-    scales, totals = np.append(linking.scales, newcomers.scales), _totals(rows)
+    scales, totals = np.append(linking.scales, newcomers.scales), rows.totals()
     scales[fresh] = totals[fresh]
     scales = np.where(scales > 0, scales, totals)
     rows = rows.with_values(rows.values * linking.weight / scales[rows.owners])
@@ -121,10 +121,6 @@ def link(
     return Linked(
         nearest, links, newcomers._replace(degrees=degrees[0, built:], scales=scales[built:])
     )
-
-
-def _totals(rows: Rows) -> Floats:
-    return np.bincount(rows.owners, rows.values, rows.height).astype(float)
 
 
 def merged_links(old: Links, new: Links, fresh: Ints, built: int) -> Links:

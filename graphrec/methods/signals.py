@@ -29,7 +29,6 @@ from graphrec.settings import Settings
 ASSUMED_LIKES = 2
 # What a pair that was returned weighs in the links between items.
 RETURNED = 0.05
-BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,11 @@ class Signals:
     @property
     def item_count(self) -> int:
         return len(self.facts.item_keys)
+
+    @property
+    def block(self) -> int:
+        """Each block of items has scratch for all items, so their number must not grow."""
+        return max(256, self.item_count // 100)
 
     def history(self, dislikes: float) -> Rows:
         return self.yardstick.history(self.facts, dislikes)
@@ -82,9 +86,11 @@ class Signals:
         def block(first: int, stop: int) -> Links:
             return network.weigh(candidates(first, stop), np.arange(first, stop), buyers)
 
-        links = stack_links(workers.map_blocks("Weighing links", block, self.item_count, BLOCK))
+        links = stack_links(
+            workers.map_blocks("Weighing links", block, self.item_count, self.block)
+        )
         rows = links.rows
-        totals = np.nan_to_num(rows.means()) * rows.lengths
+        totals = rows.totals()
         scales = np.where(self.buyers > 0, np.average(totals, weights=self.buyers), totals)
         rows.values[:] /= np.repeat(np.maximum(scales, 1e-30).astype(np.float32), rows.lengths)
         return links, scales

@@ -1,0 +1,1 @@
+"""The parts of `Recommender`. A call imports what it needs, which keeps short commands quick."""

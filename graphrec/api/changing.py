@@ -1,0 +1,81 @@
+"""Single changes that count at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from graphrec.api.session import Session
+from graphrec.errors import InputError
+from graphrec.keys import keys_of
+from graphrec.results import (
+    FeedbackReport,
+    RemovalReport,
+)
+from graphrec.serving.request import as_id, as_ids, as_new_id, as_time
+
+if TYPE_CHECKING:
+    from graphrec.loaders.reading import Source
+
+
+class Changing(Session):
+    def feedback(
+        self,
+        user_id: str | None = None,
+        item_id: str | None = None,
+        liked: bool | None = None,
+        *,
+        event_id: str | None = None,
+        at: object = None,
+        events: "Source | None" = None,
+        **reading: Any,
+    ) -> FeedbackReport:
+        """Learn from one like or dislike, or from a file or DataFrame of `events`."""
+        from graphrec.live.feedback import give_feedback
+        from graphrec.serving.verdicts import make_verdict, read_verdicts
+
+        if (events is None) == (user_id is None and item_id is None and liked is None):
+            raise InputError("Give either a user, an item and a verdict, or a table of events.")
+        progress = self._workers.progress
+        if events is not None:
+            verdicts, bad_rows = read_verdicts(events, reading, self._connection.loaded, progress)
+        else:
+            verdicts, bad_rows = [make_verdict(user_id, item_id, liked, event_id, at)], 0
+        with self._changing():
+            database = self._connection.loaded()
+            report = give_feedback(database, verdicts, events is not None, self._updates, progress)
+        return replace(report, bad_rows=bad_rows)
+
+    def retract(
+        self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None
+    ) -> RemovalReport:
+        """Take back a user's events and feedback on an item: all, or those with this id or time."""
+        from graphrec.live.removal import retract
+
+        event = None if event_id is None else as_new_id(event_id), as_time(at)
+        with self._changing():
+            return retract(
+                self._connection.loaded(), as_id(user_id), as_id(item_id), *event, self._updates
+            )
+
+    def forget(self, user_id: str) -> RemovalReport:
+        """Erase a user's facts, edges and credit. Their old rows are skipped in later files."""
+        from graphrec.live.removal import forget
+
+        with self._changing():
+            return forget(self._connection.loaded(), as_id(user_id), self._updates)
+
+    def withdraw(self, item_ids: str | Sequence[str]) -> int:
+        """Keep items out of every list. Returns how many were available before."""
+        return self._set_available(as_ids(item_ids), False)
+
+    def restore(self, item_ids: str | Sequence[str]) -> int:
+        """Offer withdrawn items again. Returns how many had been withdrawn."""
+        return self._set_available(as_ids(item_ids), True)
+
+    def _set_available(self, ids: list[str], available: bool) -> int:
+        from graphrec.store import catalogue, lookup
+
+        database = self._connection.loaded()
+        keys = lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
+        with self._changing():
+            return catalogue.set_available(database, keys, available)

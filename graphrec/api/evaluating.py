@@ -1,0 +1,76 @@
+"""Comparisons, tuning and studies."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from graphrec.api.session import Session
+from graphrec.errors import InputError
+from graphrec.evaluation.protocol import Protocol
+from graphrec.server.choice import PathLike
+from graphrec.settings import make_settings
+
+if TYPE_CHECKING:
+    from graphrec.engine.facts import Facts
+    from graphrec.evaluation.experiment import Evaluation, Experiment
+    from graphrec.evaluation.findings import Findings
+    from graphrec.evaluation.tuning import Tuning
+    from graphrec.loaders.reading import Source
+
+
+class Evaluating(Session):
+    def evaluate(
+        self,
+        interactions: "Source | None" = None,
+        *,
+        methods: Sequence[str] = (),
+        lists: "Sequence[PathLike] | Mapping[str, Source]" = (),
+        by: Sequence[str] = (),
+        **protocol: Any,
+    ) -> "Evaluation":
+        """Compare methods, all by default, and other tools' lists. The graph is left untouched."""
+        from graphrec.evaluation.comparison import compare
+
+        chosen = Protocol(interactions, **protocol)
+        return compare(lambda: self._experiment(chosen), chosen, self._settings, methods, lists, by)
+
+    def tune(
+        self,
+        interactions: "Source | None" = None,
+        *,
+        method: str | None = None,
+        grid: Mapping[str, Sequence[Any]] | None = None,
+        trials: int | None = None,
+        metric: str = "recall",
+        validation: "Source | None" = None,
+        **protocol: Any,
+    ) -> "Tuning":
+        """Search settings on `validation`, or on rows split off the training rows."""
+        from graphrec.evaluation.tuning import on_validation, tune
+
+        chosen = Protocol(interactions, test=validation, metrics=[metric], **protocol)
+        experiment = self._experiment(chosen)
+        if validation is None:
+            experiment = on_validation(experiment)
+        method = method or make_settings(self._settings).method
+        return tune(experiment, method, grid or {}, trials, metric)
+
+    def study(self, name: str, interactions: "Source | None" = None, **protocol: Any) -> "Findings":
+        """Rerun one of the papers' experiments."""
+        from graphrec.evaluation.studies import study_named
+
+        return study_named(name)(self._experiment(Protocol(interactions, **protocol)))
+
+    def _experiment(self, protocol: Protocol) -> "Experiment":
+        from graphrec.evaluation.experiment import Experiment
+        from graphrec.evaluation.folds import make_folds
+        from graphrec.store.facts import read_facts
+
+        def stored_facts() -> "Facts":
+            database = self._connection.existing()
+            if database and len((facts := read_facts(database, self._workers)).events.users):
+                return facts
+            raise InputError("No interactions are loaded. Name a file, or run `graphrec load`.")
+
+        return Experiment(
+            make_folds(protocol, stored_facts), protocol, self._settings, self._workers
+        )

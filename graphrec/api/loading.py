@@ -1,0 +1,105 @@
+"""Data in and out, and builds."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphrec.api.session import Session
+from graphrec.atomic import replacing
+from graphrec.engine.workers import Workers
+from graphrec.errors import InputError
+from graphrec.results import (
+    BuildReport,
+    Coverage,
+    LoadReport,
+)
+from graphrec.server.choice import PathLike
+from graphrec.store.current import find_build
+
+if TYPE_CHECKING:
+    from graphrec.loaders.reading import Source
+
+
+class Loading(Session):
+    def load(
+        self,
+        interactions: "Source | None" = None,
+        items: "Source | None" = None,
+        trust: "Source | None" = None,
+        *,
+        group_by: str | None = None,
+        ontology: PathLike | None = None,
+        replace_ontology: bool = False,
+        roles: Mapping[str, str] = {},
+        whole_stock: bool = False,
+        dry_run: bool = False,
+        **reading: Any,
+    ) -> LoadReport:
+        """Add files, DataFrames or an exported folder. All are checked before anything is written.
+
+        `roles` gives catalogue columns theirs. `reading` takes `columns`, `date_order`, `sheet`,
+        `encoding` and `skip_bad_rows`.
+        """
+        from graphrec.loaders.importing import Export, is_export
+        from graphrec.loaders.load import Load
+        from graphrec.loaders.ontology import read_ontology
+        from graphrec.loaders.reading import Reading
+        from graphrec.loaders.sources import read_sources
+
+        how, tools = Reading(**reading), (self._connection, self._updates, self._workers.progress)
+        if is_export(interactions):
+            if items is not None or trust is not None or any([group_by, ontology, roles, dry_run]):
+                raise InputError("An export is loaded by itself, with no other file or option.")
+            with self._changing():
+                return Export(Path(str(interactions))).load(*tools)
+        if replace_ontology and ontology is None:
+            raise InputError("Name the ontology that replaces the clothing one, with --ontology.")
+        sources = read_sources(interactions, items, trust, group_by, how)._replace(
+            roles=roles,
+            ontology=None if ontology is None else read_ontology(ontology, replace_ontology),
+        )
+        with self._changing():
+            report = Load(sources, whole_stock, *tools).run(dry_run)
+        files = tuple(map(asdict, how.findings))
+        return replace(report, files=files, bad_rows=sum(file["skipped"] for file in files))
+
+    def export(self, folder: PathLike) -> dict[str, int]:
+        """Write all facts to a new folder, which `load` takes. Returns the rows of each file."""
+        from graphrec.loaders.exporting import export_facts
+
+        return export_facts(
+            self._connection.loaded(), Path(folder).resolve(), self._workers.progress
+        )
+
+    def coverage(self) -> list[Coverage]:
+        """How much of the catalogue each facet covers, and its commonest unmatched values."""
+        from graphrec.loaders.coverage import coverage_of
+        from graphrec.loaders.items import plan_items
+        from graphrec.loaders.sources import Sources
+
+        return list(coverage_of(plan_items(self._connection.loaded(), Sources(), whole=True)))
+
+    def to_owl(self, path: PathLike) -> None:
+        """Write the concepts and the items as RDF/XML."""
+        from graphrec.loaders.owl_export import catalogue_as_owl
+
+        with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8") as file:
+            file.writelines(catalogue_as_owl(self._connection.loaded()))
+
+    def build(self, method: str | None = None, **settings: Any) -> BuildReport:
+        """Derive clusters and trust. The previous build serves until this one is whole."""
+        from graphrec.loaders.build import NOTHING_LOADED, build
+        from graphrec.methods.registry import settings_for
+
+        chosen = settings_for(self._settings, settings, {"method": method} if method else {})
+        if (database := self._connection.existing()) is None:
+            raise InputError(NOTHING_LOADED)
+        with self._changing():
+            workers = Workers(chosen.threads, self._workers.progress, chosen.scheduler)
+            return build(database, chosen, workers)
+
+    def rebuild(self) -> BuildReport:
+        """Build again, with the method and settings of the build that serves."""
+        current = find_build(self._connection.loaded())
+        return self.build(**(current.settings if current else {}))
