@@ -11,7 +11,7 @@ from graphrec.live.updates import Updates
 from graphrec.store import removals
 from graphrec.store.batches import slices
 from graphrec.store.builds import remove_builds_before
-from graphrec.store.current import read_news, read_revision
+from graphrec.store.current import find_build, read_news, read_revision
 from graphrec.store.database import Database, Transaction
 from graphrec.store.lookup import known_keys
 
@@ -23,7 +23,9 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
     updates, since = Updates({}, workers, build), built_at
 
     def apply(users: Ints, items: Ints, transaction: Transaction, revision: int) -> None:
-        if len(users) + len(items) and (update := updates.begin(transaction, revision)):
+        if not len(users) + len(items) or _is_overtaken(transaction, build):
+            return
+        if update := updates.begin(transaction, revision):
             update.add_items(known_keys(transaction, "item", items))
             update.refresh(known_keys(transaction, "user", users))
 
@@ -48,6 +50,12 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
                 advance(sum(map(len, part)))
         since = now
     if not database.change(finish):
+        database.write("abandon_build", build=build)
         remove_builds_before(database, build + 1, workers)
         raise DatabaseError("A build that began later has finished first, and serves instead.")
     remove_builds_before(database, build, workers)
+
+
+def _is_overtaken(transaction: Transaction, build: int) -> bool:
+    """Then its rows are being removed. No switch can come while the transaction holds the lock."""
+    return (current := find_build(transaction)) is not None and current.number > build
