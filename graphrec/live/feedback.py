@@ -167,7 +167,8 @@ def _write_likes(transaction: Transaction, fresh: dict[int, tuple[Standing, list
     """A like is an interaction until the user dislikes the item."""
     firsts, added, withdrawn = (list[tuple[int, Given]]() for _ in range(3))
     for user, (standing, events) in fresh.items():
-        before, after = _likes(standing.earlier), _likes([*standing.earlier, *events])
+        before = likes_in_force(standing.earlier)
+        after = likes_in_force([*standing.earlier, *events])
         withdrawn += [(user, given) for given in before - after]
         uses = Counter(given.item for given in after)
         for given in sorted(after - before):
@@ -180,7 +181,8 @@ def _write_likes(transaction: Transaction, fresh: dict[int, tuple[Standing, list
         change_likes(transaction, added, withdrawn)
 
 
-def _likes(events: Sequence[Given]) -> set[Given]:
+def likes_in_force(events: Sequence[Given]) -> set[Given]:
+    """Those that no later dislike has ended."""
     likes = defaultdict[int, list[Given]](list)
     for given in sorted(events, key=lambda given: given.at):
         likes[given.item] = [*likes[given.item], given] if given.liked else []

@@ -9,6 +9,7 @@ import numpy as np
 from graphrec.engine.facts import DISLIKE, LIKE, Credit
 from graphrec.errors import UnknownIdError, unknown
 from graphrec.keys import key_of
+from graphrec.live.feedback import likes_in_force
 from graphrec.live.updates import Updates
 from graphrec.results import RemovalReport
 from graphrec.store import nodes, removals
@@ -46,7 +47,7 @@ def retract(
     updates: Updates,
 ) -> RemovalReport:
     """A user's events and feedback on an item: all, or those with this id and at this time."""
-    from graphrec.store.events import read_events, replace_pairs
+    from graphrec.store.events import change_likes, read_events, replace_pairs
 
     user, item = key_of(user_id), key_of(item_id)
 
@@ -62,6 +63,9 @@ def retract(
             which = "" if event_id is None and at is None else " with that id and time"
             raise UnknownIdError(f"User {user_id!r} has no event on item {item_id!r}{which}.")
         replace_pairs(transaction, stale, stale.drop(gone.index))
+        kept = [event for event in standing.earlier if event not in given]
+        if revived := likes_in_force(kept) - likes_in_force(standing.earlier):
+            change_likes(transaction, [(user, like) for like in sorted(revived)], [])
         buried = {
             (id, None if np.isnan(when) else when, kind)
             for id, when, kind in gone[["event_id", "at", "kind"]].to_numpy()
