@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from graphrec.engine.workers import Workers
-from graphrec.errors import DatabaseError, UnknownIdError
+from graphrec.errors import UnknownIdError
 from graphrec.serving.views import MemoryView, View
 from graphrec.settings import request_settings
 from graphrec.store.current import Build, read_current
@@ -50,7 +50,7 @@ class Viewer:
             asked_at, build = time.monotonic(), read_current(self.database)
             try:
                 result = read(self._view_of(build))
-            except DatabaseError:
+            except Exception:  # a build that is half removed can fail a read in any way
                 if read_current(self.database).identity == build.identity:
                     raise
             else:

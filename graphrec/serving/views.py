@@ -105,6 +105,8 @@ class MemoryView(View):
         self._names = lookup.name_items(self.database, facts.read_items(self.database).keys)
         self.whole: Model = self.stored.whole(user_keys, workers)
         self.model = self.whole
+        # This view may outlive its build, and the labels with it.
+        self.stored.cluster_labels  # noqa: B018
         self._within: dict[str, Mask] = {}
 
     def at(self, build: Build, since: int) -> "MemoryView":
@@ -115,6 +117,10 @@ class MemoryView(View):
         if len(news.items) or view.item_keys is not self.item_keys:
             self._names.update(lookup.name_items(self.database, news.items))
             view._within = {}
+        # An item that has left the stock may have left the graph, along with its last buyer.
+        if len(left := np.setdiff1d(view._stock[1], self._stock[1])):
+            for key in np.setdiff1d(left, lookup.known_keys(self.database, "item", left)).tolist():
+                self._names.pop(key, None)
         view.model = view.whole = view.stored.renewed(self.whole, news, self._workers)
         self.users.update(changed)
         self._ids.update({holdings.key: id for id, holdings in changed.items()})
