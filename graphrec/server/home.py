@@ -64,7 +64,7 @@ class Home:
             raise nothing
         with (
             self._in_charge(progress) as means,
-            self._left_as_found(*means, progress),
+            self._restarting(*means, progress),
             new_dump(file, overwrite) as draft,
         ):
             self._stop(progress)
@@ -75,7 +75,7 @@ class Home:
             offline.dump(self._folder, *means, draft)
 
     def restore(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
-        """Make the graph that of a dump. What was there stays until the dump answers queries."""
+        """Run the server on a dump. What was there is kept until the dump answers a query."""
         from graphrec.server import offline
         from graphrec.server.dumps import open_dump
         from graphrec.server.launch import has_nodes
@@ -83,7 +83,7 @@ class Home:
         with (
             open_dump(file) as dump,
             self._in_charge(progress) as means,
-            self._left_as_found(*means, progress),
+            self._restarting(*means, progress),
         ):
             asks = not (overwrite or self._folder.needs_creation())
             if asks and has_nodes(self._start(*means, progress), self._folder):
@@ -126,18 +126,14 @@ class Home:
                 yield installation, memory
 
     @contextmanager
-    def _left_as_found(
-        self, installation: Path, memory: Memory, progress: Progress
-    ) -> Iterator[None]:
-        """Whatever happens, the server runs afterwards only if it was meant to before."""
+    def _restarting(self, installation: Path, memory: Memory, progress: Progress) -> Iterator[None]:
+        """Whatever happens, a server that was meant to run before runs afterwards."""
         was_wanted = self.running() or self.has_crashed()
         try:
             yield
         finally:
             if was_wanted:
                 self._start(installation, memory, progress)
-            else:
-                self._stop(progress)
 
     def _lock(self, progress: Progress) -> AbstractContextManager[None]:
         from graphrec.server.locking import exclusively
