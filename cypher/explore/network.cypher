@@ -17,6 +17,7 @@ WITH build, user, edges, COLLECT {
   WITH * WHERE coalesce(rated.rating >= build.likedFrom, true)
   WITH item, sum(edge.trust) AS votes
   WHERE coalesce(item.available, true) AND NOT (user)-[:RATED]->(item)
+    AND NOT (user)-[:GAVE]->()-[:ABOUT]->(item)
   RETURN item ORDER BY votes DESC, item.id LIMIT $limit
 } AS items
 // A user who trusts no one is still drawn.
