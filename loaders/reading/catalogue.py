@@ -4,12 +4,14 @@ import ast
 import html.entities
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from graphrec.errors import InputError
-from graphrec.loaders.reading import roles
+from graphrec.loaders.reading import limits, roles
 from graphrec.loaders.reading.cells import COLLECTIONS, NOT_UTF8, cell_text, ids, texts
 from graphrec.loaders.reading.options import Reading
 from graphrec.loaders.reading.sources import Source, open_table
@@ -27,7 +29,13 @@ _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
 # Row numbers, as pandas saves and reads them.
 _UNNAMED = re.compile(r"(unnamed: \d+)?")
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+# What scraping leaves of a page in place of a title: a tag with no end, or the end of one.
+_DEBRIS = re.compile(r'<\w+ [\w-]+="[^>]*|[^<]*" ?/>')
 _WRITTEN_LIST = re.compile(r"""\[+\s*(["'].*["']\s*)?\]+""", re.DOTALL)
+
+
+class _PastLimitError(Exception):
+    """A value is too long or too deep."""
 
 
 def read_catalogue(source: Source, reading: Reading | None = None) -> dict[str, Attributes]:
@@ -104,22 +112,41 @@ def attribute_name(column: Column, is_title: bool) -> str:
 def attribute_values(column: Column, is_title: bool) -> list[Value]:
     if column.table.request.reading.exact:
         return [_as_it_is(cell) for cell in column.cells.tolist()]
-    split = column.table.lists_in_text and not is_title
+    table = column.table
+    split: Callable[[str], object] = str
+    if column.name in table.format.sequences and not is_title:
+        split = _split_sequence
+    elif table.lists_in_text and not is_title:
+        split = _split
+    absent = re.compile(table.format.absent, re.DOTALL).fullmatch
+
+    def value(cell: object) -> Value:
+        if isinstance(cell, str):
+            cell = split(cell.strip())
+        members = [text for text in _flatten(cell) if not absent(text)]
+        if isinstance(cell, COLLECTIONS) and not is_title:
+            return members or None
+        text = " ".join(members)
+        return None if is_title and _DEBRIS.fullmatch(text) else text or None
+
     if column.cells.dtype.kind in "iu" or column.cells.dtype == "str":
         # Most columns repeat a few texts, so each is worked out once.
         rows, distinct = texts(column).factorize()
-        known = [_value(text, split) for text in distinct.tolist()]
-        values = [known[row] for row in rows.tolist()]
+        cells = distinct.tolist()
     else:
-        values, broken = [None] * len(column.cells), []
-        for row, cell in enumerate(column.cells.array):
-            try:
-                values[row] = UNSAID if cell is UNSAID else _value(cell, split)
-            except UnicodeError:
-                broken.append(row)
-        column.refuse_rows(broken, NOT_UTF8)
-    as_own = " ".join if is_title else list
-    return [as_own(value) if isinstance(value, list) else value for value in values]
+        rows, cells = np.arange(len(column.cells)), list(column.cells.array)
+    known: list[Any] = [None] * len(cells)
+    broken = []
+    for position, cell in enumerate(cells):
+        try:
+            known[position] = cell if cell is UNSAID else value(cell)
+        except UnicodeError:
+            broken.append(position)
+        except _PastLimitError as error:
+            column.stop(rows == position, str(error))
+    column.refuse(np.isin(rows, broken), NOT_UTF8)
+    values = (known[row] for row in rows.tolist())
+    return [list(value) if isinstance(value, list) else value for value in values]
 
 
 def _as_it_is(cell: object) -> Value:
@@ -130,36 +157,38 @@ def _as_it_is(cell: object) -> Value:
     return cell_text(cell) or None
 
 
-def _value(cell: object, split: bool) -> Value:
-    if split and isinstance(cell, str):
-        cell = _split(cell.strip())
-    if isinstance(cell, COLLECTIONS):
-        return list(_flatten(cell)) or None
-    return _clean(cell) or None
-
-
 def _split(text: str) -> object:
     """The list that a text stands for, as `a|b` or as pandas and JSON write one; else the text."""
-    if _WRITTEN_LIST.fullmatch(text):
+    if len(text) <= limits.LONGEST_LITERAL and _WRITTEN_LIST.fullmatch(text):
         for parse in (json.loads, ast.literal_eval):
             with suppress(MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
                 return parse(text)
     return text.split("|") if "|" in text else text
 
 
-def _flatten(cell: object) -> Iterator[str]:
+def _split_sequence(text: str) -> object:
+    """Values between spaces, or a written list without its brackets."""
+    written = _split(f"[{text}]") if _WRITTEN_LIST.fullmatch(f"[{text}]") else None
+    return written if isinstance(written, list) else text.split()
+
+
+def _flatten(cell: object, depth: int = 0) -> Iterator[str]:
+    if depth > limits.DEEPEST:
+        raise _PastLimitError(limits.TOO_DEEP)
     if isinstance(cell, dict):
         for key, value in cell.items():
-            yield from (f"{_clean(key)}: {text}" for text in _flatten(value))
+            yield from (f"{_clean(key)}: {text}" for text in _flatten(value, depth + 1))
     elif isinstance(cell, COLLECTIONS):
         for member in sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell:
-            yield from _flatten(member)
+            yield from _flatten(member, depth + 1)
     elif text := _clean(cell):
         yield text
 
 
 def _clean(cell: object) -> str:
     text = cell_text(cell)
+    if len(text) > limits.LONGEST_CELL:
+        raise _PastLimitError(limits.TOO_LONG)
     text.encode()  # JSON can spell half a character, which no database stores
     if "&" in text:
         text = _ENTITY.sub(lambda entity: _unescape(entity[1]), text)

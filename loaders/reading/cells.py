@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
+from graphrec.keys import LONGEST_ID
+from graphrec.loaders.reading import limits
 from graphrec.loaders.reading.table import Column
 
 Floats = npt.NDArray[np.float64]
@@ -42,6 +44,11 @@ def trimmed(values: "pd.Series[str]") -> "pd.Series[str]":
     return values if all_visible else values.str.strip()
 
 
+def holds(values: "pd.Series[str]", character: str) -> bool:
+    """False only if no text has this ASCII character."""
+    return any((raw == ord(character)).any() for raw in _raw_bytes(values))
+
+
 def _raw_bytes(values: "pd.Series[str]") -> list[npt.NDArray[np.uint8]]:
     """The memory behind the texts. A look at it can rule out slower work on every cell."""
     buffers = (chunk.buffers()[2] for chunk in pa.table([values], ["texts"])[0].chunks)
@@ -49,6 +56,13 @@ def _raw_bytes(values: "pd.Series[str]") -> list[npt.NDArray[np.uint8]]:
 
 
 def texts(column: Column) -> "pd.Series[str]":
+    values = _texts(column)
+    if any(len(raw) > limits.LONGEST_CELL for raw in _raw_bytes(values)):
+        column.stop(values.str.len() > limits.LONGEST_CELL, limits.TOO_LONG)
+    return values
+
+
+def _texts(column: Column) -> "pd.Series[str]":
     cells = column.cells
     if isinstance(cells.dtype, pd.StringDtype):
         return trimmed(cells.astype("str").fillna(""))
@@ -76,12 +90,17 @@ def texts(column: Column) -> "pd.Series[str]":
 
 def ids(column: Column) -> "pd.Series[str]":
     values = texts(column)
-    column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
+    sizes = pc.min_max(pc.binary_length(pa.array(values))).as_py()  # bytes are quick to count
+    if not sizes["min"]:
+        column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
+    if sizes["max"] > LONGEST_ID:
+        too_long = f"is longer than {LONGEST_ID:,} characters. Shorten the id."
+        column.refuse(values.str.len() > LONGEST_ID, too_long)
     if column.table.request.reading.exact:
         return values
     rounded = "has lost digits by being stored as a number. Export the ids again as text."
     if isinstance(column.cells.dtype, pd.StringDtype):
-        if any((raw == ord("+")).any() for raw in _raw_bytes(values)):
+        if holds(values, "+"):
             column.refuse(values.str.fullmatch(r"\d([.,]\d+)?E\+\d\d"), rounded)
         if values.iloc[0].endswith(".0") and values.str.fullmatch(r"\d+\.0").all():
             column.fail(0, "was saved as a decimal, like all its column. Write ids without the .0.")
@@ -114,9 +133,9 @@ def cast(values: "pd.Series[str]", kind: pa.DataType) -> pa.Array | None:
         return None
 
 
-def spellings(column: Column) -> tuple["pd.Series[str]", npt.NDArray[np.intp]]:
+def spellings(cells: "pd.Series[str]") -> tuple["pd.Series[str]", npt.NDArray[np.intp]]:
     """The distinct texts of a column of numbers or times, and which of them each row has."""
-    rows, distinct = texts(column).factorize()
+    rows, distinct = cells.factorize()
     values = pd.Series(distinct, dtype="str")
     return values.mask(values.str.lower().isin(_ABSENT), ""), rows
 
@@ -131,7 +150,7 @@ def numbers(column: Column) -> Floats:
     """Finite numbers, NaN where absent."""
     result = plain_numbers(column)
     if result is None:
-        values, rows = spellings(column)
+        values, rows = spellings(texts(column))
         result = spelled_numbers(values)[rows]
         column.refuse(
             np.isnan(result) & (values != "").to_numpy()[rows],

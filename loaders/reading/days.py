@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 import numpy as np
+import pandas as pd
 
 from graphrec.loaders.reading.cells import Floats
+from graphrec.loaders.reading.options import DATE_ORDERS
 
 _UNAMBIGUOUS = (
     "%Y %m %d",
@@ -22,22 +23,12 @@ _ORDERS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ym
 _PADDING = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b")
 
 
-def day_readings(texts: Sequence[str], order: str | None) -> Floats:
-    """Epoch milliseconds, NaN for no day: a row for each order that fits the most texts.
-
-    One 20/09/2018 thus settles how to read 01/02/2018 in the same column. The given order
-    settles only what the texts leave open, since one option serves several files.
-    """
-    words = [_words(text) for text in texts]
-    certain = np.array([_day(text, _UNAMBIGUOUS) for text in words])
-    readings = np.tile(certain, (len(_ORDERS), 1))
-    for position in np.flatnonzero(np.isnan(certain)):
-        readings[:, position] = [_day(words[position], forms) for forms in _ORDERS.values()]
-    fitted = np.isfinite(readings).sum(axis=1)
-    if order and fitted[given := list(_ORDERS).index(order)] == fitted.max():
-        return readings[[given]]
-    best: Floats = readings[fitted == fitted.max()]
-    return best
+def day_readings(texts: Sequence[str]) -> Floats:
+    """Epoch milliseconds, NaN for no day: a row for each of `DATE_ORDERS`."""
+    words = pd.Index([_words(text) for text in texts], dtype="str")
+    unread = np.full(len(words), np.nan)
+    certain = _days(words, _UNAMBIGUOUS, unread)
+    return np.array([_days(words, _ORDERS[order], certain) for order in DATE_ORDERS])
 
 
 def _words(text: str) -> str:
@@ -45,11 +36,12 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"\d+|[^\W\d]+", _PADDING.sub("", text.lower())))
 
 
-def _day(words: str, forms: Sequence[str]) -> float:
-    if words.count(" ") == 2:
-        for form in forms:
-            try:
-                return datetime.strptime(words, form).replace(tzinfo=UTC).timestamp() * 1000
-            except ValueError:
-                continue
-    return np.nan
+def _days(words: pd.Index, forms: Sequence[str], known: Floats) -> Floats:
+    """`known`, with its gaps filled by the first form that fits."""
+    days = known.copy()
+    whole, named = words.str.count(" ") == 2, words.str.contains("[a-z]")
+    for form in forms:
+        if (fits := whole & (named == ("%b" in form.lower())) & np.isnan(days)).any():
+            stamps = pd.to_datetime(words[fits], format=form, errors="coerce").as_unit("ms")
+            days[fits] = np.where(stamps.isna(), np.nan, stamps.astype(np.int64))
+    return days

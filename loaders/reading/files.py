@@ -10,14 +10,18 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from graphrec.errors import InputError
+from graphrec.loaders.reading import limits
 
-_DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    ".gz": lambda packed: gzip.GzipFile(fileobj=packed),
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
 }
+_CHUNK = 2**20
 _DAMAGE = (
     EOFError,
     OSError,
@@ -30,21 +34,33 @@ _DAMAGE = (
 _UTF8_READ_AS_LATIN1 = re.compile("\xc3[\x80-\xbf]")
 
 
-def unpack(source: str) -> tuple[str, bytes]:
-    """The lower-cased name and the bytes of what a file holds, with no byte-order mark."""
+def unpack(source: str) -> tuple[str, bytes, int]:
+    """The lower-cased name and the bytes of what a file holds, and the file's own size."""
     data = _read(source)
+    size, packed = len(data), io.BytesIO(data)
     path = Path(source.lower())
     name = path.name
     try:
         if path.suffix == ".zip":
-            name, data = _only_member(source, data)
+            name, data = _only_member(source, packed)
         elif path.suffix in _DECOMPRESSORS:
-            name, data = path.stem, _DECOMPRESSORS[path.suffix](data)
+            with _DECOMPRESSORS[path.suffix](packed) as stream:
+                name, data = path.stem, _within_limits(source, stream.read, packed.tell)
     except _DAMAGE as error:
         raise InputError(
             f"{source} cannot be unpacked as {path.suffix} ({error}). Copy or compress it again."
         ) from None
-    return name, data.removeprefix(codecs.BOM_UTF8)
+    return name, data.removeprefix(codecs.BOM_UTF8), size
+
+
+def _within_limits(source: str, read: Callable[[int], bytes], consumed: Callable[[], int]) -> bytes:
+    """All of a stream. A large one waits on disk until it is known to be within the limits."""
+    with SpooledTemporaryFile(limits.ALWAYS_UNPACKED) as unpacked:
+        while chunk := read(_CHUNK):
+            limits.check_growth(source, consumed(), unpacked.tell() + len(chunk))
+            unpacked.write(chunk)
+        unpacked.seek(0)
+        return unpacked.read()
 
 
 def as_utf8(source: str, data: bytes, given: str | None, usual: str = "utf-8") -> bytes:
@@ -68,11 +84,15 @@ def as_utf8(source: str, data: bytes, given: str | None, usual: str = "utf-8") -
 
 
 def _not_text(source: str, data: bytes, position: int, encoding: str) -> InputError:
-    line = len(data[: position + 1].splitlines())
+    line = line_at(data, position)
     return InputError(
         f"{source}, line {line}: byte {data[position]:#04x} is not {encoding.upper()} text. "
         "Save the file as UTF-8, or name its encoding, such as --encoding cp1252 or utf-16."
     )
+
+
+def line_at(data: bytes, position: int) -> int:
+    return 1 + max(data.count(end, 0, position) for end in (b"\n", b"\r"))
 
 
 def _read(source: str) -> bytes:
@@ -90,8 +110,8 @@ def _read(source: str) -> bytes:
         ) from None
 
 
-def _only_member(source: str, data: bytes) -> tuple[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+def _only_member(source: str, packed: io.BytesIO) -> tuple[str, bytes]:
+    with zipfile.ZipFile(packed) as archive:
         names = [
             name
             for name in archive.namelist()
@@ -99,4 +119,7 @@ def _only_member(source: str, data: bytes) -> tuple[str, bytes]:
         ]
         if len(names) != 1:
             raise InputError(f"{source} holds {len(names)} files. Unpack it and name one of them.")
-        return Path(names[0].lower()).name, archive.read(names[0])
+        member = archive.getinfo(names[0])
+        limits.check_growth(source, member.compress_size, member.file_size)
+        with archive.open(member) as stream:
+            return Path(names[0].lower()).name, _within_limits(source, stream.read, packed.tell)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 
 def name_key(name: str) -> str:
-    """A column's name without case, punctuation or a note in brackets, as in `Rating (1-5)`."""
-    return re.sub(r"(?<=\w)\s*\(.*\)|[\W_]", "", name).casefold()
+    """A column's name without case, punctuation, or a note as in `Rating (1-5)` or `id:token`."""
+    return re.sub(r"(?<=\w)\s*\(.*\)|:(token|float)(_seq)?$|[\W_]", "", name).casefold()
 
 
 def name_words(name: str) -> str:

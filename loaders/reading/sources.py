@@ -4,12 +4,11 @@ import os
 from collections.abc import Sequence
 
 import pandas as pd
-import pyarrow as pa
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading.delimited import read_with_header, read_with_layout
 from graphrec.loaders.reading.files import as_utf8, unpack
-from graphrec.loaders.reading.layouts import find_layout
+from graphrec.loaders.reading.formats import find_format, find_layout
 from graphrec.loaders.reading.options import Reading
 from graphrec.loaders.reading.records import read_records
 from graphrec.loaders.reading.request import Request
@@ -31,7 +30,7 @@ def open_table(
         raise InputError(f"Cannot read a {type(source).__name__}. Give a path or a DataFrame.")
     request = Request(name, reading or Reading(), required, optional)
     if isinstance(source, pd.DataFrame):
-        table = Table(request, _numbered(source), "DataFrame", "row", lists_in_text=True)
+        table = _numbered(request, source, "DataFrame", lists_in_text=True)
     else:
         table = _read_file(request)
     if table.frame.shape[1]:
@@ -43,39 +42,36 @@ def open_table(
 
 def _read_file(request: Request) -> Table:
     source, encoding = request.source, request.reading.encoding
-    name, data = unpack(source)
+    name, data, packed = unpack(source)
     if not data or data.isspace():
         return Table(request, pd.DataFrame())
+    # These two readers are imported when needed, as their libraries are slow to load.
     if name.endswith((".parquet", ".pq")):
-        return Table(request, _numbered(_read_parquet(source, data)), "Parquet", "row")
-    if name.endswith((".xlsx", ".xls", ".ods")):
-        raise InputError(f"{source} is a workbook. Save the sheet as 'CSV UTF-8' and give that.")
+        from graphrec.loaders.reading.parquet import read_parquet
+
+        return _numbered(request, read_parquet(source, data, packed), "Parquet")
+    if name.endswith((".xlsx", ".xlsm")):
+        from graphrec.loaders.reading.workbooks import read_workbook
+
+        return read_workbook(request, data, packed)
+    if name.endswith((".xls", ".xlsb", ".ods")):
+        raise InputError(f"{source} is a kind of workbook that is not read. Save it as .xlsx.")
+    layout = find_layout(name, data)
+    data = as_utf8(source, data, encoding, layout.encoding if layout else "utf-8")
+    if not data:
+        return Table(request, pd.DataFrame())
     if name.endswith((".json", ".jsonl", ".ndjson")):
-        return read_records(request, as_utf8(source, data, encoding).decode())
-    if layout := find_layout(name, data):
-        return read_with_layout(request, as_utf8(source, data, encoding, layout.encoding), layout)
-    return read_with_header(request, as_utf8(source, data, encoding))
+        return read_records(request, data.decode())
+    return read_with_layout(request, data, layout) if layout else read_with_header(request, data)
 
 
-def _read_parquet(source: str, data: bytes) -> pd.DataFrame:
-    import pyarrow.parquet
-
-    try:
-        rows = pyarrow.parquet.ParquetFile(pa.BufferReader(data)).read()
-        # Arrow's integers stay exact beside a null, where NumPy's would become floats.
-        frame = rows.to_pandas(
-            types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
-        )
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError(f"{source} is not readable Parquet ({error}). Write it again.") from None
-    return frame
-
-
-def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
+def _numbered(
+    request: Request, frame: pd.DataFrame, kind: str, lists_in_text: bool = False
+) -> Table:
     """A named index, as after `set_index("item_id")`, counts as a column."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if levels:
         frame = frame.reset_index(levels)
-    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
-    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return frame.dropna(how="all")
+    format, names = find_format([str(name) for name in frame.columns], kind)
+    frame = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return Table(request, frame.dropna(how="all"), format, "row", lists_in_text)

@@ -10,10 +10,13 @@ import numpy.typing as npt
 import pandas as pd
 
 from graphrec.errors import InputError
+from graphrec.loaders.reading.formats import Format
 from graphrec.loaders.reading.options import Understood
 from graphrec.loaders.reading.request import Request
 from graphrec.loaders.reading.roles import Role
 from graphrec.loaders.reading.wording import shown
+
+_NO_FORMAT = Format("")
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Table:
 
     request: Request
     frame: pd.DataFrame
-    format: str = ""
+    format: Format = _NO_FORMAT
     unit: str = "line"
     lists_in_text: bool = False  # whether `a|b` stands for a list
     used: dict[str, str] = field(default_factory=dict)  # role to column
@@ -69,7 +72,13 @@ class Table:
         rows = int(np.count_nonzero(self.good))
         request.reading.findings.append(
             Understood(
-                request.source, self.format, rows, self.used, unused, faults.count, faults.messages
+                request.source,
+                self.format.name,
+                rows,
+                self.used,
+                unused,
+                faults.count,
+                faults.messages,
             )
         )
 

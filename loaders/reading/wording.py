@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from graphrec.loaders.reading.limits import too_deep
+
 _SHOWN_CHARACTERS = 60
 _SHOWN_NAMES = 40
 
 
 def shown(value: object) -> str:
-    text = str(value).strip(" ")
+    text = "[...]" if too_deep(value) else str(value).strip(" ")
     return repr(text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "...")
 
 
