@@ -270,7 +270,8 @@ def small_disk(tmp_path):
     if (mounted := subprocess.run(command, capture_output=True, text=True)).returncode:
         pytest.skip(f"cannot mount a small file system: {mounted.stderr.strip()}")
     yield disk
-    subprocess.run(["umount", disk], check=True)
+    # A server that has just exited may not have let go of its files yet.
+    subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 def fill(ballast):
