@@ -69,11 +69,11 @@ def run(data: Path) -> None:
                     f"Recall@{N} with feedback, `{method}`", live.mean(), peer, theirs.mean()
                 )
 
-            shop = start(method)
-            asking = test[test["user_id"].isin(arms["no feedback"].index[:REQUESTING_USERS])]
-            before = recalls(shop, middle, asking).mean()
-            shop.warm()
-            for user in asking["user_id"].unique().tolist() * REQUESTS:
-                shop.recommend(user, N)
-            after = recalls(shop, middle, asking).mean()
-            print_score(f"after {REQUESTS} learning requests, `{method}`", after, "before", before)
+        shop = start("hybrid")
+        asking = test[test["user_id"].isin(arms["no feedback"].index[:REQUESTING_USERS])]
+        before = recalls(shop, middle, asking).mean()
+        shop.warm()
+        for user in asking["user_id"].unique().tolist() * REQUESTS:
+            shop.recommend(user, N)
+        after = recalls(shop, middle, asking).mean()
+        print_score(f"after {REQUESTS} learning requests, `hybrid`", after, "before", before)

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from graphrec.errors import InputError
 
 SETTINGS_FILE = Path("graphrec.toml")
+# Settings whose values are words from a list.
+WORDS = ("search", "indirect", "eta", "method", "clusters", "similarity", "trust_formula")
 
 
 class SearchSettings(BaseModel):
@@ -39,6 +41,11 @@ class SearchSettings(BaseModel):
     one_per_group: bool = True
     threads: int | None = Field(None, ge=1, le=1024)
     scheduler: str | None = None
+
+    @field_validator(*WORDS, mode="before", check_fields=False)
+    @classmethod
+    def _in_any_case(cls, given: object) -> object:
+        return given.strip().lower() if isinstance(given, str) else given
 
 
 class Settings(SearchSettings):

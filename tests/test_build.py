@@ -4,6 +4,7 @@ import pytest
 from shops import orders
 
 from graphrec import DatabaseError, InputError, NoBuildError
+from graphrec.methods.registry import settings_for
 from graphrec.progress import Progress
 from graphrec.store import builds
 from graphrec.store.models import StoredModel
@@ -116,6 +117,11 @@ def test_bad_settings_change_nothing(shop, generated, settings, message):
     with pytest.raises(InputError, match=message):
         shop.build(**settings)
     assert shop.status() == before
+
+
+def test_a_word_in_the_settings_may_be_in_any_case():
+    settings = settings_for({"method": "ATSRS", "search": "Exact", "clusters": "Auto"})
+    assert (settings.method, settings.search, settings.clusters) == ("atsrs", "exact", "auto")
 
 
 def test_too_little_data_builds_and_says_so(home, cypher):

@@ -161,6 +161,26 @@ def test_credit_follows_its_item_into_a_new_cluster(built, cypher):
     assert len(found) > 3
 
 
+def test_a_file_of_many_users_credits_as_each_would_alone(live, cypher, monkeypatch):
+    def credit():
+        live.feedback(events=table)
+        found = cypher(
+            "MATCH (u)-[:GAVE]->(f) RETURN u.id, f.creditTo, f.creditAmounts ORDER BY u.id"
+        )
+        for user, item, _ in table.to_numpy():
+            live.retract(user, item)
+        cypher("MATCH (gone:Tombstone) DELETE gone")
+        live.rebuild()
+        return found
+
+    users = [f"hiker-{number}" for number in range(1, 10)]
+    table = verdicts(*[(user, listed(live, user, 1)[0], True) for user in users])
+    together = credit()
+    monkeypatch.setattr("graphrec.live.feedback.SEVERAL", 100)
+    assert together == credit()
+    assert all(row["f.creditTo"] for row in together)
+
+
 def test_feedback_during_a_rebuild_counts(chain, cypher, monkeypatch):
     def meanwhile():
         chain.feedback("ann", "x", True)

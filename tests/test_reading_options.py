@@ -129,15 +129,6 @@ def test_faults_of_the_file_are_not_skipped(
         read_interactions(path, Reading(date_order=order, skip_bad_rows=True))
 
 
-def test_an_export_comes_back_exactly(tmp_path: Path) -> None:
-    items = {
-        "1.23457E+11": {"title": '<a href="x', "name": " a &amp; b", "tags": ["x|y", "&lt;"]},
-        "Total": {"title": None, "name": "a|b", "tags": None},
-    }
-    pd.DataFrame(items).T.rename_axis("item_id").to_parquet(tmp_path / "a.parquet")
-    assert read_catalogue(tmp_path / "a.parquet", Reading(exact=True)) == items
-
-
 def test_attributes_among_interactions_in_any_order() -> None:
     rows = [
         {

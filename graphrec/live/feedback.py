@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from graphrec.methods.trusting import Trusting
 
 BATCH = 1000
+# From this many users in a batch, their neighbours overlap enough to read them together.
+SEVERAL = 8
 
 
 class Verdict(NamedTuple):
@@ -107,7 +109,9 @@ def _apply(
         from graphrec.methods.crediting import Crediting
 
         keys, _, votes, *_ = update.ledger
-        crediting = Crediting(update.stored, update.settings, trusting, keys, votes)
+        depth = max(update.settings.depth, 2)
+        model = update.stored if len(users) < SEVERAL else update.stored.near(users, depth)
+        crediting = Crediting(model, update.settings, trusting, keys, votes)
         credits = [
             credit
             for user, (_, events) in fresh.items()

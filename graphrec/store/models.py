@@ -56,15 +56,25 @@ class StoredModel:
         return [row["label"] for row in found]
 
     def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
-        user_keys = frontier = np.array([user_key], np.int64)
+        user_keys, graph = self._walk(np.array([user_key], np.int64), depth, ends)
+        return Surroundings(user_keys, graph, int(np.searchsorted(user_keys, user_key)))
+
+    def near(self, starts: Ints, depth: int) -> Model:
+        """Enough of the model to find these users' neighbours, whose edges are read only once."""
+        user_keys, graph = self._walk(starts, depth, None)
+        own = self.read_rows("preferences", user_keys, positions(user_keys, starts))
+        return Model(self.overview, user_keys, graph, self._of_known_items(own))
+
+    def _walk(self, starts: Ints, depth: int, ends: Ints | None) -> tuple[Ints, TrustGraph]:
+        user_keys = frontier = np.sort(starts)
         hops = []
         for hop in range(1, depth + 1):
-            narrowed = ends is not None and 1 < hop == depth and len(ends) < NODES
-            hops.append(edges := self._read_edges(frontier, ends if narrowed else None))
-            frontier = np.setdiff1d(edges[1], user_keys)
+            narrowed = ends if ends is not None and 1 < hop == depth and len(ends) < NODES else None
+            parts = [frontier[batch] for batch in slices(len(frontier), NODES)] or [frontier]
+            hops += (found := [self._read_edges(part, narrowed) for part in parts])
+            frontier = np.setdiff1d(np.concatenate([edges[1] for edges in found]), user_keys)
             user_keys = np.union1d(user_keys, frontier)
-        user = int(np.searchsorted(user_keys, user_key))
-        return Surroundings(user_keys, _graph(user_keys, hops), user)
+        return user_keys, _graph(user_keys, hops)
 
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         if not len(users):

@@ -49,8 +49,7 @@ def read_catalogue(source: Source, reading: Reading | None = None) -> dict[str, 
         {name: value for name, value in zip(columns, cells, strict=True) if value is not UNSAID}
         for _, *cells in zip(item_ids, *values, strict=True)
     ]
-    is_total = _TOTAL.fullmatch(item_ids[-1]) and not rows[-1].get("title")
-    if is_total and not table.request.reading.exact:
+    if _TOTAL.fullmatch(item_ids[-1]) and not rows[-1].get("title"):
         id_column.refuse_rows(
             [len(rows) - 1], "is a spreadsheet's total, not an item. Remove the row."
         )
@@ -87,8 +86,7 @@ def _one_row_each(
 
 def _attribute_columns(table: Table, id_column: Column) -> dict[str, Column]:
     request = table.request
-    # An export calls its title `title`, so a `name` in it is just an attribute.
-    title = None if request.reading.exact and "title" not in table.frame else table.use(roles.TITLE)
+    title = table.use(roles.TITLE)
     columns: dict[str, Column] = {}
     for column in table.columns():
         name = attribute_name(column, title is not None and column.name == title.name)
@@ -104,14 +102,10 @@ def _attribute_columns(table: Table, id_column: Column) -> dict[str, Column]:
 
 
 def attribute_name(column: Column, is_title: bool) -> str:
-    if is_title:
-        return "title"
-    return column.name if column.table.request.reading.exact else column.name.strip().lower()
+    return "title" if is_title else column.name.strip().lower()
 
 
 def attribute_values(column: Column, is_title: bool) -> list[Value]:
-    if column.table.request.reading.exact:
-        return [_as_it_is(cell) for cell in column.cells.tolist()]
     table = column.table
     split: Callable[[str], object] = str
     if column.name in table.format.sequences and not is_title:
@@ -147,14 +141,6 @@ def attribute_values(column: Column, is_title: bool) -> list[Value]:
     column.refuse(np.isin(rows, broken), NOT_UTF8)
     values = (known[row] for row in rows.tolist())
     return [list(value) if isinstance(value, list) else value for value in values]
-
-
-def _as_it_is(cell: object) -> Value:
-    if isinstance(cell, str) or cell is UNSAID:
-        return cell
-    if isinstance(cell, COLLECTIONS):
-        return [member if isinstance(member, str) else cell_text(member) for member in cell]
-    return cell_text(cell) or None
 
 
 def _split(text: str) -> object:

@@ -96,8 +96,6 @@ def ids(column: Column) -> "pd.Series[str]":
     if sizes["max"] > LONGEST_ID:
         too_long = f"is longer than {LONGEST_ID:,} characters. Shorten the id."
         column.refuse(values.str.len() > LONGEST_ID, too_long)
-    if column.table.request.reading.exact:
-        return values
     rounded = "has lost digits by being stored as a number. Export the ids again as text."
     if isinstance(column.cells.dtype, pd.StringDtype):
         if holds(values, "+"):

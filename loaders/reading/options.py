@@ -29,7 +29,6 @@ class Reading:
     sheet: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
-    exact: bool = False  # for graphrec's own exports, whose values need no interpretation
     findings: list[Understood] = field(default_factory=list)
 
     def __post_init__(self) -> None:
