@@ -56,7 +56,7 @@ class Connection:
             if not self._holds_graph:
                 if self.home and not self.home.exists():
                     return None
-                self._holds_graph = holds_graph(self.database)
+                self._holds_graph = self._look()
             return self.database if self._holds_graph else None
 
     def loaded(self) -> Database:
@@ -66,7 +66,7 @@ class Connection:
 
     def created(self) -> Database:
         with self._lock:
-            if not self._holds_graph and not holds_graph(self.database):
+            if not self._holds_graph and not self._look():
                 create_graph(self.database)
             self._holds_graph = True
             return self.database
@@ -74,6 +74,10 @@ class Connection:
     @property
     def database(self) -> Database:
         with self._lock:
+            if self.home and self._database and self._database.has_halted:
+                self.home.stop(self._progress)
+                self.close()
+                self.home.start(self._progress)
             if self.home and self._database and time.monotonic() > self._next_look:
                 # The home's server may have been stopped, or started again on other ports.
                 self._next_look, address = time.monotonic() + LOOK_SECONDS, self.home.running()
@@ -99,6 +103,16 @@ class Connection:
             self._holds_graph = False
         if self.home and self.home.has_crashed():
             self.home.start(self._progress)
+
+    def _look(self) -> bool:
+        """Whether the graph is there. A home's server that a failure has halted is restarted."""
+        database = self.database
+        try:
+            return holds_graph(database)
+        except DatabaseError:
+            if self.home and database.has_halted:
+                return holds_graph(self.database)
+            raise
 
     def _open_home(self, home: Home) -> Database:
         address = home.start(self._progress) if self.starts_server else home.running()

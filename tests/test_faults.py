@@ -288,9 +288,8 @@ def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tm
             job.prepare()
             point = points(job.commits // 2, f"space {name}", 1, [False])[0]
             with striking(point, partial(fill, small_disk / "ballast")):
-                assert "Neo4j" in failure(run(home, job.command))
+                assert "disk, which may be full" in failure(run(home, job.command))
             (small_disk / "ballast").unlink()
-            home.stop()  # Neo4j refuses all work after a failed write, until it is started again
             job.check_recovery(point)
     finally:
         (small_disk / "ballast").unlink(missing_ok=True)

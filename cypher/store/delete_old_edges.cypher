@@ -7,4 +7,6 @@ CALL (key) {
   USING INDEX SEEK item:Item(key) RETURN edge
 }
 WITH edge WHERE edge.build < $build
+WITH edge LIMIT $limit
 DELETE edge
+RETURN count(*) AS deleted

@@ -126,7 +126,7 @@ def _describe_edges(view: View, ranking: Ranking, edges: Ints) -> dict[int, Step
         )
     items, ids = (
         view.names(np.concatenate(shared)),
-        lookup.name_users(view.database, user_keys[users]),
+        view.user_ids(user_keys[users]),
     )
     return {
         int(edge): Step(

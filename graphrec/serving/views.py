@@ -88,6 +88,10 @@ class View:
         """Has an entry for each of `keys` that is an item."""
         return lookup.name_items(self.database, keys)
 
+    def user_ids(self, keys: Ints) -> dict[int, str]:
+        """Has an entry for each of `keys` that is a user."""
+        return lookup.name_users(self.database, keys)
+
     def in_memory(self, workers: Workers) -> "MemoryView":
         return MemoryView(self, workers)
 
@@ -142,6 +146,9 @@ class MemoryView(View):
 
     def names(self, keys: Ints) -> dict[int, ItemName]:
         return self._names
+
+    def user_ids(self, keys: Ints) -> dict[int, str]:
+        return self._ids
 
     def in_memory(self, workers: Workers) -> "MemoryView":
         return self

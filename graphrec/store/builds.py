@@ -167,10 +167,14 @@ def remove_builds_before(database: Database, build: int, workers: Workers) -> No
     """Build nodes go last, so that the next build finishes a removal that was cut short."""
     if not database.read_one("has_old_builds", build=build)["found"]:
         return
+
+    def delete_all(name: str, **more: object) -> None:
+        while database.write(name, build=build, limit=ROWS, **more)[0]["deleted"] == ROWS:
+            pass
+
     keys = np.union1d(read_users(database).keys, read_items(database).keys)
     with workers.progress.task("Removing the old build", len(keys)) as advance:
         for batch in slices(len(keys), NODES // 4):
-            database.write("delete_old_edges", keys=keys[batch].tolist(), build=build)
+            delete_all("delete_old_edges", keys=keys[batch].tolist())
             advance(batch.stop - batch.start)
-        while database.write("delete_old_nodes", build=build, limit=ROWS)[0]["deleted"]:
-            pass
+        delete_all("delete_old_nodes")

@@ -1,5 +1,6 @@
 """A connection to Neo4j: sessions, transactions, the revision counter and clear errors."""
 
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -17,7 +18,10 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 10
 RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(11)]
 DELETED = "Neo.ClientError.Statement.EntityNotFound"
-UNAVAILABLE = "Neo.TransientError.General.DatabaseUnavailable"
+# The driver calls these transient, but waiting does not cure them.
+LASTING = re.compile("DatabaseUnavailable|OutOfMemory")
+# After a failed write to its log, Neo4j refuses all work until it is started again.
+HALTED = re.compile("needs to be restarted|Could not append transaction")
 
 
 class Reader(ABC):
@@ -85,7 +89,7 @@ class Database(Reader):
     def __init__(self, driver: neo4j.Driver, name: str | None, uri: str | None) -> None:
         self.driver, self.name, self.uri = driver, name, uri
         self.auth: tuple[str, str] | None = None
-        self.last_change = 0
+        self.last_change, self.has_halted = 0, False
 
     @classmethod
     def open(cls, uri: str, auth: tuple[str, str] | None, name: str | None) -> "Database":
@@ -162,6 +166,7 @@ class Database(Reader):
                 if isinstance(cause, KeyboardInterrupt):
                     raise cause from None
                 cause = cause.__context__
+            self.has_halted |= bool(HALTED.search(str(error)))
             raise DatabaseError(_in_words(error, where)) from error
 
 
@@ -175,13 +180,20 @@ def _despite_rivals(attempt: Callable[[], Result]) -> Result:
         try:
             return attempt()
         except exceptions.Neo4jError as error:
-            if error.code == UNAVAILABLE or not (error.is_retryable() or error.code == DELETED):
+            if LASTING.search(error.code or "") or not (
+                error.is_retryable() or error.code == DELETED
+            ):
                 raise
             time.sleep(pause)
     return attempt()
 
 
 def _in_words(error: Exception, where: str) -> str:
+    if HALTED.search(str(error)):
+        return (
+            f"{where} could not write to its disk, which may be full. Make room, and try again. "
+            "A server of your own must be restarted first."
+        )
     if isinstance(error, exceptions.AuthError):
         advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
         return f"{where} refused the user name or password. {advice}"
