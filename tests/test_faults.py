@@ -30,7 +30,7 @@ from graphrec import DatabaseError
 from graphrec.live import switch
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
-from graphrec.store import lookup
+from graphrec.serving import explanation
 from graphrec.store.builds import _Writer
 
 DISK_BYTES = 2**27
@@ -233,16 +233,16 @@ def test_a_build_that_is_half_removed_does_not_try_to_catch_up(shop, cypher, mon
 
 @pytest.mark.parametrize("warm", [False, True])
 def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkeypatch, warm):
-    def rebuild_first(*arguments, name_users=lookup.name_users):
-        monkeypatch.setattr(lookup, "name_users", name_users)
+    def rebuild_first(*arguments, describe=explanation._describe_edges):
+        monkeypatch.setattr(explanation, "_describe_edges", describe)
         shop.build("atsrs")
-        return name_users(*arguments)
+        return describe(*arguments)
 
     shop.load(TABLE, CATALOGUE)
     shop.build("atsrs")
     if warm:
         shop.warm(follow=True)
-    monkeypatch.setattr(lookup, "name_users", rebuild_first)
+    monkeypatch.setattr(explanation, "_describe_edges", rebuild_first)
     during = shop.recommend(USERS[0], explain=True, learn=False)
     assert shop.status().build == 2
     assert during == shop.recommend(USERS[0], explain=True, learn=False)

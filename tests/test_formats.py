@@ -26,8 +26,7 @@ def test_a_stored_graph_opens_whole_and_goes_on(home, driver, cypher, file):
     with graphrec.connect(home.path) as shop:
         lists = shop.recommend_all(5)
         assert shop.predict(lists)["prediction"].tolist() == pytest.approx(expected["prediction"])
-        # Under format 1, pheromone only shared out the neighbours' weight. Here it had moved 1%.
-        pd.testing.assert_frame_equal(lists, expected.drop(columns="prediction"), rtol=0.021)
+        pd.testing.assert_frame_equal(lists, expected.drop(columns="prediction"))
         upgraded = [line.replace(f'"format": {number},', f'"format": {FORMAT},') for line in before]
         assert stored_lines(driver) == sorted(upgraded)
 

@@ -13,6 +13,8 @@ from graphrec.engine.territory import direct_finds, search_exactly, survey
 NO_INDIRECT, STRONGEST_PATH, MEAN_PATH = 0, 1, 2
 # More than any path's strength.
 AHEAD = 2.0**20
+# Requests alone keep pheromone within this factor of its first value.
+UNTAUGHT = 1.12
 
 
 class Search(NamedTuple):
@@ -95,8 +97,11 @@ def _add_own_cluster(
 ) -> int:
     land = survey(graph, user, cluster, search.depth, scratch)
     finds = direct_finds(land, search.depth)
-    # Across clusters, a user's own neighbours come first, and no longer path takes their place.
-    own = finds.strengths[: land.starts[1] + 1 if cluster == EVERY_CLUSTER else 0].copy()
+    # Once feedback has raised some edges, a longer path could outrank the user's own neighbours.
+    raised = False
+    for edge in land.edges[: len(land.edges) * (cluster == EVERY_CLUSTER)]:
+        raised |= graph.pheromone[edge] > UNTAUGHT * graph.first_pheromone[edge]
+    own = finds.strengths[: (land.starts[1] + 1) * raised].copy()
     for place, strength in enumerate(own):
         finds.strengths[place] += AHEAD * (strength > 0)
     if search.depth > 1 and search.exact:

@@ -7,13 +7,12 @@ import numpy as np
 from graphrec.engine.arrays import Floats, Ints, Mask, Rows
 from graphrec.engine.graph import EVERY_CLUSTER
 from graphrec.engine.kernel import kernel, largest
-from graphrec.engine.neighbourhood import Neighbourhood, Voters, find_neighbourhood
+from graphrec.engine.neighbourhood import UNTAUGHT, Neighbourhood, Voters, find_neighbourhood
 
 # Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
 FAINT = 0.01
-# A rise of the votes beyond what requests can cause is feedback's. The build fitted its blend with
-# no feedback, so that part has a weight of its own.
-UNTAUGHT, TAUGHT = 1.25, 0.2
+# The build fitted its blend with no feedback, so what that adds to the votes has its own weight.
+TAUGHT = 0.2
 
 
 class Shelf(NamedTuple):
@@ -119,7 +118,7 @@ def vote_weights(neighbours: Neighbourhood, blend: Blend, trust: Floats) -> Floa
         else:
             far += weight
     rise = direct / at_first
-    total = blend.direct * min(rise, UNTAUGHT) + TAUGHT * max(rise - UNTAUGHT, 0)
+    total = blend.direct * min(rise * UNTAUGHT**2, 1) + TAUGHT * max(rise - UNTAUGHT**2, 0)
     for entry in range(len(weights)):
         weights[entry] *= total / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
     return weights
