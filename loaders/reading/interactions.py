@@ -1,7 +1,9 @@
 """Tables of users and items: interactions, pairs to predict, and recommendation lists."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,18 +45,23 @@ def read_interactions_with_items(
 
 def _interactions(source: Source, reading: Reading | None) -> tuple[Table, pd.DataFrame]:
     optional = (roles.RATING, roles.TIME, roles.KIND, roles.EVENT, roles.REVIEW)
-    table, frame = _pairs(source, reading, optional=optional)
-    rating, time = table.use(roles.RATING), _time_column(table)
-    kind, event, review = map(table.use, (roles.KIND, roles.EVENT, roles.REVIEW))
-    blank = pd.array(pa.repeat(pa.scalar("", pa.large_string()), len(frame)), dtype="str")
-    details = {
-        "rating": numbers(rating) if rating else np.nan,
-        "at": times(time) if time else np.nan,
-        "kind": texts(kind).str.lower().array if kind else blank.copy(),
-        "event_id": texts(event).array if event else blank.copy(),
-        "review": texts(review).str.replace("\r\n", "\n").array if review else blank.copy(),
+    table = open_table(source, reading, (roles.USER, roles.ITEM), optional)
+    readers: dict[str, tuple[Column | None, Callable[[Column], Any]]] = {
+        "user_id": (table.require(roles.USER), lambda column: ids(column).array),
+        "item_id": (table.require(roles.ITEM), lambda column: ids(column).array),
+        "rating": (table.use(roles.RATING), numbers),
+        "at": (_time_column(table), times),
+        "kind": (table.use(roles.KIND), lambda column: texts(column).str.lower().array),
+        "event_id": (table.use(roles.EVENT), lambda column: texts(column).array),
+        "review": (table.use(roles.REVIEW), lambda c: texts(c).str.replace("\r\n", "\n").array),
     }
-    return table, table.kept(pd.concat([frame, pd.DataFrame(details, copy=False)], axis=1))
+    # Columns are checked side by side, unless they must agree on which rows are skipped.
+    with ThreadPoolExecutor(1 if table.request.reading.skip_bad_rows else None) as pool:
+        found = {name: pool.submit(read, own) for name, (own, read) in readers.items() if own}
+        blank = pd.array(pa.repeat(pa.scalar("", pa.large_string()), len(table.frame)), dtype="str")
+        absent = {name: np.nan if name in ("rating", "at") else blank.copy() for name in readers}
+        columns = absent | {name: future.result() for name, future in found.items()}
+    return table, table.kept(pd.DataFrame(columns, copy=False))
 
 
 def read_feedback(source: Source, reading: Reading | None = None) -> pd.DataFrame:
