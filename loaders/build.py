@@ -1,5 +1,7 @@
 """Facts into a build."""
 
+import numpy as np
+
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
 from graphrec.live.switch import switch
@@ -20,7 +22,12 @@ def build(database: Database, settings: Settings, workers: Workers) -> BuildRepo
     if not len(facts.events.users):
         raise InputError(NOTHING_LOADED)
     model, make_exhibits = fit(facts, settings, workers)
-    if not len(model.graph.targets) and settings.trust and not len(model.links.kinds):
+    if np.bincount(facts.pairs.users).max() < 2:
+        workers.progress.note(
+            "No user has two items, so there is too little to learn from: lists will rest on the "
+            "items' descriptions and on popularity."
+        )
+    elif not len(model.graph.targets) and settings.trust and not len(model.links.kinds):
         workers.progress.note(
             "No user has cause to trust another, so there is too little to learn from: "
             "lists will be filled from popularity."

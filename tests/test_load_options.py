@@ -189,9 +189,10 @@ def test_an_export_gives_the_same_shop(shop, cypher, cli, generated, tmp_path, m
         ("aws/reviews_us_sample.tsv", None),
     ],
 )
-def test_amazons_files_load_build_and_recommend(shop, cypher, interactions, items):
+def test_amazons_files_load_build_and_recommend(shop, cli, interactions, items):
     folder = DATA / "amazon-raw"
     shop.load(folder / interactions, items and folder / items)
-    shop.build()
+    is_tiny = interactions.startswith(("2014", "aws"))
+    assert ("too little to learn from" in cli("build").stderr) == is_tiny
     assert shop.recommend(history=[])
     assert not any("<span" in (row.title or "") for row in shop.recommend(history=[], n=100))
