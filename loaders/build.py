@@ -13,6 +13,7 @@ from graphrec.store.current import read_revision
 from graphrec.store.database import Database
 from graphrec.store.facts import read_facts
 
+FEWEST_USERS = 10
 NOTHING_LOADED = "There are no interactions to build from. Run `graphrec load FILE` first."
 
 
@@ -22,10 +23,10 @@ def build(database: Database, settings: Settings, workers: Workers) -> BuildRepo
     if not len(facts.events.users):
         raise InputError(NOTHING_LOADED)
     model, make_exhibits = fit(facts, settings, workers)
-    if np.bincount(facts.pairs.users).max() < 2:
+    if np.count_nonzero(np.bincount(facts.pairs.users) > 1) < FEWEST_USERS:
         workers.progress.note(
-            "No user has two items, so there is too little to learn from: lists will rest on the "
-            "items' descriptions and on popularity."
+            f"Fewer than {FEWEST_USERS} users have two items, so there is too little to learn "
+            "from: lists will rest mostly on the items' descriptions and on popularity."
         )
     elif not len(model.graph.targets) and settings.trust and not len(model.links.kinds):
         workers.progress.note(

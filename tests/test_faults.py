@@ -20,6 +20,7 @@ from crashes import (
     signalled,
     striking,
 )
+from other_servers import on_request
 from shops import edges_of, listed, orders
 from test_build import BUILDS_PRESENT, after_writing_trust
 from test_cli import failure
@@ -248,7 +249,8 @@ def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkey
     assert during == shop.recommend(USERS[0], explain=True, learn=False)
 
 
-@pytest.mark.parametrize("name", JOBS if EVERY_POINT else ["feedback"])
+@on_request
+@pytest.mark.parametrize("name", JOBS)
 def test_a_command_whose_server_is_killed_is_finished_by_running_it_again(job_named, name):
     job = job_named(name)
     for point in points(job.commits, f"server {name}", 1):

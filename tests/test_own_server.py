@@ -55,6 +55,7 @@ def listed(shop, user, n=10):
     return [found.item_id for found in shop.recommend(user, n, explain=True)]
 
 
+@on_request
 def test_a_shops_whole_life_leaves_other_nodes_untouched(ask, generated, tmp_path, caplog):
     edges = ", ".join(f"(a)-[:{kind} {LOOKALIKE}]->(b)" for kind in EDGE_TYPES)
     ask(f"CREATE (a:Person {LOOKALIKE}), (b {LOOKALIKE}), (:Person), {edges}")

@@ -33,7 +33,7 @@ def test_nothing_of_a_forgotten_user_is_left(live, cypher, cli):
     assert report["removed_feedback"] == 6 < report["removed_events"]
     assert traces(cypher, friend) == []
     assert live.status().trust_edges == len(edges_of(cypher))
-    assert friend not in str(live.recommend("hiker-1", 50, explain=True))
+    assert repr(friend) not in str(live.recommend("hiker-1", 50, explain=True))
     assert "no user" in failure(cli("recommend", friend))
     assert live.forget(friend).removed_events == 0
     assert "no user 'typo'" in failure(cli("forget", "typo"))

@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from neo4j import GraphDatabase
+from other_servers import on_request
 
 from graphrec.errors import DatabaseError, InputError
 from graphrec.progress import SILENT
@@ -123,6 +124,7 @@ def test_starting_a_running_home_imports_nothing_heavy(home: Home) -> None:
     subprocess.run([sys.executable, "-c", script, str(home.path)], check=True)
 
 
+@on_request
 def test_a_copy_runs_beside_its_original_and_survives_a_move(home: Home, tmp_path: Path) -> None:
     original = home.start()
     ask(original, "CREATE (:Note {text: 'before'})")
