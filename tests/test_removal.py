@@ -24,10 +24,10 @@ def traces(cypher, user):
 
 
 def test_nothing_of_a_forgotten_user_is_left(live, cypher, cli):
-    friend = next(iter(edges_of(cypher, "hiker-1")))[1]
-    for user in (friend, "hiker-1"):
-        for item in listed(live, user, 6):
-            live.feedback(user, item, True)
+    friend = min(edges_of(cypher, "hiker-1"))[1]
+    for item in listed(live, friend, 6):
+        live.feedback(friend, item, True)
+        live.feedback("hiker-1", item, True)
     assert len(traces(cypher, friend)) > 3
     report = json.loads(cli("forget", friend, "--format", "json").stdout)
     assert report["removed_feedback"] == 6 < report["removed_events"]
