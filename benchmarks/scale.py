@@ -14,7 +14,7 @@ from commands import command, server
 from measuring import Process, median_seconds, print_header, print_rate, print_time
 
 import graphrec
-from graphrec.loaders.ontology import clothing_ontology
+from graphrec.loaders.semantics.ontology import clothing_ontology
 
 USERS, ITEMS, ROWS, RESELLER = 40_000, 23_000, 200_000, 20_000
 TOPIC = 100

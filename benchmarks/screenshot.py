@@ -13,7 +13,6 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 import graphrec
 from graphrec.cli.demo import DEMO_HOME
-from graphrec.explore.browser import network_view
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
 
@@ -42,7 +41,7 @@ def main(output: Path) -> None:
     if not (chromium := shutil.which("chromium")):
         raise click.ClickException("This needs chromium on PATH.")
     with graphrec.connect(DEMO_HOME) as shop:
-        view = network_view(shop._connection, generate_shop()[0]["user_id"].iloc[0])
+        view = shop.browse(generate_shop()[0]["user_id"].iloc[0])
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})

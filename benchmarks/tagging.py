@@ -18,10 +18,10 @@ import sys
 import time
 from pathlib import Path
 
-from graphrec.loaders.concepts import Catalogue, Concept
-from graphrec.loaders.hierarchy import Hierarchy
-from graphrec.loaders.ontology import clothing_ontology
-from graphrec.loaders.tagging import tag_items
+from graphrec.loaders.semantics.concepts import Catalogue, Concept
+from graphrec.loaders.semantics.hierarchy import Hierarchy
+from graphrec.loaders.semantics.ontology import clothing_ontology
+from graphrec.loaders.semantics.tagging import tag_items
 
 LABELS = Path(__file__).with_name("type_labels.csv")
 COVERAGE_TARGET = 0.90

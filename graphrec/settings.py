@@ -1,17 +1,14 @@
 """Every setting, as one typed model."""
 
 import difflib
-import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from graphrec.errors import InputError
 
-SETTINGS_FILE = Path("graphrec.toml")
 # Settings whose values are words from a list.
 WORDS = ("search", "indirect", "eta", "method", "clusters", "similarity", "trust_formula")
 
@@ -117,58 +114,3 @@ def request_settings(of_build: Mapping[str, Any], own: Mapping[str, Any]) -> Set
     return make_settings(
         of_build, {k: v for k, v in own.items() if k in SearchSettings.model_fields}
     )
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
-
-
-def updated_toml(path: Path, values: Mapping[str, Any]) -> str:
-    """The text of a settings file, if there is one, with these values set."""
-    import tomlkit
-
-    earlier = read_settings(path) if path.exists() else {}
-    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
-    document.update({key: value for key, value in values.items() if earlier.get(key) != value})
-    return tomlkit.dumps(document)
-
-
-def parse_assignments(assignments: Iterable[str], base: Mapping[str, Any]) -> dict[str, Any]:
-    """Lay `key=value` texts over `base`. `table.key=value` sets one entry of a table."""
-    values = dict(base)
-    for key, text in map(_key_and_text, assignments):
-        table, dot, entry = key.partition(".")
-        entries = earlier if isinstance(earlier := values.get(table), dict) else {}
-        values[table] = {**entries, entry: _value(text)} if dot else _value(text)
-    return values
-
-
-def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
-    """Read `key=a,b,c` texts."""
-    grid = {}
-    for key, text in map(_key_and_text, assignments):
-        values = _value(f"[{text}]")
-        grid[key] = values if isinstance(values, list) else list(map(_value, text.split(",")))
-    return grid
-
-
-def _key_and_text(assignment: str) -> tuple[str, str]:
-    key, equals, text = assignment.partition("=")
-    if not equals:
-        raise InputError(f"Write a setting as key=value, not {assignment!r}.")
-    return key.strip(), text
-
-
-def _value(text: str) -> Any:
-    """A TOML value, or else a plain word."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text.strip()

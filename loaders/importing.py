@@ -28,9 +28,13 @@ from graphrec.results import LoadReport
 from graphrec.store import catalogue
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import Columns, Description
+from graphrec.store.concepts import (
+    replace_ontology,
+    write_concepts,
+)
+from graphrec.store.current import read_counts
 from graphrec.store.database import Transaction
 from graphrec.store.feedback import Given, create_feedback
-from graphrec.store.lookup import read_counts
 from graphrec.store.nodes import create_missing
 
 Event = tuple[int, int, Given, Credit]
@@ -97,11 +101,9 @@ class Export:
         catalogue.write_columns(database, Columns(**manifest["columns"]))
         ontology = [row for row in self.concepts if row["in_ontology"]]
         if manifest["own_ontology"]:
-            catalogue.replace_ontology(database, ontology)
-        catalogue.write_concepts(database, ontology, True)
-        catalogue.write_concepts(
-            database, [c for c in self.concepts if not c["in_ontology"]], False
-        )
+            replace_ontology(database, ontology)
+        write_concepts(database, ontology, True)
+        write_concepts(database, [c for c in self.concepts if not c["in_ontology"]], False)
         found = Counter(described_items=len(self.described))
         found["new_items"] = write_descriptions(database, self.described, updates, progress)
         for role, ids in (("item", list(self.items)), ("user", self.users)):

@@ -1,25 +1,27 @@
 """A checked catalogue into the graph: first a plan, which only reads, and then the writes."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from graphrec.errors import InputError
 from graphrec.keys import keys_of
 from graphrec.live.updates import Updates
 from graphrec.loaders.columns import IGNORED, role_of, settle_columns
-from graphrec.loaders.concepts import Catalogue, Concept
-from graphrec.loaders.ontology import clothing_ontology
 from graphrec.loaders.reading import Attributes
+from graphrec.loaders.semantics.concepts import Catalogue, Concept
+from graphrec.loaders.semantics.ontology import clothing_ontology
+from graphrec.loaders.semantics.tagging import Tagging, tag_items
 from graphrec.loaders.sources import Sources
-from graphrec.loaders.tagging import Tagging, tag_items
 from graphrec.progress import Progress
 from graphrec.store import catalogue as stored
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import CatalogueState, Columns, Description
+from graphrec.store.concepts import (
+    drop_unused_concepts,
+    read_ontology,
+    replace_ontology,
+    write_concepts,
+)
 from graphrec.store.database import Database, Transaction
 from graphrec.store.facts import read_items, words_of
 
@@ -37,16 +39,10 @@ class Plan(NamedTuple):
     changed: dict[str, Description]
 
 
-def check_availability(items: Mapping[str, Attributes]) -> None:
-    for id, attributes in items.items():
-        if stored.is_available(value := attributes.get("available")) is None:
-            raise InputError(f"Item {id!r} is available {value!r}. Write true, false or a count.")
-
-
 def stored_ontology(database: Database) -> list[Concept]:
     found = (
         Concept(iri, name, facet, tuple(parents), tuple(labels), always)
-        for iri, name, facet, parents, labels, always in stored.read_ontology(database)
+        for iri, name, facet, parents, labels, always in read_ontology(database)
     )
     return sorted(found, key=lambda concept: concept.iri)
 
@@ -121,11 +117,11 @@ def load_items(database: Database, plan: Plan, updates: Updates, progress: Progr
     """Returns how many items are new."""
     used = {iri for description in plan.changed.values() for iri in description.concepts}
     if plan.is_new_ontology:
-        stored.replace_ontology(database, list(map(vars, plan.ontology)))
+        replace_ontology(database, list(map(vars, plan.ontology)))
     elif not plan.state.has_own_ontology and any(c.iri in used for c in plan.ontology):
-        stored.write_concepts(database, list(map(vars, plan.ontology)), in_ontology=True)
+        write_concepts(database, list(map(vars, plan.ontology)), in_ontology=True)
     own = [vars(concept) for concept in plan.tagging.concepts if concept.iri in used]
-    stored.write_concepts(database, own, in_ontology=False)
+    write_concepts(database, own, in_ontology=False)
     # New items join a build by their text columns, and a rerun must still see a change of facets.
     texts_first = plan.state.columns._replace(texts=plan.columns.texts)
     if texts_first != plan.state.columns:
@@ -134,7 +130,7 @@ def load_items(database: Database, plan: Plan, updates: Updates, progress: Progr
     if plan.columns != texts_first:
         stored.write_columns(database, plan.columns)
     if plan.is_whole and plan.state.described:
-        stored.drop_unused_concepts(database)
+        drop_unused_concepts(database)
     return new_items
 
 
@@ -153,27 +149,3 @@ def write_descriptions(
             new_items += database.change(partial(write, dict(listed[batch])))
             advance(batch.stop - batch.start)
     return new_items
-
-
-def keep_only(
-    database: Database | None,
-    items: Mapping[str, Attributes],
-    bought: Collection[str],
-    dry_run: bool,
-) -> Counter[str]:
-    """Take a catalogue for the whole stock. Its own `available` column has had its say."""
-    every, withdrawn = keys_of(bought), keys_of(())
-    if database:
-        every, withdrawn = (
-            np.union1d(every, read_items(database).keys),
-            stored.read_withdrawn(database),
-        )
-    listed = keys_of(id for id, attributes in items.items() if "available" not in attributes)
-    back, gone = (
-        np.intersect1d(listed, withdrawn),
-        np.setdiff1d(every, np.append(withdrawn, keys_of(items))),
-    )
-    if database and not dry_run:
-        stored.set_available(database, back, True)
-        stored.set_available(database, gone, False)
-    return Counter(restored_items=len(back), withdrawn_items=len(gone))

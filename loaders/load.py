@@ -11,7 +11,7 @@ from graphrec.connection import Connection
 from graphrec.errors import InputError
 from graphrec.keys import check_lengths, keys_of
 from graphrec.live.updates import Updates
-from graphrec.loaders import follows, interactions, items
+from graphrec.loaders import follows, interactions, items, stock
 from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
 from graphrec.loaders.columns import role_of
 from graphrec.loaders.coverage import coverage_of
@@ -41,8 +41,8 @@ class Load:
         has_items = bool(catalogue or embedded or roles or ontology)
         if table is None and trust is None and not has_items:
             raise InputError("There is nothing to load. Give interactions, items or stated trust.")
-        items.check_availability(catalogue or {})
-        items.check_availability(embedded)
+        stock.check_availability(catalogue or {})
+        stock.check_availability(embedded)
         database = self.connection.existing()
         ids = self._checked_ids(database)
         plan = items.plan_items(database, self.sources) if has_items else None
@@ -77,7 +77,7 @@ class Load:
         if table is not None:
             counts += interactions.count_interactions(database, table)
         if self.whole_stock and catalogue:
-            counts += items.keep_only(database, catalogue, ids["item"], dry_run=True)
+            counts += stock.keep_only(database, catalogue, ids["item"], dry_run=True)
         if trust is not None:
             counts += follows.count_follows(database, trust)
         return counts
@@ -93,7 +93,7 @@ class Load:
             described = plan.items if plan else ()
             counts += interactions.load_interactions(database, table, described, updates, progress)
         if self.whole_stock and catalogue:
-            counts += items.keep_only(database, catalogue, (), dry_run=False)
+            counts += stock.keep_only(database, catalogue, (), dry_run=False)
         if trust is not None:
             counts += follows.load_follows(database, trust, updates)
         return counts

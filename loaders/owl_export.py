@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
-from graphrec.loaders.statements import ITEM, OWL, RDF, RDFS, SKOS
+from graphrec.loaders.semantics.statements import ITEM, OWL, RDF, RDFS, SKOS
 from graphrec.store.catalogue import read_descriptions
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, words_of

@@ -7,7 +7,6 @@ import pandas as pd
 
 from graphrec.loaders.alignment import align
 from graphrec.loaders.columns import column_named
-from graphrec.loaders.concepts import Concept
 from graphrec.loaders.reading import (
     Attributes,
     Reading,
@@ -17,6 +16,7 @@ from graphrec.loaders.reading import (
     read_trust,
 )
 from graphrec.loaders.reading.roles import GROUP
+from graphrec.loaders.semantics.concepts import Concept
 
 # Groups that are larger on average are departments, not the colours and sizes of one product.
 LARGEST_MEAN_GROUP = 30

@@ -12,7 +12,7 @@ from graphrec.engine.kmedoids import draw_sample, find_medoids, silhouette
 from graphrec.engine.similarity import describe, similarity
 from graphrec.engine.workers import Workers
 from graphrec.keys import keys_of
-from graphrec.methods import parts, registry, votes
+from graphrec.methods import parts, registry
 from graphrec.methods.reviews import with_review_words
 
 
@@ -46,7 +46,7 @@ def test_k_by_silhouette_finds_the_kinds_that_there_are(generated):
     assert len(model.overview.cluster_similarity) == 5
 
     facts = facts_from(*generated)
-    buyers = votes.given_ratings(facts).transposed(120)
+    buyers = facts.given.transposed(120)
     sample = draw_sample(parts.describe_items(facts, registry.settings_for(), buyers), buyers, 0)
     medoids = find_medoids(sample, 4, 0)
     labels = sample.similarity[:, medoids].argmax(axis=1)

@@ -18,7 +18,7 @@ from graphrec.engine.nearest import bought_together, nearest_by_terms
 from graphrec.engine.regression import RIDGE, regress
 from graphrec.engine.terms import gather_terms, loyalties
 from graphrec.engine.workers import Workers
-from graphrec.methods import registry, votes
+from graphrec.methods import registry
 from graphrec.methods.holdout import hold_out
 from graphrec.methods.scoring import Ranker, make_shelf, rank_many
 
@@ -192,6 +192,6 @@ def test_the_slice_is_the_latest_days_and_never_splits_one(generated):
     ]
     facts = facts_from(orders(*visits))
     held, is_future = hold_out(facts, 0)
-    days = votes.given_ratings(facts).with_values(facts.pairs.at // DAY)
+    days = facts.given.with_values(facts.pairs.at // DAY)
     assert not is_future
     assert (held == (days.values > days.means()[days.owners])).all()

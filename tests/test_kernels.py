@@ -14,6 +14,7 @@ from graphrec.engine.arrays import rows_from
 from graphrec.engine.facts import Events, sum_up
 from graphrec.engine.kernel import kth_largest, largest
 from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, find_medoids
+from graphrec.engine.seats import seat_users
 from graphrec.engine.similarity import by_rarity, concept_vectors, describe, similarity
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, Overview
@@ -252,7 +253,7 @@ def test_trust_through_a_best_seller_is_exact_for_those_who_are_met(rated):
     table = (stars - 1) / 4
     owners, items = np.nonzero(has)
     ratings = rows_from(owners, items, table[has], count)
-    seats = trust.seat_users(ratings, np.zeros(302, np.int32), int(rated), np.ones(302, np.bool_))
+    seats = seat_users(ratings, np.zeros(302, np.int32), int(rated), np.ones(302, np.bool_))
     deviations = table - np.nanmean(table, axis=1, keepdims=True)
     for user in (1, 9001, 9002, count - 1):
         found, shared = trust.trust_from(seats, user), has & has[user]

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from graphrec.errors import InputError
-from graphrec.loaders.concepts import Concept
-from graphrec.loaders.hierarchy import Hierarchy
-from graphrec.loaders.ontology import clothing_ontology, read_ontology
-from graphrec.loaders.phrases import split_words
+from graphrec.loaders.semantics.concepts import Concept
+from graphrec.loaders.semantics.hierarchy import Hierarchy
+from graphrec.loaders.semantics.ontology import clothing_ontology, read_ontology
+from graphrec.loaders.semantics.phrases import split_words
 
 BASE = "https://shop.example/terms#"
 

@@ -10,7 +10,7 @@ from shops import DATA, listed, needs_data, orders
 from test_cli import failure
 
 from graphrec import InputError
-from graphrec.loaders.ontology import clothing_ontology, read_ontology
+from graphrec.loaders.semantics.ontology import clothing_ontology, read_ontology
 
 PREFIXES = """
 @prefix : <https://shop.example/terms#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from graphrec.loaders.concepts import Catalogue, Concept
-from graphrec.loaders.ontology import clothing_ontology
-from graphrec.loaders.tagging import column_facet, tag_items
+from graphrec.loaders.semantics.concepts import Catalogue, Concept
+from graphrec.loaders.semantics.ontology import clothing_ontology
+from graphrec.loaders.semantics.tagging import column_facet, tag_items
 
 ONTOLOGY = clothing_ontology()
 PROJECT = Path(__file__).parents[1]

@@ -5,13 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
+from graphrec.arguments import as_id, as_ids, as_new_id, as_time
 from graphrec.errors import InputError
 from graphrec.keys import keys_of
-from graphrec.results import (
-    FeedbackReport,
-    RemovalReport,
-)
-from graphrec.serving.request import as_id, as_ids, as_new_id, as_time
+from graphrec.results import FeedbackReport, RemovalReport
 
 if TYPE_CHECKING:
     from graphrec.loaders.reading import Source
@@ -30,8 +27,8 @@ class Changing(Session):
         **reading: Any,
     ) -> FeedbackReport:
         """Learn from one like or dislike, or from a file or DataFrame of `events`."""
+        from graphrec.api.verdicts import make_verdict, read_verdicts
         from graphrec.live.feedback import give_feedback
-        from graphrec.serving.verdicts import make_verdict, read_verdicts
 
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
@@ -73,9 +70,9 @@ class Changing(Session):
         return self._set_available(as_ids(item_ids), True)
 
     def _set_available(self, ids: list[str], available: bool) -> int:
-        from graphrec.store import catalogue, lookup
+        from graphrec.store import lookup, stock
 
         database = self._connection.loaded()
         keys = lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
         with self._changing():
-            return catalogue.set_available(database, keys, available)
+            return stock.set_available(database, keys, available)

@@ -30,7 +30,7 @@ class Evaluating(Session):
         """Compare methods, all by default, and other tools' lists. The graph is left untouched."""
         from graphrec.evaluation.comparison import compare
 
-        chosen = Protocol(interactions, **protocol)
+        chosen = _protocol(interactions, **protocol)
         return compare(lambda: self._experiment(chosen), chosen, self._settings, methods, lists, by)
 
     def tune(
@@ -47,7 +47,7 @@ class Evaluating(Session):
         """Search settings on `validation`, or on rows split off the training rows."""
         from graphrec.evaluation.tuning import on_validation, tune
 
-        chosen = Protocol(interactions, test=validation, metrics=[metric], **protocol)
+        chosen = _protocol(interactions, test=validation, metrics=[metric], **protocol)
         experiment = self._experiment(chosen)
         if validation is None:
             experiment = on_validation(experiment)
@@ -58,7 +58,7 @@ class Evaluating(Session):
         """Rerun one of the papers' experiments."""
         from graphrec.evaluation.studies import study_named
 
-        return study_named(name)(self._experiment(Protocol(interactions, **protocol)))
+        return study_named(name)(self._experiment(_protocol(interactions, **protocol)))
 
     def _experiment(self, protocol: Protocol) -> "Experiment":
         from graphrec.evaluation.experiment import Experiment
@@ -71,6 +71,14 @@ class Evaluating(Session):
                 return facts
             raise InputError("No interactions are loaded. Name a file, or run `graphrec load`.")
 
-        return Experiment(
-            make_folds(protocol, stored_facts), protocol, self._settings, self._workers
-        )
+        folds = make_folds(protocol, stored_facts)
+        if protocol.reading:
+            protocol.reading.note_skipped(self._workers.progress)
+        return Experiment(folds, protocol, self._settings, self._workers)
+
+
+def _protocol(interactions: "Source | None", **options: Any) -> Protocol:
+    from graphrec.loaders.reading import Reading
+
+    reading = Reading.taken_from(options)
+    return Protocol(interactions, reading=reading, **options)

@@ -1,14 +1,13 @@
 """Lists and predicted ratings."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
+from graphrec.arguments import as_id, as_ids
 from graphrec.errors import InputError
-from graphrec.results import (
-    Recommendation,
-)
-from graphrec.serving.request import Explain, as_id, as_ids, make_request
+from graphrec.results import Recommendation
+from graphrec.serving.request import Explain, make_request
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,10 +81,11 @@ class Listing(Session):
         request = make_request(n, within, exclude, False, allow_repeats)
         return self._read(lambda view: for_everyone(view, request, self._workers))
 
-    def predict(self, pairs: "Source") -> "pd.DataFrame":
+    def predict(self, pairs: "Source", **reading: Any) -> "pd.DataFrame":
         """A rating for each row, as user_id, item_id, prediction and source."""
-        from graphrec.loaders.reading import read_pairs
+        from graphrec.loaders.reading import Reading, read_pairs
         from graphrec.serving.predictions import predict_pairs
 
-        table = read_pairs(pairs)
+        table = read_pairs(pairs, how := Reading(**reading))
+        how.note_skipped(self._workers.progress)
         return self._read(lambda view: predict_pairs(view, table, self._workers))

@@ -6,14 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.atomic import replacing
+from graphrec.atomic import write_text
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
-from graphrec.results import (
-    BuildReport,
-    Coverage,
-    LoadReport,
-)
+from graphrec.results import BuildReport, Coverage, LoadReport
 from graphrec.server.choice import PathLike
 from graphrec.store.current import find_build
 
@@ -43,8 +39,8 @@ class Loading(Session):
         """
         from graphrec.loaders.importing import Export, is_export
         from graphrec.loaders.load import Load
-        from graphrec.loaders.ontology import read_ontology
         from graphrec.loaders.reading import Reading
+        from graphrec.loaders.semantics.ontology import read_ontology
         from graphrec.loaders.sources import read_sources
 
         how, tools = Reading(**reading), (self._connection, self._updates, self._workers.progress)
@@ -84,8 +80,7 @@ class Loading(Session):
         """Write the concepts and the items as RDF/XML."""
         from graphrec.loaders.owl_export import catalogue_as_owl
 
-        with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8") as file:
-            file.writelines(catalogue_as_owl(self._connection.loaded()))
+        write_text(Path(path), catalogue_as_owl(self._connection.loaded()))
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
         """Derive clusters and trust. The previous build serves until this one is whole."""

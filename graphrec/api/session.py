@@ -9,10 +9,7 @@ from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, NoBuildError
 from graphrec.live.updates import Updates
 from graphrec.progress import Progress
-from graphrec.results import (
-    Health,
-    Status,
-)
+from graphrec.results import Health, Status
 from graphrec.settings import make_settings
 
 if TYPE_CHECKING:
@@ -47,7 +44,7 @@ class Session:
         self._viewer = None
 
     def status(self) -> Status:
-        from graphrec.store.lookup import read_counts
+        from graphrec.store.current import read_counts
 
         database = self._connection.existing()
         counts = read_counts(database) if database else {}

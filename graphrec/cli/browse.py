@@ -17,25 +17,22 @@ from graphrec.cli.output import print_record, printable
 @pass_shared
 def browse(shared: Shared, user: str | None, no_open: bool) -> None:
     """Open Neo4j Browser on USER's network, or on a well-connected user's."""
-    from graphrec.explore.browser import FILES, network_view
     from graphrec.server.address import USER
 
     with shared.connect() as shop:
-        view, home = network_view(shop._connection, user), shop._connection.home
-    style = FILES / "style.grass"
+        view = shop.browse(user)
     if shared.format != "table":
-        password_file = str(home.password_file) if home else None
-        more = {"password_file": password_file, "style_sheet": str(style)}
-        print_record(view._asdict() | more, shared.format)
+        print_record(view._asdict(), shared.format)
         return
     click.echo(f"The network of {printable(view.user)}, in Neo4j Browser:\n\n{view.link}\n")
-    if home is None:
+    if view.password_file is None:
         click.echo("That link assumes Browser's usual port. If yours is elsewhere, paste this:")
         click.echo(f"\n{view.query}\n")
-        click.echo(f"Sign in with your server's account. For colours, drop {style} on the page.")
+        click.echo("Sign in with your server's account.")
+        click.echo(f"For colours, drop {view.style_sheet} on the page.")
         click.echo('For a clear picture, untick "Connect result nodes" in its settings.')
         return
-    click.echo(f"Sign in as {USER}, with the password in {printable(str(home.password_file))}")
+    click.echo(f"Sign in as {USER}, with the password in {printable(view.password_file)}")
     click.echo("Then run the query that waits in the editor.")
     if not no_open and _at_a_desktop():
         webbrowser.open(view.link)

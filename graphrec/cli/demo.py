@@ -20,7 +20,6 @@ def demo(shared: Shared) -> None:
 
     The demo has a home of its own, .graphrec-demo, and touches no other home or server.
     """
-    from graphrec.explore.browser import network_view
     from graphrec.loaders.demo_shop import generate_shop
     from graphrec.recommender import connect
     from graphrec.server import Home
@@ -34,7 +33,7 @@ def demo(shared: Shared) -> None:
         shop.load(orders, catalogue)
         shop.build()
         found, status = shop.recommend(user, 5, explain=True), shop.status()
-        link = network_view(shop._connection, user).link
+        link = shop.browse_link(user)
 
     def say(text: str) -> None:
         click.echo(text, err=shared.format != "table")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from graphrec.atomic import replacing
-from graphrec.cli.options import option_group
+from graphrec.cli.options import option_group, reading_options
 from graphrec.cli.output import print_frame, printable
 from graphrec.evaluation.protocol import METRICS, SPLITS
 
@@ -28,6 +28,7 @@ data_options = option_group(
     click.option("--sample", type=int, metavar="USERS", help="Score only this many test users."),
     click.option("--min-rating", type=float, help="Count only items rated this well as hits."),
     click.option("-n", default=20, help="The length of a list [20]."),
+    reading_options,
 )
 test_options = option_group(
     click.option("--test", metavar="FILE", help="Test on this file, in place of a split."),

@@ -26,7 +26,7 @@ class Shared:
     assignments: list[str] = field(default_factory=list)
 
     def settings(self) -> dict[str, Any]:
-        from graphrec.settings import SETTINGS_FILE, parse_assignments, read_settings
+        from graphrec.settings_text import SETTINGS_FILE, parse_assignments, read_settings
 
         path = self.config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
         return parse_assignments(self.assignments, read_settings(path) if path else {})

@@ -35,7 +35,7 @@ def tune(shared: Shared, /, grid: tuple[str, ...], output: Path | None, **option
     The rest of that file, comments included, is kept.
     """
     from graphrec.evaluation.findings import readable
-    from graphrec.settings import SETTINGS_FILE, parse_grid, updated_toml
+    from graphrec.settings_text import SETTINGS_FILE, parse_grid, updated_toml
 
     target = output or shared.config or SETTINGS_FILE
     updated_toml(target, {})

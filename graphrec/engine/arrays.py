@@ -11,6 +11,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
+NO_KEYS: Ints = np.empty(0, np.int64)
+
 
 class Rows(NamedTuple):
     """A sparse matrix: row r holds `columns[starts[r]:starts[r + 1]]`, and as many values."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.engine.arrays import (
+    NO_KEYS,
     Floats,
     Ints,
     Mask,
@@ -16,6 +17,7 @@ from graphrec.engine.arrays import (
     codes,
     empty_rows,
     positions,
+    rows_from,
     rows_of_matrix,
     run_starts,
 )
@@ -77,8 +79,7 @@ class Credit(NamedTuple):
 
     @classmethod
     def none(cls) -> "Credit":
-        keys = np.empty(0, np.int64)
-        return cls(keys, keys, keys, np.empty(0), keys)
+        return cls(NO_KEYS, NO_KEYS, NO_KEYS, np.empty(0), NO_KEYS)
 
     def take(self, chosen: Ints | Mask) -> "Credit":
         return Credit._make(column[chosen] for column in self)
@@ -124,6 +125,11 @@ class Facts:
         return sum_up(self.events)
 
     @cached_property
+    def given(self) -> Rows:
+        """User by item: the ratings as given, with NaN for an interaction that has none."""
+        return rows_from(*self.pairs[:3], len(self.user_keys))
+
+    @cached_property
     def pair_weights(self) -> Floats:
         """That of a pair's weightiest kind of event, and 1 for a kind that `kind_weights` lacks.
 
@@ -151,18 +157,9 @@ class Facts:
         return rows_of_matrix(known)
 
     def keeping(self, chosen: Ints | Mask) -> "Facts":
-        """The same users, items and catalogue with only the chosen events.
-
-        Credit is dropped, since it would give away the events that are left out.
-        """
-        events, credit = self.events.take(chosen), Credit.none()
-        return replace(
-            self,
-            events=events,
-            kinds=self.kinds[chosen],
-            reviews=self.reviews[chosen],
-            credit=credit,
-        )
+        """All else the same, with only the chosen events."""
+        events, kinds, reviews = self.events.take(chosen), self.kinds[chosen], self.reviews[chosen]
+        return replace(self, events=events, kinds=kinds, reviews=reviews)
 
     def narrowed(self) -> "Facts":
         """Without the users and items that no event, stated trust or catalogue tells of."""
@@ -171,18 +168,15 @@ class Facts:
         kept = (self.titles != "") | (self.concepts.of_items.lengths > 0)
         kept[events.items] = True
         items = np.flatnonzero(kept)
-        return Facts(
-            self.user_keys[users],
-            self.item_keys[items],
-            events._replace(
+        return replace(
+            self,
+            user_keys=self.user_keys[users],
+            item_keys=self.item_keys[items],
+            events=events._replace(
                 users=positions(users, events.users), items=positions(items, events.items)
             ),
-            self.kinds,
-            self.reviews,
-            self.concepts._replace(of_items=self.concepts.of_items.take(items)),
-            self.titles[items],
-            np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
-            follows.take(users)._replace(columns=positions(users, follows.columns)),
-            self.credit,
-            self.kind_weights,
+            concepts=self.concepts._replace(of_items=self.concepts.of_items.take(items)),
+            titles=self.titles[items],
+            groups=np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
+            follows=follows.take(users)._replace(columns=positions(users, follows.columns)),
         )

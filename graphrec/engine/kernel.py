@@ -1,7 +1,9 @@
 """How kernels are compiled, and the few helpers that they share."""
 
 import logging
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -33,8 +35,14 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _CompileNotice())
 
 
+# A cached kernel holds the code of those that it calls, yet numba watches only its own file.
+_SOURCES = (file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+_EDITION = zlib.crc32(b"".join(source for source in _SOURCES if b"@kernel" in source))
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels release the GIL, so threads share work."""
+    function.__qualname__ += f"_{_EDITION:x}"  # which names the cache's file
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 

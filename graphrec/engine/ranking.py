@@ -224,12 +224,18 @@ def rank_from(
 
 @kernel
 def rank_one(
-    scorer: Scorer, neighbours: Neighbourhood, history: Rows, hidden: Ints, shelf: Shelf, n: int
+    scorer: Scorer,
+    neighbours: Neighbourhood,
+    history: Rows,
+    hidden: Ints,
+    shelf: Shelf,
+    tally: Tally,
+    n: int,
 ) -> Lists:
     """One list, with no padding."""
     lists = empty_lists(1, n)
     row = Lists(lists.items[0], lists.scores[0], lists.personal[0])
-    rank_from(scorer, neighbours, history, hidden, shelf, new_tally(len(shelf.allowed)), row)
+    rank_from(scorer, neighbours, history, hidden, shelf, tally, row)
     size = np.count_nonzero(row.items >= 0)
     return Lists(row.items[:size], row.scores[:size], row.personal[:size])
 

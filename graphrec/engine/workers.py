@@ -45,7 +45,7 @@ class Workers:
             [(first, min(first + block, total)) for first in range(0, total, block)],
             [],
         )
-        spread = self._on_cluster if self.scheduler else self._in_threads
+        spread = self._on_dask if self.scheduler else self._in_threads
         with (
             self.progress.task(description, total) as advance,
             closing(spread(work, spans)) as done,
@@ -60,7 +60,7 @@ class Workers:
     ) -> Iterator[Result]:
         """For jobs with blocks of their own: one by one here, and side by side on a cluster."""
         if self.scheduler and len(spans) > 1:
-            return self._on_cluster(work, spans)
+            return self._on_dask(work, spans)
         return (work(*span) for span in spans)
 
     def _in_threads(
@@ -72,13 +72,13 @@ class Workers:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _on_cluster(
+    def _on_dask(
         self, work: Callable[[int, int], Result], spans: Sequence[Span]
     ) -> Generator[Result, None, None]:
         try:
-            from graphrec.engine.cluster import map_on_cluster
+            from graphrec.engine.remote import map_on_dask
         except ImportError:
             raise InputError(
                 "A scheduler needs Dask. Run `pip install 'graphrec[dask]'`."
             ) from None
-        return map_on_cluster(str(self.scheduler), work, spans)
+        return map_on_dask(str(self.scheduler), work, spans)

@@ -29,5 +29,8 @@ def compare(
     sources = lists if isinstance(lists, Mapping) else {str(path): path for path in lists}
     if twice := contenders.keys() & sources.keys():
         raise InputError(f"{twice.pop()!r} names both a method and lists. Rename the lists.")
-    given = {name: keyed_lists(read_lists(source), protocol.n) for name, source in sources.items()}
+    given = {
+        name: keyed_lists(read_lists(source, protocol.reading), protocol.n)
+        for name, source in sources.items()
+    }
     return prepare().compare(contenders, given, by=[*by, *["concept"] * bool(protocol.concepts)])

@@ -12,10 +12,11 @@ from graphrec.engine.arrays import Floats, Ints, Mask, empty_rows, positions, st
 from graphrec.engine.workers import Workers
 from graphrec.evaluation.folds import Fold
 from graphrec.keys import keys_of
-from graphrec.methods import registry, votes
+from graphrec.methods import registry
 from graphrec.methods.model import Model
 from graphrec.methods.scoring import make_shelf, rank_many
-from graphrec.settings import SearchSettings, Settings, parse_assignments
+from graphrec.settings import SearchSettings, Settings
+from graphrec.settings_text import parse_assignments
 
 # Changing only these needs no new model. Neighbour methods store as many edges as `neighbours`.
 _SEARCH_ONLY = set(SearchSettings.model_fields) - {"neighbours"}
@@ -99,7 +100,7 @@ class Answerer:
         """`within` marks training items. A user whom training lacks gets the visitor's list."""
         (model, _), train = self.model(settings), self._fold.train
         user_keys, item_keys = np.unique(self._fold.test.users), model.overview.item_keys
-        owned = stack([votes.given_ratings(train), empty_rows(1)])
+        owned = stack([train.given, empty_rows(1)])
         users = positions(train.user_keys, user_keys)
         owned = owned.take(np.where(users < 0, len(train.user_keys), users))
         owned = owned._replace(columns=positions(item_keys, train.item_keys)[owned.columns])

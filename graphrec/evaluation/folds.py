@@ -1,6 +1,7 @@
 """Training facts, and the pairs held out from them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from graphrec.engine import splits
 from graphrec.engine.arrays import Floats, Ints, Mask, codes, positions
-from graphrec.engine.facts import Facts
+from graphrec.engine.facts import Credit, Facts
 from graphrec.errors import InputError
 from graphrec.evaluation.protocol import Protocol
 from graphrec.loaders.reading import Source, parse_time
@@ -43,7 +44,8 @@ def make_folds(protocol: Protocol, stored_facts: Callable[[], Facts]) -> list[Fo
     def facts(source: Source | None) -> Facts:
         if source is None:
             return stored_facts()
-        return facts_of(read_sources(source, protocol.items, protocol.trust, protocol.group_by))
+        beside = protocol.items, protocol.trust, protocol.group_by
+        return facts_of(read_sources(source, *beside, protocol.reading))
 
     only = [(protocol.interactions, protocol.test)]
     folds = []
@@ -51,13 +53,15 @@ def make_folds(protocol: Protocol, stored_facts: Callable[[], Facts]) -> list[Fo
         if test is None:
             folds += split(facts(train), protocol)
         else:
-            folds.append(_fold(facts(train), facts_of(read_sources(test)), "given files"))
+            held = facts_of(read_sources(test, reading=protocol.reading))
+            folds.append(_fold(facts(train), held, "given files"))
             if not np.isin(folds[-1].test.items, folds[-1].train.item_keys).any():
                 raise InputError("No item of the test set is in training. Ids must match exactly.")
     return [sampled(fold, protocol) for fold in folds]
 
 
 def split(facts: Facts, protocol: Protocol) -> list[Fold]:
+    facts = replace(facts, credit=Credit.none())  # which would give away held-out likes
     events, pairs, seed = facts.events, facts.pairs, protocol.split_seed
     dated = ~np.isnan(events.at)
     kind = protocol.split or ("time" if protocol.cut_off or dated.mean() > 0.5 else "random")

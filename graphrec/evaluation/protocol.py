@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from graphrec.errors import InputError, check_choices
 
 if TYPE_CHECKING:
-    from graphrec.loaders.reading import Source
+    from graphrec.loaders.reading import Reading, Source
 
 SPLITS = ("time", "random", "leave-one-out", "k-fold")
 LIST_METRICS = (
@@ -45,6 +45,7 @@ class Protocol:
     n: int = 20
     metrics: Sequence[str] = ()
     concepts: Sequence[str] = ()
+    reading: "Reading | None" = None
 
     def __post_init__(self) -> None:
         check_choices("metric", self.metrics, METRICS)

@@ -16,7 +16,7 @@ from graphrec.evaluation.experiment import Experiment
 from graphrec.evaluation.findings import Chart, Findings, Section, headline_metrics
 from graphrec.evaluation.groups import groups_of, items_within, usual_concepts
 from graphrec.evaluation.scorecard import Scorecard
-from graphrec.methods import parts, votes
+from graphrec.methods import parts
 from graphrec.methods.model import Model
 from graphrec.methods.registry import admitted
 from graphrec.methods.scoring import Ranker
@@ -116,7 +116,7 @@ def _usual_garments(facts: Facts) -> Sequence[str]:
 def silhouettes(experiment: Experiment) -> Section:
     settings = experiment.method("atsrs")
     facts = admitted(experiment.folds[0].train, settings)
-    buyers = votes.given_ratings(facts).transposed(len(facts.item_keys))
+    buyers = facts.given.transposed(len(facts.item_keys))
     sample = draw_sample(parts.describe_items(facts, settings, buyers), buyers, settings.seed)
     medoids = {len(m): m for m in (find_medoids(sample, k, settings.seed) for k in CANDIDATE_KS)}
     table = _sweep(experiment, ["atsrs"], ["recall"], clusters=list(medoids)).drop(columns="method")

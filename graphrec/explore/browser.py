@@ -17,13 +17,17 @@ from graphrec.store.free_queries import run_query
 FILES = files("graphrec.cypher") / "browser"
 
 
-class View(NamedTuple):
+class BrowserView(NamedTuple):
+    """Only a home has a `password_file`."""
+
     user: str
     query: str
     link: str
+    password_file: str | None
+    style_sheet: str
 
 
-def network_view(connection: Connection, user_id: str | None = None) -> View:
+def network_view(connection: Connection, user_id: str | None) -> BrowserView:
     """With no id, of a well-connected user. The link holds no password."""
     database, named = connection.loaded(), named_queries()["network"]
     if database.uri is None:
@@ -31,7 +35,9 @@ def network_view(connection: Connection, user_id: str | None = None) -> View:
     read_current(database)  # with no build, the query would draw nothing and not say why
     user = _well_connected(database) if user_id is None else user_id
     query = named.filled(checked(database, named, {"user": user}), comments=False).strip()
-    return View(user, query, link_to(query, database.uri, connection.browser))
+    link, home = link_to(query, database.uri, connection.browser), connection.home
+    password_file = str(home.password_file) if home else None
+    return BrowserView(user, query, link, password_file, str(FILES / "style.grass"))
 
 
 def link_to(query: str, uri: str, browser: str | None) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 from neo4j.graph import Node, Path, Relationship
 
 from graphrec.errors import DatabaseError
+from graphrec.explore.library import named_queries
+from graphrec.explore.querying import ask_named, leaves
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
@@ -62,9 +64,10 @@ def whole_graph(database: Database) -> Iterator[Element]:
         raise DatabaseError("A new build took over during the export. Run it again.")
 
 
-def drawn(values: Iterable[Any]) -> Iterator[Element]:
-    """The nodes and edges among a query's results, as Browser would draw them."""
-    parts = list(dict.fromkeys(_parts(values)))
+def network(database: Database, user_id: str) -> Iterator[Element]:
+    """The nodes and edges that Browser would draw."""
+    rows = ask_named(database, named_queries()["network"], {"user": user_id}).rows
+    parts = list(dict.fromkeys(_parts(rows)))
     number = {node: place for place, node in enumerate(p for p in parts if isinstance(p, Node))}
     for node, place in number.items():
         yield "node", f'id="{place}"', _node_data(min(node.labels), dict(node))
@@ -77,14 +80,12 @@ def drawn(values: Iterable[Any]) -> Iterator[Element]:
 
 
 def _parts(values: Iterable[Any]) -> Iterator[Node | Relationship]:
-    for value in values:
+    for value in leaves(values):
         if isinstance(value, Path):
             yield from value.nodes
             yield from value.relationships
         elif isinstance(value, Node | Relationship):
             yield value
-        elif isinstance(value, list | tuple):
-            yield from _parts(value)
 
 
 def _node_data(kind: str, own: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from neo4j.graph import Node, Path, Relationship
@@ -79,6 +79,12 @@ def parse_parameters(assignments: Iterable[tuple[str, str]], query: str) -> dict
             return text
 
     return {key: value(key, text) for key, text in assignments}
+
+
+def leaves(values: Iterable[Any]) -> Iterator[Any]:
+    """All that rows hold, in lists to any depth."""
+    for value in values:
+        yield from leaves(value) if isinstance(value, list | tuple) else [value]
 
 
 def plain(value: Any) -> Any:

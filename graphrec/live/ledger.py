@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, Rows, empty_rows, positions, renewed_keys, spliced
+from graphrec.engine.arrays import NO_KEYS, Ints, Rows, empty_rows, positions, renewed_keys, spliced
 
 
 class Ledger(NamedTuple):
@@ -18,8 +18,7 @@ class Ledger(NamedTuple):
 
     @classmethod
     def empty(cls, revision: int) -> "Ledger":
-        keys = np.empty(0, np.int64)
-        return cls(keys, empty_rows(0), empty_rows(0), keys, revision)
+        return cls(NO_KEYS, empty_rows(0), empty_rows(0), NO_KEYS, revision)
 
     def lacks(self, keys: Ints) -> Ints:
         return np.unique(keys[positions(self.user_keys, keys) < 0])

@@ -10,10 +10,10 @@ from graphrec.errors import DatabaseError
 from graphrec.live.updates import Updates
 from graphrec.store import removals
 from graphrec.store.batches import slices
-from graphrec.store.builds import remove_builds_before
 from graphrec.store.current import find_build, read_news, read_revision
 from graphrec.store.database import Database, Transaction
 from graphrec.store.lookup import known_keys
+from graphrec.store.old_builds import remove_builds_before
 
 # Writers wait for the switch, so most of the catching up comes before it, in rounds.
 ROUNDS, FEW, BATCH = 5, 50, 250

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, Mask, Rows, empty_rows, positions
+from graphrec.engine.arrays import NO_KEYS, Ints, Mask, Rows, empty_rows, positions
 from graphrec.engine.credit import MOST_PASSED, bounded, on_edges
 from graphrec.engine.facts import Concepts, Credit, Events, Facts
 from graphrec.engine.graph import trust_graph
@@ -27,8 +27,6 @@ from graphrec.store.facts import assemble_follows, read_event_columns, read_foll
 from graphrec.store.feedback import read_credit
 from graphrec.store.models import StoredModel
 from graphrec.store.packing import pack_rows
-
-NONE = np.empty(0, np.int64)
 
 
 class Update:
@@ -59,7 +57,7 @@ class Update:
         if not len(keys := keys[(found < 0) | (found >= self.stored.overview.built)]):
             return
         buyers = np.sort(read_raters(self.transaction, keys))
-        self._place(keys, self._read_facts(buyers))
+        self._placer.place(self.transaction, self.stored, keys, self._read_facts(buyers))
         if self.stored.build.is_current:
             nodes.touch_users(self.transaction, buyers, self.revision)
         self.refresh(buyers)
@@ -67,7 +65,7 @@ class Update:
     def refresh(
         self,
         user_keys: Ints,
-        more_items: Ints = NONE,
+        more_items: Ints = NO_KEYS,
         learn: Callable[[Trusting], None] | None = None,
     ) -> None:
         """Compute these users' rows and edges again.
@@ -78,7 +76,7 @@ class Update:
             return
         kit, build = self._kit, self.stored.build.number
         follows = self.stored.build.has_follows and not kit.rule.by_cluster
-        stated = read_follows(self.transaction, user_keys) if follows else [NONE] * 3
+        stated = read_follows(self.transaction, user_keys) if follows else [NO_KEYS] * 3
         facts = self._catch_up(user_keys)
         self._cover(user_keys, more_items, stated[1])
         ledger, overview = self.ledger, self.stored.overview
@@ -136,13 +134,10 @@ class Update:
             reviews,
             Concepts.none(0),
             reviews[:0],
-            NONE,
+            NO_KEYS,
             nobody,
         )
         return votes.with_likes(votes.passing(facts, self.settings), self._kit.yardstick.scale.high)
-
-    def _place(self, item_keys: Ints, facts: Facts) -> None:
-        self._placer.place(self.transaction, self.stored, item_keys, facts)
 
     def _enter(self, facts: Facts, gone: Ints) -> Facts:
         """Put users in the ledger. Returns their facts with items numbered as in the build."""
@@ -159,7 +154,7 @@ class Update:
 
     def _catch_up(self, user_keys: Ints) -> Facts:
         """Read these users, and any whose facts have changed. Items new to the build join it."""
-        changed = gone = NONE
+        changed = gone = NO_KEYS
         # Those whom the transaction itself has changed are among `user_keys`.
         if len(self.ledger.user_keys) and self.ledger.revision < self.revision - 1:
             changed, _, gone = read_news(self.transaction, self.ledger.revision, False, False)
@@ -167,7 +162,7 @@ class Update:
         own = np.isin(facts.user_keys, user_keys)[facts.events.users]
         items = facts.item_keys[np.unique(facts.events.items[own])]
         if len(unknown := items[self.stored.overview.find(items) < 0]):
-            self._place(unknown, facts)
+            self._placer.place(self.transaction, self.stored, unknown, facts)
         self.ledger = self.ledger._replace(revision=self.revision)
         return self._enter(facts, gone)
 
@@ -178,7 +173,7 @@ class Update:
         items = items[positions(ledger.covered, items) < 0]
         raters = read_raters(self.transaction, items)
         if len(missing := ledger.lacks(np.append(raters, more_users))):
-            self._enter(self._read_facts(missing), NONE)
+            self._enter(self._read_facts(missing), NO_KEYS)
         covered = np.insert(ledger.covered, np.searchsorted(ledger.covered, items), items)
         self.ledger = self.ledger._replace(covered=covered)
 

@@ -45,7 +45,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
             passed=trust.passed,
         )
 
-    rated = parts.rating_rows(votes.given_ratings(facts))
+    rated = parts.rating_rows(facts.given)
     return Fitted(Model(overview, facts.user_keys, trust.graph, liked, rated), exhibits)
 
 

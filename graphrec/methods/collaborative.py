@@ -87,7 +87,7 @@ def spectrally(evidence: Evidence, likeness: Likeness) -> Ints:
 
 
 def gather(facts: Facts, settings: Settings, workers: Workers, semantic: bool) -> Evidence:
-    given = votes.given_ratings(facts)
+    given = facts.given
     tastes = empty_rows(given.height)
     if semantic:
         tastes = parts.tastes(facts, votes.votes_of(facts, settings))

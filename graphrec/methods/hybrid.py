@@ -22,7 +22,7 @@ from graphrec.engine.links import (
 from graphrec.engine.nearest import nearest_by_terms
 from graphrec.engine.terms import WORDS, gather_terms, loyalties, term_vectors, term_weights
 from graphrec.engine.workers import Workers
-from graphrec.methods import hybrid_ratings, parts, votes
+from graphrec.methods import hybrid_ratings, parts
 from graphrec.methods.holdout import hold_out
 from graphrec.methods.kits import Linking, make_kits
 from graphrec.methods.labels import label_clusters
@@ -46,7 +46,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     holdout = hold_out(facts, settings.seed)
     earlier = facts.keeping(~splits.events_of(facts.events, facts.pairs, holdout.held))
-    owned = votes.given_ratings(earlier)
+    owned = earlier.given
     terms = gather_terms(facts.titles, facts.item_concepts, facts.concepts.facets)
     loyalty, facet_weights = loyalties(terms, owned)
     weighting = term_weights(terms, loyalty, settings.facet_weights)

@@ -9,7 +9,7 @@ from graphrec.engine.arrays import Floats, Ints, dense_rows
 from graphrec.engine.bayes import leading_traits, sample_factors
 from graphrec.engine.facts import Facts
 from graphrec.engine.workers import Workers
-from graphrec.methods import parts, votes
+from graphrec.methods import parts
 from graphrec.methods.model import Model
 from graphrec.settings import Settings
 
@@ -18,7 +18,7 @@ def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Mod
     """Users are also known by what they chose to rate and whom they follow; items by who rated
     them and by their concepts.
     """
-    given, item_count, seed = votes.given_ratings(facts), len(facts.item_keys), settings.seed
+    given, item_count, seed = facts.given, len(facts.item_keys), settings.seed
     if not parts.rating_rows(given):
         return model
     chose = given.pattern(item_count)

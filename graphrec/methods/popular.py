@@ -17,10 +17,10 @@ HALF_LIVES = 10
 
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     """A model with no edges, whose lists are all filled from popularity."""
-    given, user_count = votes.given_ratings(facts), len(facts.user_keys)
+    given, user_count = facts.given, len(facts.user_keys)
     times = facts.pairs.at[~np.isnan(facts.pairs.at)]
     usual = float(np.ptp(times)) / DAY / HALF_LIVES if len(times) else 0
-    weights = votes.recency(facts, settings.half_life_days or usual or None)
+    weights = votes.Ageing.of(facts, settings.half_life_days or usual or None).of_pairs(facts)
     purchases = given.with_values(weights * (facts.pair_weights > 0))
     none = np.empty(0, np.int32)
     popularity = parts.popularity(purchases, len(facts.item_keys))

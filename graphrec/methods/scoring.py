@@ -1,11 +1,12 @@
 """Scoring: the same kernels for one user or many, from memory or from Neo4j."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
 
 from graphrec.engine.ants import Colony
-from graphrec.engine.arrays import Floats, Ints, Mask, Rows, empty_rows, positions
+from graphrec.engine.arrays import NO_KEYS, Floats, Ints, Mask, Rows, empty_rows, positions
 from graphrec.engine.graph import TrustGraph, no_edges
 from graphrec.engine.links import Links
 from graphrec.engine.neighbourhood import (
@@ -17,7 +18,16 @@ from graphrec.engine.neighbourhood import (
     Voters,
     find_neighbourhood,
 )
-from graphrec.engine.ranking import Blend, Lists, Scorer, Shelf, rank_one, rank_users
+from graphrec.engine.ranking import (
+    Blend,
+    Lists,
+    Scorer,
+    Shelf,
+    Tally,
+    new_tally,
+    rank_one,
+    rank_users,
+)
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, ModelSlices, Overview, Surroundings
 from graphrec.settings import Settings
@@ -76,6 +86,26 @@ def make_shelf(overview: Overview, settings: Settings, allowed: Mask) -> Shelf:
     return Shelf(allowed, popularity, order[allowed[order]], groups)
 
 
+class _Scratch(threading.local):
+    """Kernels leave it clean, so a request need not fill arrays as long as the shop."""
+
+    _places: Ints = np.empty(0, np.int32)
+    _tally: Tally | None = None
+
+    def places(self, user_count: int) -> Ints:
+        if len(self._places) < user_count:
+            self._places = np.full(user_count, -1, np.int32)
+        return self._places[:user_count]
+
+    def tally(self, item_count: int) -> Tally:
+        if self._tally is None or len(self._tally.scores) < item_count:
+            self._tally = new_tally(item_count)
+        return self._tally
+
+
+_scratch = _Scratch()
+
+
 class Ranker:
     """A model under some settings."""
 
@@ -104,7 +134,7 @@ class Ranker:
         voters = self.voters(
             around.graph, self.model.preferences_of(around, np.array(asked, np.int64))
         )
-        scratch = np.full(len(around.user_keys), -1, np.int32)
+        scratch = _scratch.places(len(around.user_keys))
         return around, find_neighbourhood(
             voters, around.user, user_key ^ self.settings.seed, scratch
         )
@@ -120,7 +150,7 @@ class Ranker:
 
     def rank_history(self, items: Ints, hidden: Ints, shelf: Shelf, n: int, prior: bool) -> Ranking:
         """For someone who is not in the graph, and so trusts no one yet."""
-        around, nobody = Surroundings(np.empty(0, np.int64), no_edges(0), -1), empty_rows(0)
+        around, nobody = Surroundings(NO_KEYS, no_edges(0), -1), empty_rows(0)
         neighbours = find_neighbourhood(self.voters(around.graph, nobody), -1, 0, nobody.columns)
         history = Rows(nobody.starts, items, np.ones(len(items), np.float32))
         blend = self.blend._replace(prior=self.blend.prior * prior)
@@ -139,7 +169,8 @@ class Ranker:
     ) -> Ranking:
         links = self.model.links_of(history.columns)
         scorer = Scorer(self.voters(around.graph, preferences), links.rows, blend)
-        row = rank_one(scorer, neighbours, history, hidden, shelf, min(n, len(shelf.allowed)))
+        tally, n = _scratch.tally(len(shelf.allowed)), min(n, len(shelf.allowed))
+        row = rank_one(scorer, neighbours, history, hidden, shelf, tally, n)
         return Ranking(row, around, neighbours, history, scorer, links)
 
 

@@ -100,7 +100,8 @@ class Signals:
 
     def traits(self, half_life_days: float | None) -> Traits:
         liked = self.ratings.values >= votes.LEAST_PREFERENCE
-        items, recency = self.ratings.columns, votes.recency(self.facts, half_life_days)
+        items = self.ratings.columns
+        recency = votes.Ageing.of(self.facts, half_life_days).of_pairs(self.facts)
         approval = (np.bincount(items, liked, self.item_count) + ASSUMED_LIKES) / (
             self.buyers + ASSUMED_LIKES
         )

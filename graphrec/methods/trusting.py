@@ -21,11 +21,12 @@ from graphrec.engine.arrays import (
 from graphrec.engine.credit import Trails, learned, on_edges
 from graphrec.engine.facts import Credit
 from graphrec.engine.graph import TrustGraph, main_clusters, trust_graph
+from graphrec.engine.seats import EQ3, EQ14, JACCARD, Seats, seat_users
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Overview
 from graphrec.settings import Settings
 
-FORMULAS = {"eq3": direct.EQ3, "eq14": direct.EQ14}
+FORMULAS = {"eq3": EQ3, "eq14": EQ14}
 
 
 class Rule(NamedTuple):
@@ -39,7 +40,7 @@ class Rule(NamedTuple):
 
     @classmethod
     def of(cls, by_cluster: bool, formula: str, ratings: Rows, follows: Rows) -> "Rule":
-        chosen = FORMULAS[formula] if np.ptp(ratings.values) else direct.JACCARD
+        chosen = FORMULAS[formula] if np.ptp(ratings.values) else JACCARD
         return cls(by_cluster, chosen, float(follows.values.max(initial=0)))
 
 
@@ -82,12 +83,12 @@ class Trusting:
     chosen: Ints | None = None
 
     @cached_property
-    def seats(self) -> direct.Seats:
+    def seats(self) -> Seats:
         wanted = np.full(len(self.item_clusters), self.chosen is None)
         if self.chosen is not None:
             wanted[self.ratings.take(self.chosen).columns] = True
         groups = self.item_clusters * np.int32(self.rule.by_cluster)
-        return direct.seat_users(self.ratings, groups, self.rule.formula, wanted)
+        return seat_users(self.ratings, groups, self.rule.formula, wanted)
 
     def trust(self, tastes_of: Callable[[Mask], Rows], follows: Rows, trails: Trails) -> Trust:
         """`tastes_of` fills the rows of the users that it is given. An edge's first pheromone is

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Rows, rows_from
+from graphrec.engine.arrays import Floats, Rows
 from graphrec.engine.facts import DAY, LIKE, Credit, Facts
 from graphrec.engine.trust import normalise
 from graphrec.errors import InputError
@@ -32,12 +32,6 @@ KIND_WEIGHTS = {
 }
 
 
-def given_ratings(facts: Facts) -> Rows:
-    """User by item, as given, with NaN for an interaction that has no rating."""
-    pairs = facts.pairs
-    return rows_from(pairs.users, pairs.items, pairs.ratings, len(facts.user_keys))
-
-
 def rating_scale(ratings: Floats, settings: Settings) -> tuple[float, float]:
     rated = ratings[~np.isnan(ratings)]
     found = (float(rated.min()), float(rated.max())) if len(rated) else (1.0, 1.0)
@@ -56,18 +50,18 @@ def kind_weights(kinds: Iterable[str], settings: Settings) -> dict[str, float]:
 
 def passing(facts: Facts, settings: Settings) -> Facts:
     """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
-    credit = Credit.none() if settings.until else facts.credit
     if weights := kind_weights(set(facts.kinds), settings):
         counted = ~np.isin(facts.kinds, [kind for kind, weight in weights.items() if not weight])
         facts = replace(facts if counted.all() else facts.keeping(counted), kind_weights=weights)
     if settings.until:
         facts = facts.keeping(~(facts.events.at > round(settings.until.timestamp() * 1000)))
+        facts = replace(facts, credit=Credit.none())
     if settings.require_rating:
         facts = facts.keeping(~np.isnan(facts.events.ratings) | (facts.kinds == LIKE))
     if settings.min_interactions > 1:
         owned = np.bincount(facts.pairs.users, minlength=len(facts.user_keys))
         facts = facts.keeping(owned[facts.events.users] >= settings.min_interactions)
-    return facts if facts.credit is credit else replace(facts, credit=credit)
+    return facts
 
 
 def with_likes(facts: Facts, top: float) -> Facts:
@@ -137,16 +131,15 @@ class Ageing(NamedTuple):
         dated = cls(half_life_days * DAY, float(times.max()))
         return dated._replace(undated=float(dated.weights(times).mean()))
 
+    def of_pairs(self, facts: Facts) -> Floats:
+        """Each pair's weight, by its age and its kinds of event."""
+        return self.weights(facts.pairs.at) * abs(facts.pair_weights)
+
     def weights(self, times: Floats) -> Floats:
         if np.isinf(self.half_life):
             return np.ones(len(times))
         weights = 0.5 ** ((self.newest - times).clip(0) / self.half_life)
         return np.where(np.isnan(weights), self.undated, weights).clip(LEAST_WEIGHT)
-
-
-def recency(facts: Facts, half_life_days: float | None) -> Floats:
-    """Each pair's weight, by its age and its kinds of event."""
-    return Ageing.of(facts, half_life_days).weights(facts.pairs.at) * abs(facts.pair_weights)
 
 
 class Yardstick(NamedTuple):
@@ -157,23 +150,20 @@ class Yardstick(NamedTuple):
 
     @classmethod
     def of(cls, facts: Facts, settings: Settings) -> "Yardstick":
-        scale = Scale.of(given_ratings(facts), settings)
+        scale = Scale.of(facts.given, settings)
         return cls(scale, Ageing.of(facts, settings.half_life_days))
 
     def ratings(self, facts: Facts) -> Rows:
         """What trust is computed from."""
-        return _lowest_if_undone(self.scale.normalised(given_ratings(facts)), facts)
+        return _lowest_if_undone(self.scale.normalised(facts.given), facts)
 
     def likings(self, facts: Facts) -> Rows:
-        return _lowest_if_undone(self.scale.likings(given_ratings(facts)), facts)
-
-    def _weights(self, facts: Facts) -> Floats:
-        return self.ageing.weights(facts.pairs.at) * abs(facts.pair_weights)
+        return _lowest_if_undone(self.scale.likings(facts.given), facts)
 
     def votes(self, facts: Facts) -> Rows:
         """What each user's liked items are worth."""
         likings = self.likings(facts)
-        weighted = likings.with_values(likings.values * self._weights(facts))
+        weighted = likings.with_values(likings.values * self.ageing.of_pairs(facts))
         return weighted.where(likings.values >= LEAST_PREFERENCE)
 
     def history(self, facts: Facts, dislikes: float) -> Rows:
@@ -183,7 +173,7 @@ class Yardstick(NamedTuple):
         """
         likings = self.likings(facts)
         signed = np.where(likings.values >= LEAST_PREFERENCE, np.sqrt(likings.values), -dislikes)
-        weighted = likings.with_values(signed * self._weights(facts))
+        weighted = likings.with_values(signed * self.ageing.of_pairs(facts))
         return weighted.where(weighted.values != 0)
 
 

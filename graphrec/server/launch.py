@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from graphrec.atomic import replacing
+from graphrec.atomic import write_text
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server import java
 from graphrec.server.address import LOOPBACK, Address, Ports, free_ports
@@ -76,8 +76,7 @@ def _publish_guide(installation: Path) -> bool:
     page, text = installation / "unpacked" / "browser" / GUIDE, _browser_file("guide.html")
     try:
         if not page.exists() or _read(page) != text:
-            with replacing(page) as draft:
-                draft.write_text(text, "utf-8")
+            write_text(page, [text])
     except InputError:
         return page.exists()  # a read-only cache must not keep the server from starting
     return True

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphrec.connection import Connection
+from graphrec.engine.arrays import NO_KEYS
 from graphrec.engine.workers import Workers
 from graphrec.errors import DatabaseError, GraphrecError, NoBuildError
 from graphrec.results import Health
@@ -33,9 +34,7 @@ class Follower:
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._catch_up()
         if view := self._view:  # the first list loads the kernels
-            view.ranker.rank_user(
-                0, np.empty(0, np.int32), view.shelf(None, np.empty(0, np.int64)), 1
-            )
+            view.ranker.rank_user(0, np.empty(0, np.int32), view.shelf(None, NO_KEYS), 1)
         connection.starts_server = False
         self._thread = threading.Thread(target=self._follow, name="graphrec follower", daemon=True)
         self._thread.start()

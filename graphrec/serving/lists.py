@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, rows_from
+from graphrec.engine.arrays import NO_KEYS, Ints, rows_from
 from graphrec.engine.ranking import Lists, Shelf
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 SOURCES = ("popularity", "personal")
 MOST_ROWS = 100_000_000
-NO_ITEMS = np.empty(0, np.int64)
 
 
 def for_user(view: View, user_id: str, request: Request) -> tuple[list[Recommendation], Ranking]:
@@ -46,7 +45,7 @@ def for_history(
     items = items[(items >= 0) & (items < len(view.stored.overview.item_keys))]
     if len(keys) and not len(items) and not is_visitor:
         raise InputError(f"Item {item_ids[0]!r} is newer than the build. Run `graphrec build`.")
-    hidden, shelf = _hidden(view, keys, NO_ITEMS, request), _shelf(view, request)
+    hidden, shelf = _hidden(view, keys, NO_KEYS, request), _shelf(view, request)
     ranking = view.ranker.rank_history(items, hidden, shelf, request.offset + request.n, is_visitor)
     return _rows(view, ranking, None, request)
 
@@ -61,7 +60,7 @@ def for_everyone(view: View, request: Request, workers: Workers) -> "pd.DataFram
     holdings = [users[id] for id in ids]
     parts = [keys for _, *both in holdings for keys in both[request.allow_repeats :]]
     owners = np.repeat(np.arange(len(parts)) // (2 - request.allow_repeats), list(map(len, parts)))
-    items = view.positions(np.concatenate([NO_ITEMS, *parts]))
+    items = view.positions(np.concatenate([NO_KEYS, *parts]))
     hidden = rows_from(owners[items >= 0], items[items >= 0], 1, len(ids))
     keys = np.array([own.key for own in holdings], np.int64)
     lists = rank_many(view.whole, view.settings, keys, hidden, shelf, request.n, workers)
@@ -82,7 +81,7 @@ def for_everyone(view: View, request: Request, workers: Workers) -> "pd.DataFram
 
 
 def _hidden(view: View, owned: Ints, rejected: Ints, request: Request) -> Ints:
-    keys = NO_ITEMS if request.allow_repeats else owned
+    keys = NO_KEYS if request.allow_repeats else owned
     items = view.positions(np.append(keys, rejected) if len(rejected) else keys)
     return items[items >= 0]
 
@@ -92,7 +91,7 @@ def _shelf(view: View, request: Request) -> Shelf:
 
 
 def _find_items(view: View, ids: Sequence[str]) -> Ints:
-    return require_items(view.names(keys_of(ids)), ids) if ids else NO_ITEMS
+    return require_items(view.names(keys_of(ids)), ids) if ids else NO_KEYS
 
 
 def _rows(

@@ -19,6 +19,7 @@ from graphrec.store.current import Build, read_news
 from graphrec.store.database import Database
 from graphrec.store.lookup import Holdings, ItemName
 from graphrec.store.models import StoredModel
+from graphrec.store.stock import read_stock
 
 CONCEPTS_REMEMBERED = 256
 
@@ -34,7 +35,7 @@ class View:
         self.database, self.settings = database, settings
         self.stored = StoredModel(database, build)
         self.model: ModelSlices = self.stored
-        self._take_stock(lookup.read_stock(database, build))
+        self._take_stock(read_stock(database, build))
 
     def _take_stock(self, stock: tuple[Ints, Ints]) -> None:
         overview = self.stored.overview
@@ -48,7 +49,7 @@ class View:
         view = copy(self)
         vars(view).pop("ranker", None)
         view.model = view.stored = self.stored.at(self.database, build)
-        stock = lookup.read_stock(self.database, build)
+        stock = read_stock(self.database, build)
         if view.stored.overview is not self.stored.overview or not all(
             map(np.array_equal, stock, self._stock)
         ):

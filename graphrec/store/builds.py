@@ -1,4 +1,4 @@
-"""Writing a build beside the one that serves, and removing old ones."""
+"""Writing a build beside the one that serves."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -11,9 +11,8 @@ from graphrec.engine.arrays import Floats, Ints, Rows, rows_from
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Exhibits, Model
 from graphrec.settings import Settings
-from graphrec.store.batches import NODES, ROWS, as_lists, disjoint_rounds, nullable, slices
+from graphrec.store.batches import NODES, as_lists, disjoint_rounds, nullable, slices
 from graphrec.store.database import Database
-from graphrec.store.facts import read_items, read_users
 from graphrec.store.packing import pack_arrays, pack_links, pack_record, pack_rows
 
 MOST_WRITERS = 4
@@ -161,20 +160,3 @@ class _Writer:
 
 def _unless(values: Floats, usual: float) -> list[float | None] | None:
     return nullable(np.where(values == usual, np.nan, values))
-
-
-def remove_builds_before(database: Database, build: int, workers: Workers) -> None:
-    """Build nodes go last, so that the next build finishes a removal that was cut short."""
-    if not database.read_one("has_old_builds", build=build)["found"]:
-        return
-
-    def delete_all(name: str, **more: object) -> None:
-        while database.write(name, build=build, limit=ROWS, **more)[0]["deleted"] == ROWS:
-            pass
-
-    keys = np.union1d(read_users(database).keys, read_items(database).keys)
-    with workers.progress.task("Removing the old build", len(keys)) as advance:
-        for batch in slices(len(keys), NODES // 4):
-            delete_all("delete_old_edges", keys=keys[batch].tolist())
-            advance(batch.stop - batch.start)
-        delete_all("delete_old_nodes")

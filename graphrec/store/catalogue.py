@@ -1,14 +1,10 @@
-"""Items' attributes and concepts in the graph."""
+"""Items' descriptions in the graph, and the roles of the catalogue's columns."""
 
 import json
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from graphrec.engine.arrays import Ints
 from graphrec.keys import keys_of
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Transaction
@@ -95,40 +91,6 @@ def read_descriptions(database: Database, ids: Sequence[str]) -> dict[str, Descr
     return found
 
 
-def write_concepts(
-    database: Database, concepts: Sequence[Mapping[str, Any]], in_ontology: bool
-) -> None:
-    """Each concept has an iri, name, facet, labels and parents."""
-
-    def write(transaction: Transaction, revision: int) -> None:
-        transaction.run("merge_concepts", concepts=concepts, inOntology=in_ontology)
-        transaction.run("merge_subclasses", concepts=concepts)
-
-    if concepts:
-        database.change(write)
-
-
-def read_ontology(database: Database) -> Sequence[tuple[Any, ...]]:
-    """Each concept's iri, name, facet, parents, labels, and whether it always applies."""
-    return database.read("read_ontology", inOntology=True)
-
-
-def replace_ontology(database: Database, concepts: Sequence[Mapping[str, Any]]) -> None:
-    """Concepts that it lacks keep their items, until `drop_unused_concepts`."""
-
-    def write(transaction: Transaction, revision: int) -> None:
-        transaction.run("retire_ontology")
-        transaction.run("merge_concepts", concepts=concepts, inOntology=True)
-        transaction.run("adopt_concepts", concepts=concepts)
-        transaction.run("merge_subclasses", concepts=concepts)
-
-    database.change(write)
-
-
-def drop_unused_concepts(database: Database) -> None:
-    database.change(lambda change, _: change.run("delete_unused_concepts"))
-
-
 def write_items(transaction: Transaction, revision: int, items: Mapping[str, Description]) -> int:
     """Set attributes (None removes one) and replace concepts. Returns how many items are new."""
     keys = keys_of(items).tolist()
@@ -149,17 +111,3 @@ def write_items(transaction: Transaction, revision: int, items: Mapping[str, Des
         revision=revision,
     )
     return transaction.nodes_created - before
-
-
-def read_withdrawn(database: Database) -> Ints:
-    return np.array(database.read_one("read_withdrawn")["keys"], np.int64)
-
-
-def set_available(database: Database, keys: Ints, available: bool) -> int:
-    """Returns how many items were not so before."""
-
-    def write(some: list[int], transaction: Transaction, revision: int) -> int:
-        found = transaction.run("set_available", keys=some, available=available, revision=revision)
-        return int(found[0]["changed"])
-
-    return sum(database.change(partial(write, keys[b].tolist())) for b in slices(len(keys)))

@@ -63,3 +63,14 @@ def read_news(reader: Reader, since: int, users_pheromone: bool, items_links: bo
     """Changes of facts always count. The flags say whether those of derived rows do too."""
     found = reader.read_one("read_news", since=since, pheromone=users_pheromone, links=items_links)
     return News._make(np.sort(np.array(keys, np.int64)) for keys in found)
+
+
+def read_counts(database: Database) -> dict[str, Any]:
+    """Drift is the share of users and items whose facts have changed since the build read them."""
+    counts = dict(database.read_one("read_status"))
+    if (since := counts.pop("since")) is None:
+        return counts
+    users, items, forgotten = map(len, read_news(database, since, False, False))
+    drift = (users + items + forgotten) / max(counts["users"] + counts["items"] + forgotten, 1)
+    changed = {"changed_users": users, "changed_items": items, "forgotten_users": forgotten}
+    return {**counts, **changed, "drift": drift}

@@ -1,7 +1,6 @@
 """The graph's facts, read into arrays."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,9 +75,12 @@ def read_facts(database: Database, workers: Workers) -> Facts:
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
     described = assemble_items(item_keys, *database.read_columns("read_titles"))
     follows = assemble_follows(user_keys, *read_follows(database, user_keys))
-    facts = Facts(user_keys, item_keys, events, kinds, reviews, concepts, *described, follows)
+    credit = read_credit(database, user_keys)
+    facts = Facts(
+        user_keys, item_keys, events, kinds, reviews, concepts, *described, follows, credit
+    )
     # Forgetting a user meanwhile may have taken an item away.
-    return replace(facts.keeping(events.items >= 0), credit=read_credit(database, user_keys))
+    return facts.keeping(events.items >= 0)
 
 
 def words_of(cells: Iterable[str | list[str] | None]) -> str:

@@ -1,20 +1,17 @@
 """Small reads that a request needs beside the model: ids, titles and concepts."""
 
 from collections.abc import Container, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from graphrec.concept_names import best_fits, unknown_concept
-from graphrec.engine.arrays import Ints
+from graphrec.engine.arrays import NO_KEYS, Ints
 from graphrec.engine.workers import Workers
 from graphrec.errors import unknown
 from graphrec.keys import keys_of
 from graphrec.store.batches import NODES, slices
-from graphrec.store.current import Build, read_news
 from graphrec.store.database import Database, Reader
-
-NONE = np.empty(0, np.int64)
 
 
 class ItemName(NamedTuple):
@@ -34,7 +31,9 @@ def read_holdings(database: Database, user_keys: Ints, workers: Workers) -> dict
     def read(first: int, stop: int) -> dict[str, Holdings]:
         found = database.read_columns("read_owned", users=user_keys[first:stop].tolist())
         return {
-            id: Holdings(key, np.array(owned, np.int64), np.array(rejected) if rejected else NONE)
+            id: Holdings(
+                key, np.array(owned, np.int64), np.array(rejected) if rejected else NO_KEYS
+            )
             for key, id, owned, rejected in zip(*found, strict=True)
         }
 
@@ -69,13 +68,6 @@ def known_keys(reader: Reader, role: str, keys: Ints) -> Ints:
     return np.array(reader.read_one(f"find_{role}s", keys=keys.tolist())["keys"], np.int64)
 
 
-def read_stock(database: Database, build: Build) -> tuple[Ints, Ints]:
-    """The keys of the items that the build may lack, and of those that may not be offered."""
-    since = 2**62 if build.is_live else build.built_at
-    later, withdrawn = database.read_one("read_stock", since=since, builtAt=build.built_at)
-    return np.array(later, np.int64), np.array(withdrawn, np.int64)
-
-
 def items_within(database: Database, concept: str) -> Ints:
     """The items that have a concept, given by name, synonym or IRI, or one below it."""
     found = database.read("find_concepts", text=concept.strip())
@@ -84,14 +76,3 @@ def items_within(database: Database, concept: str) -> Ints:
     best = best_fits(concept, [(name, labels) for _, name, labels in found])
     iris = [found[position]["iri"] for position in best] or [concept.strip()]
     return np.array(database.read_one("read_items_within", iris=iris)["keys"], np.int64)
-
-
-def read_counts(database: Database) -> dict[str, Any]:
-    """Drift is the share of users and items whose facts have changed since the build read them."""
-    counts = dict(database.read_one("read_status"))
-    if (since := counts.pop("since")) is None:
-        return counts
-    users, items, forgotten = map(len, read_news(database, since, False, False))
-    drift = (users + items + forgotten) / max(counts["users"] + counts["items"] + forgotten, 1)
-    changed = {"changed_users": users, "changed_items": items, "forgotten_users": forgotten}
-    return {**counts, **changed, "drift": drift}

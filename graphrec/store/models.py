@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, Rows, empty_rows, positions, renewed_keys, spliced
+from graphrec.engine.arrays import NO_KEYS, Ints, Rows, empty_rows, positions, renewed_keys, spliced
 from graphrec.engine.graph import TrustGraph, trust_graph
 from graphrec.engine.links import Links, no_links
 from graphrec.engine.workers import Workers
@@ -32,7 +32,7 @@ class StoredModel:
         self.reader, self.build = reader, build
         arrays = unpack_arrays(self._read_parts("overview"))
         self.overview = Overview._make([*map(arrays.pop, Overview._fields[:-1]), arrays])
-        self.newcomers = Newcomers.blank(np.empty(0, np.int64))
+        self.newcomers = Newcomers.blank(NO_KEYS)
         if build.placed:
             self.admit(self.read_record("newcomers", Newcomers))
 

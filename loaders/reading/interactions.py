@@ -66,7 +66,8 @@ def _interactions(source: Source, reading: Reading | None) -> tuple[Table, pd.Da
 
 def read_feedback(source: Source, reading: Reading | None = None) -> pd.DataFrame:
     """Every row in order, as `user_id, item_id, liked, event_id, at`."""
-    table, frame = _pairs(source, reading, (roles.LIKED,), (roles.EVENT, roles.TIME))
+    required = roles.USER, roles.ITEM, roles.LIKED
+    table, frame = _pairs(source, reading, required, (roles.EVENT, roles.TIME))
     verdict, event, time = table.require(roles.LIKED), table.use(roles.EVENT), _time_column(table)
     words = texts(verdict).str.lower().str.replace(r"[.,]0+$", "", regex=True)
     verdict.refuse(~words.isin(_YES + _NO), "is neither a like nor a dislike. Write true or false.")
@@ -88,13 +89,13 @@ def read_pairs(source: Source, reading: Reading | None = None) -> pd.DataFrame:
 
 def read_lists(source: Source, reading: Reading | None = None) -> pd.DataFrame:
     """Every row in order, as `user_id, item_id, rank`, with 1 for the best."""
-    table, frame = _pairs(source, reading)
+    table, frame = _pairs(source, reading, (roles.LIST_USER, roles.LIST_ITEM))
     rank = table.use(roles.RANK)
     score = None if rank else table.use(roles.SCORE)
     if order := rank or score:
         frame["rank"] = _filled(order)
     _refuse_repeats(
-        table.require(roles.ITEM),
+        table.require(roles.LIST_ITEM),
         frame[["user_id", "item_id"]],
         "Keep one row for each user and item.",
     )
@@ -115,11 +116,12 @@ def read_lists(source: Source, reading: Reading | None = None) -> pd.DataFrame:
 def _pairs(
     source: Source,
     reading: Reading | None,
-    required: Sequence[roles.Role] = (),
+    required: Sequence[roles.Role] = (roles.USER, roles.ITEM),
     optional: Sequence[roles.Role] = (),
 ) -> tuple[Table, pd.DataFrame]:
-    table = open_table(source, reading, (roles.USER, roles.ITEM, *required), optional)
-    users, items = ids(table.require(roles.USER)), ids(table.require(roles.ITEM))
+    """The first two of the required roles are the user and the item."""
+    table = open_table(source, reading, required, optional)
+    users, items = (ids(table.require(role)) for role in required[:2])
     return table, pd.DataFrame({"user_id": users.array, "item_id": items.array})
 
 

@@ -1,10 +1,12 @@
 """How to read a table, and what each read understood."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from graphrec.errors import InputError, check_choices
 from graphrec.loaders.reading.roles import NAMEABLE
+from graphrec.progress import Progress
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
@@ -29,7 +31,21 @@ class Reading:
     sheet: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
-    findings: list[Understood] = field(default_factory=list)
+    findings: list[Understood] = field(default_factory=list, init=False)
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Reading":
+        """Remove its own from a call's keywords."""
+        return cls(
+            **{own.name: options.pop(own.name) for own in fields(cls) if own.name in options}
+        )
+
+    def note_skipped(self, progress: Progress) -> None:
+        for found in self.findings:
+            for fault in found.faults:
+                progress.note(f"Skipped: {fault}")
+            if more := found.skipped - len(found.faults):
+                progress.note(f"Skipped: {more:,} more rows of {found.source}.")
 
     def __post_init__(self) -> None:
         check_choices("column role", self.columns, NAMEABLE)

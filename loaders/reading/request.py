@@ -7,7 +7,7 @@ from functools import cached_property
 from graphrec.errors import InputError
 from graphrec.loaders.reading.faults import Faults
 from graphrec.loaders.reading.options import Reading
-from graphrec.loaders.reading.roles import CATALOGUE_ITEM, ITEM, Role, name_key
+from graphrec.loaders.reading.roles import Role, name_key
 from graphrec.loaders.reading.wording import listed, shown
 
 
@@ -27,7 +27,7 @@ class Request:
         given = self.reading.columns
         if role.key in given:
             return [] if _is_off(given[role.key]) else _named(given[role.key], columns)
-        if role is CATALOGUE_ITEM and (same := _named(given.get(ITEM.key, ""), columns)):
+        if same := _named(given.get(role.kin, ""), columns):
             return same
         others = (given.get(other.key, "") for other in (*self.required, *self.optional))
         taken = {position for name in others for position in _named(name, columns)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 
@@ -23,6 +23,7 @@ class Role:
     key: str
     meaning: str
     groups: tuple[str, ...]  # each holds names separated by spaces
+    kin: str = ""  # a role whose named column serves this one too, if the table has it
 
     @property
     def nameable(self) -> bool:
@@ -68,7 +69,10 @@ ITEM = Role(
     ),
 )
 # A bare `id` is the item only in a catalogue, where `product` beside it is more likely a name.
-CATALOGUE_ITEM = Role("catalogue_item", ITEM.meaning, (*ITEM.groups[:-1], "id", ITEM.groups[-1]))
+CATALOGUE_ITEM = Role(
+    "catalogue_item", ITEM.meaning, (*ITEM.groups[:-1], "id", ITEM.groups[-1]), ITEM.key
+)
+LIST_USER, LIST_ITEM = (replace(own, key=f"list_{own.key}", kin=own.key) for own in (USER, ITEM))
 TITLE = Role(
     "title",
     "title",
@@ -143,5 +147,7 @@ NAMEABLE = tuple(
         TRUSTED,
         WEIGHT,
         CATALOGUE_ITEM,
+        LIST_USER,
+        LIST_ITEM,
     )
 )

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from graphrec.loaders.concepts import Concept
+from graphrec.loaders.semantics.concepts import Concept
 
 Words = tuple[str, ...]
 

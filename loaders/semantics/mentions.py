@@ -4,8 +4,8 @@ from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple
 
-from graphrec.loaders.hierarchy import Hierarchy
-from graphrec.loaders.phrases import Lexicon, Match, Words, split_words
+from graphrec.loaders.semantics.hierarchy import Hierarchy
+from graphrec.loaders.semantics.phrases import Lexicon, Match, Words, split_words
 
 TYPE = "type"
 

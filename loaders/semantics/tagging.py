@@ -9,9 +9,9 @@ from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote
 
-from graphrec.loaders.concepts import Catalogue, Concept
-from graphrec.loaders.evidence import ColumnEvidence, Judge, Value
-from graphrec.loaders.readings import TYPE
+from graphrec.loaders.semantics.concepts import Catalogue, Concept
+from graphrec.loaders.semantics.evidence import ColumnEvidence, Judge, Value
+from graphrec.loaders.semantics.mentions import TYPE
 
 BRAND = "brand"
 

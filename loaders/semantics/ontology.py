@@ -9,13 +9,13 @@ from functools import cache
 from importlib import resources
 
 from graphrec.errors import InputError
-from graphrec.loaders.concepts import Concept
-from graphrec.loaders.hierarchy import Hierarchy
 from graphrec.loaders.reading.files import unpack
-from graphrec.loaders.readings import TYPE
-from graphrec.loaders.statements import Label, Statements, read_statements
-from graphrec.loaders.tagging import FACET_SYNONYMS
-from graphrec.loaders.triples import FORMATS, read_triples
+from graphrec.loaders.semantics.concepts import Concept
+from graphrec.loaders.semantics.hierarchy import Hierarchy
+from graphrec.loaders.semantics.mentions import TYPE
+from graphrec.loaders.semantics.statements import Label, Statements, read_statements
+from graphrec.loaders.semantics.tagging import FACET_SYNONYMS
+from graphrec.loaders.semantics.triples import FORMATS, read_triples
 
 LARGEST_FILE, DEEPEST, LONGEST_IRI = 2**27, 100, 2000
 

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from graphrec.loaders.concepts import Concept
-from graphrec.loaders.hierarchy import Hierarchy
-from graphrec.loaders.phrases import Lexicon
-from graphrec.loaders.readings import (
+from graphrec.loaders.semantics.concepts import Concept
+from graphrec.loaders.semantics.hierarchy import Hierarchy
+from graphrec.loaders.semantics.mentions import (
     TYPE,
     TitleReading,
     ValueReading,
@@ -15,6 +14,7 @@ from graphrec.loaders.readings import (
     read_shelf,
     read_title,
 )
+from graphrec.loaders.semantics.phrases import Lexicon
 
 # Where columns disagree on the type, the title outweighs one value but not two.
 _TITLE_VOTES = 1.5

@@ -21,7 +21,7 @@ from graphrec.errors import ClusterError
 CONNECT_SECONDS = 10
 
 
-def map_on_cluster(
+def map_on_dask(
     address: str, work: Callable[[int, int], Result], spans: Sequence[Span]
 ) -> Generator[Result, None, None]:
     """The scheduler keeps the work and its arrays, so a lost worker's blocks are run again."""

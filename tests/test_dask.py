@@ -13,7 +13,7 @@ from shops import random_orders
 from test_cli import failure
 
 import graphrec
-from graphrec.engine import cluster
+from graphrec.engine import remote
 from graphrec.engine.workers import Workers
 
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -59,16 +59,16 @@ def test_builds_lists_and_tuning_are_the_same_on_a_cluster(dask, shop, home, cli
     words = ["build", "--scheduler", address, "--set", "edges_per_user=3", "--set", "links=20"]
     assert cli(*words).exit_code == 0
     counts = [0, tasks_run(dask)]
-    with graphrec.connect(home.path, settings={"scheduler": address}) as remote:
-        assert remote.recommend_all().equals(lists)
+    with graphrec.connect(home.path, settings={"scheduler": address}) as spread:
+        assert spread.recommend_all().equals(lists)
         counts.append(tasks_run(dask))
-        assert remote.tune(table[:1500], method="atsrs", grid=grid).table.equals(tuned)
+        assert spread.tune(table[:1500], method="atsrs", grid=grid).table.equals(tuned)
         counts.append(tasks_run(dask))
     assert counts == sorted(set(counts)), "each of the three ran there"
 
 
 def test_a_scheduler_that_does_not_answer_is_named(shop, cli, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(remote, "CONNECT_SECONDS", 0.2)
     shop.load(random_orders(0, 50, 600, 1500, rated=False))
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from graphrec.arguments import as_new_id, as_time
 from graphrec.errors import InputError
 from graphrec.keys import check_lengths, keys_of
 from graphrec.live.feedback import Verdict
 from graphrec.progress import Progress
-from graphrec.serving.request import as_new_id, as_time
 from graphrec.store.database import Database
 from graphrec.store.lookup import known_keys
 
@@ -39,8 +39,7 @@ def read_verdicts(
     verdicts = list(map(Verdict, *(table[name].tolist() for name in Verdict._fields)))
     check_lengths(id for verdict in verdicts for id in (verdict.user_id, verdict.event_id))
     (found,) = reading.findings
-    for fault in found.faults:
-        progress.note(f"Skipped: {fault}")
+    reading.note_skipped(progress)
     if reading.skip_bad_rows:
         keys = keys_of(table["item_id"])
         known = np.isin(keys, known_keys(database(), "item", np.unique(keys)))

@@ -1,0 +1,65 @@
+"""Settings as people write them: in a TOML file, or as `key=value`."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from graphrec.errors import InputError
+
+SETTINGS_FILE = Path("graphrec.toml")
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def updated_toml(path: Path, values: Mapping[str, Any]) -> str:
+    """The text of a settings file, if there is one, with these values set."""
+    import tomlkit
+
+    earlier = read_settings(path) if path.exists() else {}
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+    document.update({key: value for key, value in values.items() if earlier.get(key) != value})
+    return tomlkit.dumps(document)
+
+
+def parse_assignments(assignments: Iterable[str], base: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay `key=value` texts over `base`. `table.key=value` sets one entry of a table."""
+    values = dict(base)
+    for key, text in map(_key_and_text, assignments):
+        table, dot, entry = key.partition(".")
+        entries = earlier if isinstance(earlier := values.get(table), dict) else {}
+        values[table] = {**entries, entry: _value(text)} if dot else _value(text)
+    return values
+
+
+def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
+    """Read `key=a,b,c` texts."""
+    grid = {}
+    for key, text in map(_key_and_text, assignments):
+        values = _value(f"[{text}]")
+        grid[key] = values if isinstance(values, list) else list(map(_value, text.split(",")))
+    return grid
+
+
+def _key_and_text(assignment: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(f"Write a setting as key=value, not {assignment!r}.")
+    return key.strip(), text
+
+
+def _value(text: str) -> Any:
+    """A TOML value, or else a plain word."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text.strip()

@@ -1,0 +1,34 @@
+"""Which items may be offered."""
+
+from functools import partial
+
+import numpy as np
+
+from graphrec.engine.arrays import Ints
+from graphrec.store.batches import slices
+from graphrec.store.current import Build
+from graphrec.store.database import Database, Transaction
+
+NEVER = 2**62
+
+
+def read_stock(database: Database, build: Build) -> tuple[Ints, Ints]:
+    """The keys of the items that the build may lack, and of those that may not be offered."""
+    since = NEVER if build.is_live else build.built_at
+    later, withdrawn = database.read_one("read_stock", since=since, builtAt=build.built_at)
+    return np.array(later, np.int64), np.array(withdrawn, np.int64)
+
+
+def read_withdrawn(database: Database) -> Ints:
+    found = database.read_one("read_stock", since=NEVER, builtAt=NEVER)
+    return np.array(found["withdrawn"], np.int64)
+
+
+def set_available(database: Database, keys: Ints, available: bool) -> int:
+    """Returns how many items were not so before."""
+
+    def write(some: list[int], transaction: Transaction, revision: int) -> int:
+        found = transaction.run("set_available", keys=some, available=available, revision=revision)
+        return int(found[0]["changed"])
+
+    return sum(database.change(partial(write, keys[b].tolist())) for b in slices(len(keys)))
