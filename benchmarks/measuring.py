@@ -52,10 +52,11 @@ def print_header(title: str) -> None:
     print("| --- | --: | --: | --- | --: | --: |", flush=True)
 
 
-def print_time(work: str, ours: float | Process, peer: str = "", theirs: float = 0) -> None:
-    def shown(value: float) -> str:
-        return f"{value:.3g} s" if value >= 0.1 else f"{value * 1000:.3g} ms"
+def shown(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.1 else f"{seconds * 1000:.3g} ms"
 
+
+def print_time(work: str, ours: float | Process, peer: str = "", theirs: float = 0) -> None:
     elapsed, memory = (ours[0], f"{ours[1]:.0f} MB") if isinstance(ours, Process) else (ours, "")
     beside = f"{shown(theirs)} | {elapsed / theirs:.2f}" if peer else " | "
     print(f"| {work} | {shown(elapsed)} | {memory} | {peer} | {beside} |", flush=True)

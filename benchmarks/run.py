@@ -15,6 +15,7 @@ import ratings
 import reading
 import replay
 import scale
+import sweep
 from datasets import DATASETS
 
 PARTS = {
@@ -24,6 +25,7 @@ PARTS = {
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     "reading": reading.run,
     "scale": scale.run,
+    "sweep": sweep.run,
     "ablation": ablation.run,
     "cold-starts": cold_starts.run,
 }

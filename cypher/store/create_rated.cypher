@@ -1,7 +1,14 @@
 // A column that no row has is null as a whole.
-UNWIND range(0, size($users) - 1) AS row
-MATCH (user:User {key: $users[row]}) USING INDEX SEEK user:User(key)
-MATCH (item:Item {key: $items[row]}) USING INDEX SEEK item:Item(key)
+WITH COLLECT {
+  UNWIND $users.keys AS key
+  OPTIONAL MATCH (user:User {key: key}) USING INDEX SEEK user:User(key) RETURN user
+} AS users, COLLECT {
+  UNWIND $items.keys AS key
+  OPTIONAL MATCH (item:Item {key: key}) USING INDEX SEEK item:Item(key) RETURN item
+} AS items
+UNWIND range(0, size($counts) - 1) AS row
+WITH row, users[$users.places[row]] AS user, items[$items.places[row]] AS item
+WHERE user IS NOT NULL AND item IS NOT NULL
 CREATE (user)-[:RATED {
   count: $counts[row], rating: $ratings[row],
   at: CASE WHEN $at[row] IS NOT NULL THEN datetime({epochMillis: toInteger($at[row])}) END,

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from graphrec.engine.arrays import Floats, Ints, Rows
 
@@ -43,6 +43,12 @@ def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list
         due = (matches == match_of[target_parts]) & ((number == 0) | (source_parts != target_parts))
         yield [np.flatnonzero(due & (matches == match)) for match in range(writers)]
         seats.insert(1, seats.pop())
+
+
+def by_place(keys: ArrayLike) -> dict[str, list[Any]]:
+    """The distinct keys, and the place of each among them. A query then seeks each node once."""
+    distinct, places = np.unique(keys, return_inverse=True)
+    return {"keys": distinct.tolist(), "places": places.tolist()}
 
 
 def as_lists(rows: Rows, entries: NDArray[Any]) -> list[object]:

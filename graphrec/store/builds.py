@@ -11,7 +11,7 @@ from graphrec.engine.arrays import Floats, Ints, Rows, rows_from
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Exhibits, Model
 from graphrec.settings import Settings
-from graphrec.store.batches import NODES, as_lists, disjoint_rounds, nullable, slices
+from graphrec.store.batches import NODES, as_lists, by_place, disjoint_rounds, nullable, slices
 from graphrec.store.database import Database
 from graphrec.store.packing import pack_arrays, pack_links, pack_record, pack_rows
 
@@ -131,8 +131,9 @@ class _Writer:
             first = graph.first_pheromone[edges].astype(float)
             self._write(
                 "create_trusts",
-                sources=keys[sources[edges]].tolist(),
-                targets=keys[graph.targets[edges]].tolist(),
+                users=by_place(
+                    keys[np.column_stack([sources[edges], graph.targets[edges]]).ravel()]
+                ),
                 clusters=graph.clusters[edges].tolist(),
                 trust=graph.trust[edges].tolist(),
                 affinity=graph.affinity[edges].tolist(),

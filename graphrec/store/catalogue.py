@@ -101,12 +101,14 @@ def write_items(transaction: Transaction, revision: int, items: Mapping[str, Des
     ]
     transaction.run("delete_has", keys=keys)
     before = transaction.nodes_created
-    concepts = [item.concepts for item in items.values()]
+    places: dict[str, int] = {}
+    concepts = [[places.setdefault(iri, len(places)) for iri in i.concepts] for i in items.values()]
     transaction.run(
         "describe_items",
         keys=keys,
         ids=list(items),
         attributes=attributes,
+        iris=list(places),
         concepts=concepts,
         revision=revision,
     )

@@ -13,7 +13,7 @@ import pandas as pd
 
 from graphrec.engine.arrays import Ints
 from graphrec.engine.facts import LIKE, Events, sum_up
-from graphrec.store.batches import nullable, slices
+from graphrec.store.batches import by_place, nullable, slices
 from graphrec.store.database import Database, Reader, Transaction
 from graphrec.store.feedback import Given
 from graphrec.store.nodes import create_missing
@@ -89,8 +89,8 @@ def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
     before = transaction.edges_created
     transaction.run(
         "create_rated",
-        users=user_keys[pairs.users].tolist(),
-        items=item_keys[pairs.items].tolist(),
+        users=by_place(user_keys[pairs.users]),
+        items=by_place(item_keys[pairs.items]),
         counts=pairs.counts.tolist(),
         ratings=nullable(pairs.ratings),
         at=nullable(pairs.at),

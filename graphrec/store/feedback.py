@@ -7,7 +7,7 @@ import numpy as np
 
 from graphrec.engine.arrays import Ints
 from graphrec.engine.facts import LIKE, Credit
-from graphrec.store.batches import slices
+from graphrec.store.batches import by_place, slices
 from graphrec.store.database import Reader, Transaction
 from graphrec.store.tombstones import Tombstones
 
@@ -102,8 +102,8 @@ def create_first_likes(transaction: Transaction, likes: Sequence[tuple[int, Give
     if likes:
         transaction.defer(
             "create_rated",
-            users=[user for user, _ in likes],
-            items=[given.item for _, given in likes],
+            users=by_place([user for user, _ in likes]),
+            items=by_place([given.item for _, given in likes]),
             counts=[1] * len(likes),
             at=[given.at for _, given in likes],
             eventKinds=[[LIKE]] * len(likes),
