@@ -25,6 +25,7 @@ PARTS = {
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     "reading": reading.run,
     "scale": scale.run,
+    "largest": scale.run_largest,
     "sweep": sweep.run,
     "ablation": ablation.run,
     "cold-starts": cold_starts.run,

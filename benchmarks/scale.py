@@ -6,6 +6,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pandas as pd
 import psutil
@@ -18,6 +19,9 @@ from graphrec.loaders.semantics.ontology import clothing_ontology
 
 USERS, ITEMS, ROWS, RESELLER = 40_000, 23_000, 200_000, 20_000
 TOPIC = 100
+# Near the most that 24 GiB can build.
+LARGEST = 45
+COLD_LIKE = "feedback", "u999", "i999", "--like"
 
 
 def generate(times: int, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -56,6 +60,23 @@ def generate(times: int, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     return orders.drop_duplicates(), catalogue
 
 
+def time_posts(port: int) -> None:
+    def post(path: str, **body: object) -> None:
+        client.post(f"http://127.0.0.1:{port}/{path}", json=body).raise_for_status()
+
+    with httpx.Client(timeout=600, trust_env=False) as client:
+        for work, send, count in (
+            (
+                "feedback",
+                lambda n: post("feedback", user_id=f"u{n}", item_id=f"i{n}", liked=True),
+                100,
+            ),
+            ("a new user", lambda n: post("interactions", user_id=f"new{n}", item_id=f"i{n}"), 40),
+            ("a new item", lambda n: post("items", item_id=f"new{n}", title=f"Boots line{n}"), 10),
+        ):
+            print_time(f"HTTP: {work}", median_seconds(send, range(1000, 1000 + count)))
+
+
 def measure(times: int) -> Process:
     """Returns the build's."""
     print_header(f"a generated shop, {times} times Clothing's size")
@@ -73,6 +94,7 @@ def measure(times: int) -> Process:
                 print_time(f"{work} through Cypher", seconds)
             like = median_seconds(lambda user: shop.feedback(user, f"i{user[1:]}", True), users)
             print_time("one feedback event", like)
+        print_time("`feedback` by one who has the best-seller", command(home, *COLD_LIKE))
         start, before = time.perf_counter(), set(psutil.Process().children())
         with serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port:
             (service,) = set(psutil.Process().children()) - before
@@ -85,6 +107,7 @@ def measure(times: int) -> Process:
                 "HTTP recommendations",
                 asyncio.run(rate(port, cycle(get.format(n).encode() for n in range(2, USERS)))),
             )
+            time_posts(port)
         stored = sum(file.stat().st_size for file in (home / "data" / "databases").rglob("*"))
     print(
         f"\n{status.users:,} users, {status.items:,} items, {status.interactions:,} interactions,"
@@ -97,3 +120,7 @@ def run(data: Path, times: int = 10) -> None:
     small, large = measure(1), measure(times)
     print(f"\nThe larger build takes {large.seconds / small.seconds:.1f} times as long,", end=" ")
     print(f"and {large.megabytes / small.megabytes:.1f} times the memory.")
+
+
+def run_largest(data: Path) -> None:
+    measure(LARGEST)

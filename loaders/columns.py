@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from graphrec.errors import InputError, check_choices
 from graphrec.loaders.reading import Attributes, facet_columns
 from graphrec.loaders.reading.roles import TITLE
-from graphrec.store.catalogue import CatalogueState, Columns
+from graphrec.store.catalogue import Columns
 
 ROLES = FACET, TEXT, DISPLAY, IGNORED = "facet", "text", "display", "ignored"
 _DESCRIPTION = re.compile(r"(\w+[ _])?desc(ription)?")
@@ -24,10 +24,9 @@ def column_named(given: str, columns: list[str], purpose: str) -> str:
 
 
 def settle_columns(
-    items: Mapping[str, Attributes], roles: Mapping[str, str], state: CatalogueState
+    items: Mapping[str, Attributes], roles: Mapping[str, str], before: Columns, described: int
 ) -> Columns:
     """A column keeps its role, so that a small update goes with the rest."""
-    before = state.columns
     filled = {name for item in items.values() for name, value in item.items() if value}
     every = {*before.facets, *before.others, *filled}
     check_choices("role", roles.values(), ROLES)
@@ -35,7 +34,7 @@ def settle_columns(
     given = {column_named(name, known, "to give a role"): role for name, role in roles.items()}
     chosen = before.chosen | given
     # A few rows may be too few to show that values repeat, so a larger file gets another say.
-    settled = {*before.facets, *chosen, *(before.others if len(items) <= state.described else ())}
+    settled = {*before.facets, *chosen, *(before.others if len(items) <= described else ())}
     facets = {
         *before.facets,
         *((filled - settled).intersection(facet_columns(items)) if filled - settled else ()),

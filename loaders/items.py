@@ -9,8 +9,9 @@ from graphrec.live.updates import Updates
 from graphrec.loaders.columns import IGNORED, role_of, settle_columns
 from graphrec.loaders.reading import Attributes
 from graphrec.loaders.semantics.concepts import Catalogue, Concept
+from graphrec.loaders.semantics.hierarchy import Hierarchy
 from graphrec.loaders.semantics.ontology import clothing_ontology
-from graphrec.loaders.semantics.tagging import Tagging, tag_items
+from graphrec.loaders.semantics.tagging import Tagging, decisive_count, tag_items
 from graphrec.loaders.sources import Sources
 from graphrec.progress import Progress
 from graphrec.store import catalogue as stored
@@ -61,20 +62,22 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
     given = (
         {id: gaps.get(id, {}) | items.get(id, {}) for id in {**items, **gaps}} if gaps else items
     )
-    columns = settle_columns(given, sources.roles, state)
+    enough = decisive_count(state.typed, state.items, len(given))
+    described = stored.count_described(database, enough) if database else 0
+    columns = settle_columns(given, sources.roles, state.columns, described)
     before = stored_ontology(database) if database and state.has_own_ontology else None
     ontology = sources.ontology or before or clothing_ontology()
     ignored = {name: None for name in columns.chosen if role_of(name, columns) == IGNORED}
 
-    def described(ids: Iterable[str]) -> dict[str, Attributes]:
+    def attributes_of(ids: Iterable[str]) -> dict[str, Attributes]:
         nothing = Description({}, [])
         return {
             id: gaps.get(id, {}) | earlier.get(id, nothing).attributes | items.get(id, {}) | ignored
             for id in ids
         }
 
-    merged = described(given)
-    tagging = _tag(merged, columns, ontology, state.typed, state.described)
+    merged = attributes_of(given)
+    tagging = _tag(merged, columns, ontology, state.typed, described)
     is_optional = not all(concept.always for concept in ontology)
     # These change how the whole catalogue reads, so the stored items are read again.
     whole |= bool(sources.ontology or sources.roles) or columns.facets != state.columns.facets
@@ -82,8 +85,8 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
     if whole and database and state.items:
         earlier = stored.read_descriptions(database, read_items(database).ids.tolist())
         if others := [id for id, item in earlier.items() if item.attributes and id not in given]:
-            merged = described([*others, *given])
-        if others or state.described:
+            merged = attributes_of([*others, *given])
+        if others or described:
             tagging = _tag(merged, columns, ontology)
     changed = {
         id: Description(attributes, concepts)
@@ -119,7 +122,11 @@ def load_items(database: Database, plan: Plan, updates: Updates, progress: Progr
     if plan.is_new_ontology:
         replace_ontology(database, list(map(vars, plan.ontology)))
     elif not plan.state.has_own_ontology and any(c.iri in used for c in plan.ontology):
-        write_concepts(database, list(map(vars, plan.ontology)), in_ontology=True)
+        hierarchy = Hierarchy({concept.iri: concept.parents for concept in plan.ontology})
+        needed = set().union(*map(hierarchy.lineage, used))
+        # Once the graph has it, only a later release's new concepts can be missing.
+        concepts = [c for c in plan.ontology if c.iri in needed or not plan.state.typed]
+        write_concepts(database, list(map(vars, concepts)), in_ontology=True)
     own = [vars(concept) for concept in plan.tagging.concepts if concept.iri in used]
     write_concepts(database, own, in_ontology=False)
     # New items join a build by their text columns, and a rerun must still see a change of facets.
@@ -129,7 +136,7 @@ def load_items(database: Database, plan: Plan, updates: Updates, progress: Progr
     new_items = write_descriptions(database, plan.changed, updates, progress)
     if plan.columns != texts_first:
         stored.write_columns(database, plan.columns)
-    if plan.is_whole and plan.state.described:
+    if plan.is_whole and plan.state.items:
         drop_unused_concepts(database)
     return new_items
 

@@ -3,18 +3,16 @@
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, WorkerPlugin
 from shops import random_orders
 from test_cli import failure
 
 import graphrec
 from graphrec.engine import remote
-from graphrec.engine.workers import Workers
 
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -76,15 +74,23 @@ def test_a_scheduler_that_does_not_answer_is_named(shop, cli, monkeypatch):
         assert f"scheduler at {address}" in failure(cli("build", "--scheduler", address))
 
 
-def test_a_killed_workers_blocks_are_run_again(dask):
-    doomed = min(dask.run(lambda: psutil.Process().pid).values())
+def test_a_build_is_the_same_though_a_worker_is_killed_in_it(dask, shop):
+    class Doom(WorkerPlugin):
+        """Ends its worker as that finishes its second block."""
 
-    def block(first, stop):
-        time.sleep(0.05)
-        if first >= 10 and psutil.Process().pid == doomed:
-            psutil.Process().kill()
-        return first**2
+        def setup(self, worker):
+            self.blocks = 0 if worker.address == doomed else -(10**9)
 
-    found = Workers(scheduler=dask.scheduler.address).map_blocks("", block, 40, 1)
-    assert found == [number**2 for number in range(40)]
+        def transition(self, key, start, finish, **_):
+            self.blocks += start == "executing" and str(key).startswith("_run")
+            if self.blocks == 2:
+                psutil.Process().kill()
+
+    doomed = min(dask.nthreads())
+    shop.load(random_orders(1, 2300, 600, 6000, rated=False))
+    shop.build(edges_per_user=3, links=20)
+    lists = shop.recommend_all()
+    dask.register_plugin(Doom())
+    shop.build(edges_per_user=3, links=20, scheduler=dask.scheduler.address)
     assert len(dask.nthreads()) == 1
+    assert shop.recommend_all().equals(lists)

@@ -312,3 +312,33 @@ def test_a_user_known_only_by_stated_trust_is_unseen():
     test = orders(("ann", "c"), ("new", "c"))
     found = graphrec.connect().evaluate(PLAIN, trust=trust, test=test, methods=["hybrid"]).table
     assert found["users"].tolist() == [1, 1]
+
+
+def test_other_commands_read_files_with_the_options_of_load(served, cli, generated, tmp_path):
+    table, usual, odd = generated[0], tmp_path / "usual.csv", tmp_path / "odd.csv"
+    table.to_csv(usual, index=False)
+    bad = pd.concat([table, table[:1].assign(user_id="")])
+    bad.rename(columns={"user_id": "Käufer"}).to_csv(odd, index=False, encoding="cp1252")
+    options = ["--column", "user=Käufer", "--encoding", "cp1252", "--skip-bad-rows"]
+    served.recommend_all().to_csv(tmp_path / "lists.csv", index=False)
+    for words in (
+        ["predict"],
+        ["evaluate", "--method", "popular"],
+        ["evaluate", "--lists", tmp_path / "lists.csv", "--test", tmp_path / "test.csv"],
+        ["tune", "--method", "popular", "--output", tmp_path / "tuned.toml"],
+    ):
+        results = []
+        for file, user, more in ((usual, "user_id", []), (odd, "Käufer", options)):
+            test = served.recommend_all(1).rename(columns={"user_id": user})
+            test.to_csv(tmp_path / "test.csv", index=False, encoding="cp1252")
+            done = cli(*words, file, "--format", "json", *more)
+            assert done.exit_code == 0, done.stderr
+            assert ("Skipped: " in done.stderr) == bool(more)
+            results.append(pd.DataFrame(json.loads(done.stdout)).filter(regex="(?<!seconds)$"))
+        assert results[0].equals(results[1]), words
+
+
+def test_splitting_what_is_loaded_drops_the_credit_of_feedback(built, fitted_on):
+    assert built.feedback("hiker-1", built.recommend("hiker-1")[0].item_id, True).credited_pairs
+    built.evaluate(methods=["atsrs"])
+    assert len(fitted_on[0].credit.sources) == 0

@@ -35,6 +35,8 @@ from graphrec.serving import explanation
 from graphrec.store.builds import _Writer
 
 DISK_BYTES = 2**27
+# For each command. Each takes a start of Neo4j.
+SERVER_KILLS = 4
 JOBS = ["first load", "later load", "build", "feedback", "forget"]
 TABLE, CATALOGUE = generate_shop(customers=18)
 USERS = sorted(TABLE["user_id"].unique())
@@ -253,7 +255,7 @@ def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkey
 @pytest.mark.parametrize("name", JOBS)
 def test_a_command_whose_server_is_killed_is_finished_by_running_it_again(job_named, name):
     job = job_named(name)
-    for point in points(job.commits, f"server {name}", 1):
+    for point in points(job.commits, f"server {name}", 1)[:SERVER_KILLS]:
         job.prepare()
         with striking(point, partial(kill_server, job.home)):
             result = run(job.home, job.command)

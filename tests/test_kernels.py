@@ -1,5 +1,9 @@
 """Each compiled kernel against a few plain lines of the same mathematics."""
 
+import inspect
+import shutil
+import subprocess
+import sys
 from collections import defaultdict
 from itertools import permutations
 
@@ -263,3 +267,20 @@ def test_trust_through_a_best_seller_is_exact_for_those_who_are_met(rated):
         met |= shared[:, 1] & (np.arange(count) < 4 * trust.MET)
         met[user] = False
         np.testing.assert_allclose(found, plain * met, atol=1e-6)
+
+
+def test_a_cached_kernel_follows_a_change_in_another_file(tmp_path):
+    def result_with(number):
+        write("inner", f"def inner(): return {number}")
+        command = [sys.executable, "-B", "-c", "from outer import outer; print(outer())"]
+        return int(subprocess.check_output(command, cwd=tmp_path))
+
+    def write(name, code, imports=""):
+        (tmp_path / f"{name}.py").write_text(
+            f"from kernel import kernel\n{imports}\n@kernel\n{code}"
+        )
+
+    shutil.copy(inspect.getfile(kth_largest.py_func), tmp_path)
+    write("outer", "def outer(): return inner()", "from inner import inner")
+    assert [result_with(1), result_with(2)] == [1, 2]
+    assert list(tmp_path.glob("__pycache__/outer.*.nbc"))

@@ -173,6 +173,7 @@ class Shop(RuleBasedStateMachine):
         pd.testing.assert_frame_equal(self.warm.recommend_all(len(ITEMS)), lists)
         if self.user in self.facts.users:
             assert listed(self.cold, self.user) == found.get(self.user, [])
+        assert {user: listed(self.warm, user) for user in found} == found
 
     @invariant()
     def memory_knows_no_one_and_nothing_that_is_gone(self):
@@ -223,6 +224,8 @@ def implied_pheromone(feedback, edges):
 @pytest.fixture(autouse=True)
 def _memory_asks_for_news_at_once(monkeypatch):
     monkeypatch.setattr("graphrec.serving.viewer.NEWS_SECONDS", 0)
+    monkeypatch.setattr("graphrec.methods.patched.USERS_SHARE", 0.5)
+    monkeypatch.setattr("graphrec.methods.patched.ITEMS_SHARE", 0.5)
 
 
 def test_any_order_of_changes_agrees_with_the_model(home, cypher):

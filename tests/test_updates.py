@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from other_servers import on_request
 from shops import edges_of, listed, orders, rows
 from test_build import after_writing_trust
 from test_cli import failure
@@ -14,7 +15,9 @@ from test_cli import failure
 import graphrec
 from graphrec import UnknownIdError
 from graphrec.engine.arrays import Rows, renewed_keys, spliced
-from graphrec.live import switch
+from graphrec.engine.trust import CROWD
+from graphrec.live import switch, update
+from graphrec.methods import patched
 from graphrec.serving import viewer
 
 BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Olive Waterproof Hiking Boots"]})
@@ -58,6 +61,34 @@ def test_an_update_gives_a_user_the_edges_and_list_of_a_build(
     assert after.keys() == before.keys()
     assert all(after[ends] == pytest.approx(edge, rel=1e-6) for ends, edge in before.items())
     pd.testing.assert_frame_equal(shop.recommend_all(), lists)
+
+
+@pytest.mark.parametrize("kind", ["purchase", pytest.param("impression", marks=on_request)])
+def test_an_update_reads_only_those_raters_of_a_best_seller_that_matter(
+    shop, home, cypher, monkeypatch, kind
+):
+    """Builds leave impressions out, so with those the first raters are too few."""
+
+    def after_a_like():
+        with graphrec.connect(home.path) as cold:
+            cold.feedback("fan", "hit", True)
+            edges = {ends: (e["trust"], e["moved"]) for ends, e in edges_of(cypher, "fan").items()}
+            held = len(cold._updates._last.ledger.user_keys)
+            cold.retract("fan", "hit")
+        return edges, held
+
+    count = CROWD * 7 // 5
+    users = [f"u{n}" for n in range(count)]
+    kinds = [kind if n % 5 == 0 else "purchase" for n in range(count)]
+    hit = pd.DataFrame({"user_id": users, "item_id": "hit", "kind": kinds})
+    others = hit.assign(item_id=[f"i{n % 700}" for n in range(count)], kind="purchase")
+    shop.load(pd.concat([hit, others, others[1:30].assign(user_id="fan")]))
+    shop.build("atsrs", edges_per_user=3, clusters=1)
+    edges, held = after_a_like()
+    monkeypatch.setattr(update, "FIRST_RATERS", count + 1)
+    assert after_a_like() == (edges, count + 1)
+    assert (held < count) == (kind == "purchase")
+    assert max(moved for _, moved in edges.values()) > 1
 
 
 def test_a_new_user_is_served_at_once_with_the_trust_that_a_build_gives(live, cypher):
@@ -130,14 +161,18 @@ def test_new_variants_join_their_product_group(shop, generated):
     assert len(found & {"a", "item-003", "item-004", "item-005"}) == len(found & {"b", "c"}) == 1
 
 
-@pytest.mark.parametrize("follow", [False, True])
-def test_a_graph_in_memory_follows_every_kind_of_change(live, home, monkeypatch, follow):
+@pytest.mark.parametrize(("follow", "share"), [(False, 1), (True, 0.02)])
+def test_a_graph_in_memory_follows_every_kind_of_change(live, home, monkeypatch, follow, share):
+    """Changed rows stand beside the model until they are that share of it."""
+
     def answers(shop):
         lists = [shop.recommend(user, 130, explain=True, learn=False) for user in users]
         boots = shop.recommend("party-3", within="Boots", learn=False)
         return lists, boots, shop.recommend_all().to_dict("list")
 
-    users = ["hiker-1", "party-3"]
+    users = ["hiker-1", "hiker-3", "party-3"]
+    monkeypatch.setattr(patched, "USERS_SHARE", share)
+    monkeypatch.setattr(patched, "ITEMS_SHARE", 20 * share)
     monkeypatch.setattr(viewer, "NEWS_SECONDS", 0)
     with graphrec.connect(home.path) as warm:
         warm.warm(follow)

@@ -1,9 +1,9 @@
+// An item has at most one type, so degrees count them with no pass over the items.
 MATCH (graph:Graphrec)
+CALL () {
+  MATCH (concept:Concept {facet: 'type', inOntology: true})
+  RETURN sum(COUNT { (concept)<-[:HAS]-() }) AS typed
+}
 RETURN coalesce(graph.facetColumns, []) AS facets, coalesce(graph.otherColumns, []) AS others,
   coalesce(graph.textColumns, ['title']) AS texts, coalesce(graph.chosenRoles, '{}') AS chosen,
-  coalesce(graph.ownOntology, false) AS own,
-  COUNT { (:Item) } AS items,
-  COUNT { MATCH (item:Item) WHERE item.title IS NOT NULL OR EXISTS { (item)-[:HAS]->() } } AS described,
-  COUNT {
-    MATCH (item:Item) WHERE EXISTS { (item)-[:HAS]->(:Concept {facet: 'type', inOntology: true}) }
-  } AS typed
+  coalesce(graph.ownOntology, false) AS own, COUNT { (:Item) } AS items, typed

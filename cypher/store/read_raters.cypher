@@ -1,4 +1,6 @@
+// Those of all items with no more than $most, and which items have more.
 UNWIND $items AS key
-MATCH (item:Item {key: key})<-[:RATED]-(user) USING INDEX SEEK item:Item(key)
-WITH DISTINCT user
-RETURN collect(user.key) AS keys
+MATCH (item:Item {key: key}) USING INDEX SEEK item:Item(key)
+WITH key, item, coalesce(COUNT { (item)<-[:RATED]-() } > $most, false) AS crowded
+UNWIND CASE WHEN crowded THEN [null] ELSE [(item)<-[:RATED]-(user) | user.key] END AS rater
+RETURN collect(DISTINCT rater) AS keys, collect(CASE WHEN crowded THEN key END) AS crowded

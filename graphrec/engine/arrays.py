@@ -146,12 +146,15 @@ def rows_of_matrix(matrix: Any) -> Rows:
     )
 
 
+def stacked(parts: Sequence[Sequence[Any]]) -> list[Any]:
+    """One below the other. Each is starts followed by columns of entries."""
+    starts, *columns = zip(*parts, strict=True)
+    lengths = np.concatenate(list(map(np.diff, starts)))
+    return [starts_from(lengths), *map(np.concatenate, columns)]
+
+
 def stack(parts: Sequence[Rows]) -> Rows:
-    return Rows(
-        starts_from(np.concatenate([part.lengths for part in parts])),
-        np.concatenate([part.columns for part in parts]),
-        np.concatenate([part.values for part in parts]),
-    )
+    return Rows(*stacked(parts))
 
 
 def spliced(old: Sequence[Any], new: Sequence[Any], picks: Ints) -> list[Any]:
@@ -162,7 +165,7 @@ def spliced(old: Sequence[Any], new: Sequence[Any], picks: Ints) -> list[Any]:
     is_new = picks < 0
     rows = np.where(is_new, np.arange(len(picks)), picks)
     lengths = np.diff(new[0])
-    lengths[~is_new] = np.diff(old[0])[picks[~is_new]]
+    lengths[~is_new] = old[0][picks[~is_new] + 1] - old[0][picks[~is_new]]
     runs = []
     for first, stop in pairwise(run_starts(rows - np.arange(len(rows)), is_new).tolist()):
         side = new if is_new[first] else old

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, empty_rows, owners_of, spliced, starts_from
+from graphrec.engine.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    empty_rows,
+    owners_of,
+    starts_from,
+)
 from graphrec.engine.kernel import kernel
 
 EVERY_CLUSTER = -1
@@ -33,28 +40,13 @@ class TrustGraph(NamedTuple):
         starts = self.starts - np.searchsorted(lost, self.starts)
         return TrustGraph._make([starts, *(np.delete(column, lost) for column in moved[1:])])
 
-    def renewed(self, fresh: "TrustGraph", picks: Ints) -> "TrustGraph":
-        """See `spliced`. If only pheromone differs, as after a request, it is set in place."""
-        moved = (picks >= 0) & (picks != np.arange(len(picks)))
-        if len(picks) == len(self.starts) - 1 and not moved.any():
-            starts, edges = Rows(*self[:2], self.trust).entries_of(
-                users := np.flatnonzero(picks < 0)
-            )
-            if np.array_equal(starts[:-1], fresh.starts[users]) and all(
-                np.array_equal(old[edges], new)
-                for old, new in zip(self[1:-1], fresh[1:-1], strict=True)
-            ):
-                self.pheromone[edges] = fresh.pheromone
-                return self
-        return TrustGraph._make(spliced(self, fresh, picks))
-
 
 def trust_graph(
     user_count: int, sources: Ints, targets: Ints, clusters: Ints, *weights: Floats
 ) -> TrustGraph:
     """Put edges in their one order. `weights` are the last four fields of the graph."""
-    cluster_count = int(clusters.max(initial=0)) + 1
-    place = (sources.astype(np.int64) * cluster_count + clusters) * user_count + targets
+    cluster_count, width = (int(column.max(initial=0)) + 1 for column in (clusters, targets))
+    place = (sources.astype(np.int64) * cluster_count + clusters) * width + targets
     order = np.argsort(place, kind="stable")
     return TrustGraph(
         starts_from(np.bincount(sources, minlength=user_count)),

@@ -15,7 +15,9 @@ def nearest_by_terms(
 ) -> Rows:
     """For each of `items`: exact cosines, best first, with items that share its rarer terms."""
     order = np.argsort(-popularity, kind="stable").astype(np.int32)
-    holders = vectors.take(order).transposed(int(vectors.columns.max(initial=0)) + 1)
+    is_asked = np.zeros(int(vectors.columns.max(initial=0)) + 1, np.bool_)
+    is_asked[vectors.take(items).columns] = True
+    holders = vectors.where(is_asked[vectors.columns]).take(order).transposed(len(is_asked))
     holders = holders._replace(columns=order[holders.columns])
     return stack(
         workers.map_blocks(

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints
-from graphrec.engine.graph import TrustGraph, edge_strength, edges_in
-from graphrec.engine.kernel import kernel
+from graphrec.engine.arrays import Floats, Ints, Mask
+from graphrec.engine.graph import EVERY_CLUSTER, TrustGraph, edge_strength, edges_in
+from graphrec.engine.kernel import kernel, wide
 
 
 class Territory(NamedTuple):
@@ -57,6 +57,15 @@ def survey(graph: TrustGraph, user: int, cluster: int, depth: int, place_of: Int
     for place in range(places):
         place_of[users[place]] = -1
     return Territory(users[:places], starts[: places + 1], edges, ends, strengths)
+
+
+@kernel
+def reaches(graph: TrustGraph, user: int, depth: int, marked: Mask, place_of: Ints) -> bool:
+    """Whether the user, or anyone within `depth` of them, is marked."""
+    for other in survey(graph, user, wide(EVERY_CLUSTER), depth, place_of).users:
+        if marked[other]:
+            return True
+    return False
 
 
 @kernel

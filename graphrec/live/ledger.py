@@ -8,17 +8,21 @@ from graphrec.engine.arrays import NO_KEYS, Ints, Rows, empty_rows, positions, r
 
 
 class Ledger(NamedTuple):
-    """It holds every rater of the `covered` items, as at `revision`. A change makes a new one."""
+    """It holds every rater of the `covered` items, as at `revision`. A change makes a new one.
+
+    Of those that are `crowded` it holds only the first, by key, who are all that anyone meets.
+    """
 
     user_keys: Ints
     ratings: Rows
     votes: Rows
     covered: Ints
+    crowded: Ints
     revision: int
 
     @classmethod
     def empty(cls, revision: int) -> "Ledger":
-        return cls(NO_KEYS, empty_rows(0), empty_rows(0), NO_KEYS, revision)
+        return cls(NO_KEYS, empty_rows(0), empty_rows(0), NO_KEYS, NO_KEYS, revision)
 
     def lacks(self, keys: Ints) -> Ints:
         return np.unique(keys[positions(self.user_keys, keys) < 0])

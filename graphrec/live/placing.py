@@ -96,7 +96,9 @@ class Placer:
         earlier = stored.read_rows("nearest", keys, fresh).columns
         edits.replace_packed(transaction, number, "nearest", keys[fresh], pack_rows(nearest))
         changed = np.unique(np.concatenate([fresh, nearest.columns, earlier]))
-        merged = joining.merged_links(stored.links_of(changed), links, fresh, stored.overview.built)
+        old = stored.links_of(changed)[0]
+        old = old._replace(rows=old.rows.spread(changed, len(keys)))
+        merged = joining.merged_links(old, links, fresh, stored.overview.built)
         for items in (changed[batch] for batch in slices(len(changed), NODES)):
             packed = pack_links(merged.take(items))
             edits.replace_packed(transaction, number, "links", keys[items], packed)

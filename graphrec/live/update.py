@@ -12,6 +12,7 @@ from graphrec.engine.credit import MOST_PASSED, bounded, on_edges
 from graphrec.engine.facts import Concepts, Credit, Events, Facts
 from graphrec.engine.graph import trust_graph
 from graphrec.engine.similarity import concept_vectors
+from graphrec.engine.trust import CROWD
 from graphrec.engine.workers import Workers
 from graphrec.live.ledger import Ledger
 from graphrec.live.placing import Placer
@@ -23,10 +24,19 @@ from graphrec.store import edits, nodes
 from graphrec.store.current import Build, read_news
 from graphrec.store.database import Transaction
 from graphrec.store.edits import KeyedEdges
-from graphrec.store.facts import assemble_follows, read_event_columns, read_follows, read_raters
+from graphrec.store.facts import (
+    assemble_follows,
+    read_event_columns,
+    read_first_raters,
+    read_follows,
+    read_raters,
+)
 from graphrec.store.feedback import read_credit
 from graphrec.store.models import StoredModel
 from graphrec.store.packing import pack_rows
+
+# So many make an item a crowd even after some have been filtered out or forgotten.
+FIRST_RATERS = CROWD * 6 // 5
 
 
 class Update:
@@ -56,7 +66,7 @@ class Update:
         found = self.stored.overview.find(keys)
         if not len(keys := keys[(found < 0) | (found >= self.stored.overview.built)]):
             return
-        buyers = np.sort(read_raters(self.transaction, keys))
+        buyers = np.sort(read_raters(self.transaction, keys)[0])
         self._placer.place(self.transaction, self.stored, keys, self._read_facts(buyers))
         if self.stored.build.is_current:
             nodes.touch_users(self.transaction, buyers, self.revision)
@@ -70,7 +80,8 @@ class Update:
     ) -> None:
         """Compute these users' rows and edges again.
 
-        `learn` may add credit first. By then the ledger has all who rated `more_items`.
+        `learn` may add credit first. By then the ledger has all who matter of those
+        who rated `more_items`.
         """
         if not len(user_keys := np.unique(user_keys)):
             return
@@ -171,11 +182,27 @@ class Update:
         own = ledger.ratings.take(positions(ledger.user_keys, user_keys)).columns
         items = np.union1d(self.stored.overview.item_keys[own], more_items)
         items = items[positions(ledger.covered, items) < 0]
-        raters = read_raters(self.transaction, items)
-        if len(missing := ledger.lacks(np.append(raters, more_users))):
-            self._enter(self._read_facts(missing), NO_KEYS)
+        raters, crowds = read_raters(self.transaction, items, FIRST_RATERS)
+        self._admit(np.append(raters, more_users))
+        crowded = np.append(ledger.crowded, [*filter(self._cover_crowd, crowds)] or NO_KEYS)
+        if len(crowded) and np.isin(more_items, crowded).any():
+            # Credit follows the paths to an item's likers, who need not be among its first raters.
+            self._admit(self.stored.near(user_keys, max(self.settings.depth, 2)).user_keys)
         covered = np.insert(ledger.covered, np.searchsorted(ledger.covered, items), items)
-        self.ledger = self.ledger._replace(covered=covered)
+        self.ledger = self.ledger._replace(covered=covered, crowded=crowded)
+
+    def _cover_crowd(self, item_key: int) -> bool:
+        """Whether its first raters do. They do not if the build's filters leave too few of them."""
+        self._admit(firsts := read_first_raters(self.transaction, int(item_key), FIRST_RATERS))
+        rated = self.ledger.ratings.take(positions(self.ledger.user_keys, firsts)).columns
+        if np.count_nonzero(self.stored.overview.item_keys[rated] == item_key) > CROWD:
+            return True
+        self._admit(read_raters(self.transaction, np.array([item_key]))[0])
+        return False
+
+    def _admit(self, user_keys: Ints) -> None:
+        if len(missing := self.ledger.lacks(user_keys)):
+            self._enter(self._read_facts(missing), NO_KEYS)
 
     def _tastes(self, needed: Mask) -> Rows:
         users = np.flatnonzero(needed)

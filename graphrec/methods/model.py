@@ -91,6 +91,12 @@ class Surroundings(NamedTuple):
     graph: TrustGraph
     user: int
 
+    @classmethod
+    def of(cls, user_key: int, user_keys: Ints, graph: TrustGraph) -> "Surroundings":
+        user = int(user_keys.searchsorted(user_key))
+        is_known = user < len(user_keys) and user_keys[user] == user_key
+        return cls(user_keys, graph, user if is_known else -1)
+
 
 class ModelSlices(Protocol):
     """A model in memory, or one in Neo4j."""
@@ -104,8 +110,8 @@ class ModelSlices(Protocol):
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         """A row for each user of `around`, of which only those of `users` need be filled."""
 
-    def links_of(self, items: Ints) -> Links:
-        """A row for each item, if the method has links; only those of `items` need be filled."""
+    def links_of(self, items: Ints) -> tuple[Links, Ints]:
+        """Links, if the method has any, and which of their rows is each item's."""
 
 
 @dataclass(frozen=True)
@@ -123,15 +129,13 @@ class Model:
     links: Links = field(default_factory=no_links)
 
     def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
-        user = int(self.user_keys.searchsorted(user_key))
-        is_known = user < len(self.user_keys) and self.user_keys[user] == user_key
-        return Surroundings(self.user_keys, self.graph, user if is_known else -1)
+        return Surroundings.of(user_key, self.user_keys, self.graph)
 
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         return self.preferences
 
-    def links_of(self, items: Ints) -> Links:
-        return self.links
+    def links_of(self, items: Ints) -> tuple[Links, Ints]:
+        return self.links, items
 
 
 class Exhibits(NamedTuple):

@@ -1,6 +1,5 @@
 """Scoring: the same kernels for one user or many, from memory or from Neo4j."""
 
-import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -23,20 +22,19 @@ from graphrec.engine.ranking import (
     Lists,
     Scorer,
     Shelf,
-    Tally,
-    new_tally,
     rank_one,
     rank_users,
 )
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Model, ModelSlices, Overview, Surroundings
+from graphrec.methods.scratch import scratch
 from graphrec.settings import Settings
 
 INDIRECT = {"none": NO_INDIRECT, "max": STRONGEST_PATH, "mean": MEAN_PATH}
 
 
 class Ranking(NamedTuple):
-    """One list, and what it was made from."""
+    """One list, and what it was made from. `link_rows` says which row is each of `history`'s."""
 
     row: Lists
     around: Surroundings
@@ -44,6 +42,7 @@ class Ranking(NamedTuple):
     history: Rows
     scorer: Scorer
     links: Links
+    link_rows: Ints
 
 
 def search_plan(settings: Settings, cluster_similarity: Floats, across: bool) -> Search:
@@ -86,26 +85,6 @@ def make_shelf(overview: Overview, settings: Settings, allowed: Mask) -> Shelf:
     return Shelf(allowed, popularity, order[allowed[order]], groups)
 
 
-class _Scratch(threading.local):
-    """Kernels leave it clean, so a request need not fill arrays as long as the shop."""
-
-    _places: Ints = np.empty(0, np.int32)
-    _tally: Tally | None = None
-
-    def places(self, user_count: int) -> Ints:
-        if len(self._places) < user_count:
-            self._places = np.full(user_count, -1, np.int32)
-        return self._places[:user_count]
-
-    def tally(self, item_count: int) -> Tally:
-        if self._tally is None or len(self._tally.scores) < item_count:
-            self._tally = new_tally(item_count)
-        return self._tally
-
-
-_scratch = _Scratch()
-
-
 class Ranker:
     """A model under some settings."""
 
@@ -134,9 +113,9 @@ class Ranker:
         voters = self.voters(
             around.graph, self.model.preferences_of(around, np.array(asked, np.int64))
         )
-        scratch = _scratch.places(len(around.user_keys))
+        places = scratch.places(len(around.user_keys))
         return around, find_neighbourhood(
-            voters, around.user, user_key ^ self.settings.seed, scratch
+            voters, around.user, user_key ^ self.settings.seed, places
         )
 
     def rank_user(self, user_key: int, hidden: Ints, shelf: Shelf, n: int) -> Ranking:
@@ -167,11 +146,11 @@ class Ranker:
         shelf: Shelf,
         n: int,
     ) -> Ranking:
-        links = self.model.links_of(history.columns)
+        links, rows = self.model.links_of(history.columns)
         scorer = Scorer(self.voters(around.graph, preferences), links.rows, blend)
-        tally, n = _scratch.tally(len(shelf.allowed)), min(n, len(shelf.allowed))
-        row = rank_one(scorer, neighbours, history, hidden, shelf, tally, n)
-        return Ranking(row, around, neighbours, history, scorer, links)
+        tally, n = scratch.tally(len(shelf.allowed)), min(n, len(shelf.allowed))
+        row = rank_one(scorer, neighbours, history._replace(columns=rows), hidden, shelf, tally, n)
+        return Ranking(row, around, neighbours, history, scorer, links, rows)
 
 
 def rank_many(

@@ -61,7 +61,7 @@ def _link_paths(view: View, ranking: Ranking) -> Iterator[tuple[int, Path]]:
     if not view.stored.overview.is_blended:
         return
     history = ranking.history
-    rows, link_kinds = ranking.links.take(history.columns)
+    rows, link_kinds = ranking.links.take(ranking.link_rows)
     chosen = np.flatnonzero(np.isin(rows.columns, ranking.row.items))
     owners = rows.owners[chosen]
     keys = view.item_keys[history.columns[owners]]

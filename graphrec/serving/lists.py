@@ -63,7 +63,7 @@ def for_everyone(view: View, request: Request, workers: Workers) -> "pd.DataFram
     items = view.positions(np.concatenate([NO_KEYS, *parts]))
     hidden = rows_from(owners[items >= 0], items[items >= 0], 1, len(ids))
     keys = np.array([own.key for own in holdings], np.int64)
-    lists = rank_many(view.whole, view.settings, keys, hidden, shelf, request.n, workers)
+    lists = rank_many(view.model.whole(), view.settings, keys, hidden, shelf, request.n, workers)
 
     listed = lists.items >= 0
     rows, ranks = np.nonzero(listed)

@@ -11,7 +11,8 @@ from graphrec.engine.ranking import Shelf
 from graphrec.engine.workers import Workers
 from graphrec.errors import unknown
 from graphrec.keys import keys_of
-from graphrec.methods.model import Model, ModelSlices
+from graphrec.methods.model import ModelSlices
+from graphrec.methods.patched import PatchedModel
 from graphrec.methods.scoring import Ranker, make_shelf
 from graphrec.settings import Settings
 from graphrec.store import facts, lookup
@@ -19,7 +20,7 @@ from graphrec.store.current import Build, read_news
 from graphrec.store.database import Database
 from graphrec.store.lookup import Holdings, ItemName
 from graphrec.store.models import StoredModel
-from graphrec.store.stock import read_stock
+from graphrec.store.stock import has_news, read_stock
 
 CONCEPTS_REMEMBERED = 256
 
@@ -39,21 +40,18 @@ class View:
 
     def _take_stock(self, stock: tuple[Ints, Ints]) -> None:
         overview = self.stored.overview
-        self._stock = later, withdrawn = stock
+        later, self._withdrawn = stock
         self._fillers = np.sort(later[overview.find(later) < 0])
         self.item_keys = np.concatenate([overview.item_keys, self._fillers])
-        self._shelf = make_shelf(overview, self.settings, ~np.isin(self.item_keys, withdrawn))
+        self._shelf = make_shelf(overview, self.settings, ~np.isin(self.item_keys, self._withdrawn))
 
     def at(self, build: Build, since: int) -> "View":
         """The same build, with what has changed after the revision `since`."""
         view = copy(self)
         vars(view).pop("ranker", None)
         view.model = view.stored = self.stored.at(self.database, build)
-        stock = read_stock(self.database, build)
-        if view.stored.overview is not self.stored.overview or not all(
-            map(np.array_equal, stock, self._stock)
-        ):
-            view._take_stock(stock)
+        if view.stored.overview is not self.stored.overview or has_news(self.database, since):
+            view._take_stock(read_stock(self.database, build))
         return view
 
     @cached_property
@@ -108,8 +106,8 @@ class MemoryView(View):
         self.users = lookup.read_holdings(self.database, user_keys, workers)
         self._ids = {holdings.key: id for id, holdings in self.users.items()}
         self._names = lookup.name_items(self.database, facts.read_items(self.database).keys)
-        self.whole: Model = self.stored.whole(user_keys, workers)
-        self.model = self.whole
+        whole = self.stored.whole(user_keys, workers)
+        self.model: PatchedModel = PatchedModel(whole.overview, whole)
         # This view may outlive its build, and the labels with it.
         self.stored.cluster_labels  # noqa: B018
         self._within: dict[str, Mask] = {}
@@ -123,10 +121,12 @@ class MemoryView(View):
             self._names.update(lookup.name_items(self.database, news.items))
             view._within = {}
         # An item that has left the stock may have left the graph, along with its last buyer.
-        if len(left := np.setdiff1d(view._stock[1], self._stock[1])):
+        if view._withdrawn is not self._withdrawn and len(
+            left := np.setdiff1d(view._withdrawn, self._withdrawn)
+        ):
             for key in np.setdiff1d(left, lookup.known_keys(self.database, "item", left)).tolist():
                 self._names.pop(key, None)
-        view.model = view.whole = view.stored.renewed(self.whole, news, self._workers)
+        view.model = view.stored.renewed(self.model, news)
         self.users.update(changed)
         self._ids.update({holdings.key: id for id, holdings in changed.items()})
         for key in np.setdiff1d(news.forgotten, keys_of(changed)).tolist():

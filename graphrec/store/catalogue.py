@@ -33,12 +33,11 @@ class Columns(NamedTuple):
 
 
 class CatalogueState(NamedTuple):
-    """It counts items: all, described, and with a type."""
+    """It counts items: all, and those with a type."""
 
     columns: Columns = Columns([], [], ["title"], {})
     has_own_ontology: bool = False
     items: int = 0
-    described: int = 0
     typed: int = 0
 
 
@@ -60,6 +59,11 @@ def read_state(database: Database) -> CatalogueState:
     facets, others, texts, chosen, *rest = database.read_one("read_catalogue_state")
     texts = [name.removeprefix(CLASH_PREFIX) for name in texts]
     return CatalogueState(Columns(facets, others, texts, json.loads(chosen)), *rest)
+
+
+def count_described(database: Database, enough: int) -> int:
+    """The items that have a title or a concept, but no more than `enough`."""
+    return int(database.read_one("count_described", enough=enough)["described"])
 
 
 def write_columns(database: Database, columns: Columns) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphrec.engine.arrays import Ints, Rows, positions, rows_from
+from graphrec.engine.arrays import NO_KEYS, Ints, Rows, positions, rows_from
 from graphrec.engine.facts import Concepts, Events, Facts
 from graphrec.engine.workers import Workers
 from graphrec.store.batches import NODES
@@ -52,10 +52,17 @@ def read_event_columns(
     return list(map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def read_raters(reader: Reader, item_keys: Ints) -> Ints:
+def read_raters(reader: Reader, item_keys: Ints, most: int | None = None) -> tuple[Ints, Ints]:
+    """The raters of the items that have no more than `most`; and the items that have more."""
     if not len(item_keys):
-        return item_keys
-    return np.array(reader.read_one("read_raters", items=item_keys.tolist())["keys"], np.int64)
+        return NO_KEYS, NO_KEYS
+    raters, crowded = reader.read_one("read_raters", items=item_keys.tolist(), most=most)
+    return np.array(raters, np.int64), np.array(crowded, np.int64)
+
+
+def read_first_raters(reader: Reader, item_key: int, count: int) -> Ints:
+    found = reader.read_one("read_first_raters", item=item_key, count=count)
+    return np.array(found["keys"], np.int64)
 
 
 def read_follows(reader: Reader, user_keys: Ints) -> list[NDArray[Any]]:

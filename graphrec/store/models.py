@@ -3,16 +3,24 @@
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from graphrec.engine.arrays import NO_KEYS, Ints, Rows, empty_rows, positions, renewed_keys, spliced
-from graphrec.engine.graph import TrustGraph, trust_graph
-from graphrec.engine.links import Links, no_links
+from graphrec.engine.arrays import (
+    NO_KEYS,
+    Ints,
+    Rows,
+    empty_rows,
+    positions,
+    stacked,
+)
+from graphrec.engine.graph import TrustGraph
+from graphrec.engine.links import Links, no_links, stack_links
+from graphrec.engine.walking import EdgeList, walk
 from graphrec.engine.workers import Workers
 from graphrec.errors import DatabaseError
 from graphrec.methods.model import Model, Newcomers, Overview, Surroundings
+from graphrec.methods.patched import PatchedModel
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import Build, News
 from graphrec.store.database import Reader
@@ -56,25 +64,18 @@ class StoredModel:
         return [row["label"] for row in found]
 
     def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
-        user_keys, graph = self._walk(np.array([user_key], np.int64), depth, ends)
-        return Surroundings(user_keys, graph, int(np.searchsorted(user_keys, user_key)))
+        narrowed = ends if ends is not None and depth > 1 and len(ends) < NODES else None
+
+        def edges_from(sources: Ints, is_last: bool) -> EdgeList:
+            return self.read_edges(sources, narrowed if is_last else None)
+
+        return Surroundings.of(user_key, *walk(edges_from, np.array([user_key]), depth))
 
     def near(self, starts: Ints, depth: int) -> Model:
         """Enough of the model to find these users' neighbours, whose edges are read only once."""
-        user_keys, graph = self._walk(starts, depth, None)
+        user_keys, graph = walk(lambda sources, _: self.read_edges(sources), starts, depth)
         own = self.read_rows("preferences", user_keys, positions(user_keys, starts))
         return Model(self.overview, user_keys, graph, self._of_known_items(own))
-
-    def _walk(self, starts: Ints, depth: int, ends: Ints | None) -> tuple[Ints, TrustGraph]:
-        user_keys = frontier = np.sort(starts)
-        hops = []
-        for hop in range(1, depth + 1):
-            narrowed = ends if ends is not None and 1 < hop == depth and len(ends) < NODES else None
-            parts = [frontier[batch] for batch in slices(len(frontier), NODES)] or [frontier]
-            hops += (found := [self._read_edges(part, narrowed) for part in parts])
-            frontier = np.setdiff1d(np.concatenate([edges[1] for edges in found]), user_keys)
-            user_keys = np.union1d(user_keys, frontier)
-        return user_keys, _graph(user_keys, hops)
 
     def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
         if not len(users):
@@ -82,46 +83,51 @@ class StoredModel:
         rows = self.read_rows("preferences", around.user_keys, np.unique(users))
         return self._of_known_items(rows)
 
-    def links_of(self, items: Ints) -> Links:
+    def links_of(self, items: Ints) -> tuple[Links, Ints]:
         if not self.overview.is_blended:
-            return no_links()
-        keys = self.overview.item_keys
-        found, packed = self._read_packed("links", keys[items])
-        links = unpack_links(self.overview.find(found), packed, len(keys))
-        known = links.rows.columns < len(keys)
-        return links if known.all() else links.where(known)
+            return no_links(), items
+        keys = self.overview.item_keys[items]
+        found, packed = self._read_packed("links", keys)
+        links = unpack_links(_places(keys, found), packed, len(keys))
+        known = links.rows.columns < len(self.overview.item_keys)
+        return links if known.all() else links.where(known), np.arange(len(keys), dtype=np.int32)
 
     def whole(self, user_keys: Ints, workers: Workers) -> Model:
-        """The model of those of `user_keys` that the build knows, which must be all of them."""
-        found, packed = self._read_packed("preferences", user_keys)
-        user_keys = np.sort(found)
-        preferences = self._preferences(user_keys, found, packed)
-        graph = self._read_graph(user_keys, user_keys, workers)
-        links = self.links_of(np.arange(len(self.overview.item_keys)))
-        return Model(self.overview, user_keys, graph, preferences, links=links)
+        """The model of those of `user_keys` that the build knows, which must be all of them.
 
-    def renewed(self, model: Model, news: News, workers: Workers) -> Model:
-        """A whole model in which only the rows of what has changed are read again."""
-        found, packed = self._read_packed("preferences", news.users)
-        user_keys, picks = renewed_keys(model.user_keys, news.forgotten, found)
-        graph, preferences, links = model.graph, model.preferences, model.links
-        if len(found) or len(news.forgotten):
-            if len(news.forgotten) or len(user_keys) > len(model.user_keys):
-                places = positions(user_keys, model.user_keys)
-                places[np.isin(model.user_keys, news.forgotten)] = -1
-                graph = graph.retargeted(places)
-            graph = graph.renewed(self._read_graph(user_keys, found, workers), picks)
-            fresh = self._preferences(user_keys, found, packed)
-            preferences = Rows(*spliced(preferences, fresh, picks))
-        joined = self.overview is not model.overview or (self.build.placed and len(news.items))
-        if self.overview.is_blended and joined:
-            picks = np.arange(len(self.overview.item_keys))
-            picks[links.rows.height :] = -1
-            picks[(items := self.overview.find(news.items))[items >= 0]] = -1
-            rows, kinds = self.links_of(np.flatnonzero(picks < 0))
-            *parts, kinds = spliced([*links.rows, links.kinds], [*rows, kinds], picks)
-            links = Links(Rows(*parts), kinds)
-        return Model(self.overview, user_keys, graph, preferences, links=links)
+        Each block is made compact as it arrives, since that decides how large a shop can serve.
+        """
+        user_keys, preferences = self._read_preferences(user_keys)
+        items = np.arange(len(self.overview.item_keys))
+
+        def read_graph(first: int, stop: int) -> TrustGraph:
+            return self.read_edges(sources := user_keys[first:stop]).graph(sources, user_keys)
+
+        def read_links(first: int, stop: int) -> Links:
+            return self.links_of(items[first:stop])[0]
+
+        read = workers.here.map_blocks
+        links = stack_links(read("Reading links", read_links, len(items), NODES))
+        parts = read("Reading the trust graph", read_graph, len(user_keys), NODES // 4)
+        return Model(
+            self.overview, user_keys, TrustGraph._make(stacked(parts)), preferences, links=links
+        )
+
+    def renewed(self, model: PatchedModel, news: News) -> PatchedModel:
+        """Only the rows of what has changed are read again."""
+        known = len(model.overview.item_keys)
+        model = replace(model, overview=self.overview)
+        if len(news.forgotten):
+            model = model.without_users(news.forgotten)
+        user_keys, preferences = self._read_preferences(news.users)
+        if len(user_keys):
+            model = model.with_users(user_keys, self.read_edges(user_keys), preferences)
+        if self.overview.is_blended and self.build.placed:
+            items = self.overview.find(news.items)
+            items = np.union1d(items[items >= 0], np.arange(known, len(self.overview.item_keys)))
+            if len(items):
+                model = model.with_items(items, self.links_of(items)[0])
+        return model
 
     def with_user_rows(self, model: Model) -> Model:
         """The whole model, with what predicting ratings needs."""
@@ -133,31 +139,28 @@ class StoredModel:
     def read_rows(self, name: str, keys: Ints, wanted: Ints) -> Rows:
         """A row for each of `keys`, of which those at `wanted` are filled."""
         found, packed = self._read_packed(name, keys[wanted])
-        order = wanted[np.argsort(keys[wanted])]
-        return unpack_rows(order[positions(keys[order], found)], packed, len(keys))
+        return unpack_rows(wanted[_places(keys[wanted], found)], packed, len(keys))
 
-    def _preferences(self, user_keys: Ints, found: Ints, packed: list[bytes]) -> Rows:
-        return self._of_known_items(
-            unpack_rows(positions(user_keys, found), packed, len(user_keys))
-        )
+    def read_edges(self, sources: Ints, targets: Ints | None = None) -> EdgeList:
+        ends = None if targets is None else targets.tolist()
+        parts = [EdgeList.none()]
+        for batch in slices(len(sources), NODES):
+            found = self.reader.read_columns(
+                "read_trusts", build=self.build.number, users=sources[batch].tolist(), targets=ends
+            )
+            parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES)))
+        return EdgeList.joined(parts)
+
+    def _read_preferences(self, user_keys: Ints) -> tuple[Ints, Rows]:
+        """The sorted keys of those who have a row, and their rows."""
+        found, packed = self._read_packed("preferences", user_keys)
+        user_keys = np.sort(found)
+        rows = unpack_rows(positions(user_keys, found), packed, len(found))
+        return user_keys, self._of_known_items(rows)
 
     def _of_known_items(self, rows: Rows) -> Rows:
         known = rows.columns < len(self.overview.item_keys)
         return rows if known.all() else rows.where(known)
-
-    def _read_graph(self, user_keys: Ints, sources: Ints, workers: Workers) -> TrustGraph:
-        blocks = workers.here.map_blocks(
-            "Reading the trust graph",
-            lambda first, stop: self._read_edges(sources[first:stop]),
-            len(sources),
-            NODES // 4,
-        )
-        return _graph(user_keys, blocks)
-
-    def _read_edges(self, sources: Ints, targets: Ints | None = None) -> list[Any]:
-        ends = {"users": sources.tolist(), "targets": None if targets is None else targets.tolist()}
-        columns = self.reader.read_columns("read_trusts", build=self.build.number, **ends)
-        return [np.array(column, kind) for column, kind in zip(columns, EDGE_TYPES, strict=True)]
 
     def _read_parts(self, name: str) -> bytes:
         if not (parts := self.reader.read("read_parts", build=self.build.number, name=name)):
@@ -174,9 +177,6 @@ class StoredModel:
         return np.array(found, np.int64), packed
 
 
-def _graph(user_keys: Ints, blocks: list[list[Any]]) -> TrustGraph:
-    sources, targets, *others = map(np.concatenate, zip(*blocks, strict=True))
-    columns = [positions(user_keys, sources), positions(user_keys, targets), *others]
-    if not (known := columns[1] >= 0).all():
-        columns = [column[known] for column in columns]
-    return trust_graph(len(user_keys), *columns)
+def _places(keys: Ints, found: Ints) -> Ints:
+    order = np.argsort(keys)
+    return order[positions(keys[order], found)]

@@ -19,6 +19,11 @@ def read_stock(database: Database, build: Build) -> tuple[Ints, Ints]:
     return np.array(later, np.int64), np.array(withdrawn, np.int64)
 
 
+def has_news(database: Database, since: int) -> bool:
+    """Whether the stock may have changed after a revision."""
+    return bool(database.read_one("has_stock_news", since=since)["found"])
+
+
 def read_withdrawn(database: Database) -> Ints:
     found = database.read_one("read_stock", since=NEVER, builtAt=NEVER)
     return np.array(found["withdrawn"], np.int64)

@@ -1,7 +1,7 @@
 """Weigh what an item's columns and title say, and settle on its concepts."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from graphrec.loaders.semantics.concepts import Concept
@@ -18,6 +18,10 @@ from graphrec.loaders.semantics.phrases import Lexicon
 
 # Where columns disagree on the type, the title outweighs one value but not two.
 _TITLE_VOTES = 1.5
+
+
+# Making one takes longer than tagging a few items does.
+_lexicon_of = lru_cache(1)(Lexicon)
 
 
 class Value(NamedTuple):
@@ -42,7 +46,7 @@ class Judge:
 
     def __init__(self, ontology: list[Concept]) -> None:
         self.facet_of = {concept.iri: concept.facet for concept in ontology}
-        self._lexicon = Lexicon(ontology)
+        self._lexicon = _lexicon_of(tuple(ontology))
         self._hierarchy = Hierarchy({concept.iri: concept.parents for concept in ontology})
         # Catalogues repeat themselves. The caches live and die with the instance.
         self.read_value = cache(self._read_value)

@@ -107,6 +107,12 @@ def tag_items(
     return Tagging(_own_concepts(e for e in entries if e.iri in used), item_concepts, typed, fits)
 
 
+def decisive_count(typed: int, stored: int, new: int) -> int:
+    """Past this many, it is no matter to `tag_items` how many of the stored items are described."""
+    is_sure = typed >= _SHARE_TYPED_BY_COLUMNS * (stored + new)
+    return new + 1 if is_sure else int((typed + new) / _SHARE_TYPED_BY_COLUMNS) + 1
+
+
 def column_facet(column: str, facets: Collection[str]) -> str | None:
     """The facet that a column is named for, or None for a general column such as `categories`."""
     known = {*facets, *FACET_SYNONYMS.values()}
