@@ -5,6 +5,7 @@ A seeded few of the points run by default, and all of them with GRAPHREC_TEST_AL
 
 import signal
 import subprocess
+import threading
 from functools import cache, partial
 
 import pandas as pd
@@ -21,6 +22,7 @@ from crashes import (
     striking,
 )
 from other_servers import on_request
+from serving import eventually
 from shops import edges_of, listed, orders
 from test_build import BUILDS_PRESENT, after_writing_trust
 from test_cli import failure
@@ -143,6 +145,30 @@ def test_ctrl_c_ends_a_command_quietly_and_it_can_be_run_again(job_named, name):
         code, output = signalled(job.home, job.command, point, signal.SIGINT)
         assert (code, output.split()[-1:]) == (1, ["Aborted!"]), point
         job.check_recovery(point)
+
+
+@pytest.mark.parametrize("writes", [False, True])
+def test_ctrl_c_ends_a_query_under_way_and_the_next_call_works(shop, cypher, writes):
+    endless = "UNWIND range(1, 100000) AS a UNWIND range(1, 2000000000) AS b RETURN max(a + b)"
+
+    def is_running():
+        return endless in [row["currentQuery"] for row in cypher("SHOW TRANSACTIONS")]
+
+    def interrupt():
+        eventually(is_running)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    def in_a_change():
+        shop._connection.loaded().change(lambda change, _: change.run_text(endless))
+
+    shop.load(TABLE)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        in_a_change() if writes else shop.query(endless)
+    signal.signal(signal.SIGINT, earlier)
+    eventually(lambda: not is_running())
+    assert shop.forget(USERS[0]).removed_events
 
 
 def rebuild_with(shop, point, strike):

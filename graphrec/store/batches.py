@@ -1,13 +1,17 @@
 """How bulk work is cut into transactions, and into their parameters."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import pairwise, takewhile
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from graphrec.engine.arrays import Floats, Ints, Rows
+
+Batch = TypeVar("Batch")
 
 ROWS = 20_000
 NODES = 2_000
@@ -43,6 +47,22 @@ def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list
         due = (matches == match_of[target_parts]) & ((number == 0) | (source_parts != target_parts))
         yield [np.flatnonzero(due & (matches == match)) for match in range(writers)]
         seats.insert(1, seats.pop())
+
+
+def in_lanes(write: Callable[[Batch], None], lanes: Sequence[Iterable[Batch]]) -> None:
+    """A thread writes each lane's batches in turn. After a fault or Ctrl-C, none begins another."""
+    stopped = threading.Event()
+
+    def follow(lane: Iterable[Batch]) -> None:
+        for batch in takewhile(lambda _: not stopped.is_set(), lane):
+            write(batch)
+
+    with ThreadPoolExecutor(len(lanes)) as pool:
+        try:
+            for done in as_completed([pool.submit(follow, lane) for lane in lanes]):
+                done.result()
+        finally:
+            stopped.set()
 
 
 def by_place(keys: ArrayLike) -> dict[str, list[Any]]:

@@ -1,8 +1,8 @@
 """Writing a build beside the one that serves."""
 
 import json
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,15 @@ from graphrec.engine.arrays import Floats, Ints, Rows, rows_from
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Exhibits, Model
 from graphrec.settings import Settings
-from graphrec.store.batches import NODES, as_lists, by_place, disjoint_rounds, nullable, slices
+from graphrec.store.batches import (
+    NODES,
+    as_lists,
+    by_place,
+    disjoint_rounds,
+    in_lanes,
+    nullable,
+    slices,
+)
 from graphrec.store.database import Database
 from graphrec.store.packing import pack_arrays, pack_links, pack_record, pack_rows
 
@@ -52,10 +60,11 @@ def save_build(
     with workers.progress.task("Writing the build", rows) as advance:
         database.write("create_clusters", build=build, labels=exhibits.cluster_labels)
         writer.write_kits(exhibits.kits if properties["live"] else {})
-        with ThreadPoolExecutor(min(workers.count, 2)) as pool:
-            items = pool.submit(writer.write_items, exhibits.similar_items, advance)
-            writer.write_users(exhibits.global_trust, advance)
-            items.result()
+        lanes = [
+            writer.write_items(exhibits.similar_items),
+            writer.write_users(exhibits.global_trust),
+        ]
+        in_lanes(advance, lanes if workers.count > 1 else [chain(*lanes)])
         writer.write_trust(exhibits.passed, min(workers.count, MOST_WRITERS), advance)
     return build
 
@@ -78,10 +87,12 @@ def write_similar(write: Callable[..., Any], keys: Ints, items: Ints, similar: R
 
 
 class _Writer:
+    """Its generators write a batch at each step, and yield the rows that it had."""
+
     def __init__(self, database: Database, build: int, model: Model) -> None:
         self.database, self.build, self.model = database, build, model
 
-    def write_items(self, similar: Rows, advance: Callable[[int], None]) -> None:
+    def write_items(self, similar: Rows) -> Iterator[int]:
         overview, keys = self.model.overview, self.model.overview.item_keys
         arrays = overview._asdict()
         packed = [pack_arrays({**arrays.pop("extras"), **arrays})]
@@ -91,15 +102,16 @@ class _Writer:
             write_placing(
                 self._write, keys, items, overview.item_clusters[batch], self._cluster_count
             )
-            advance(len(items))
+            yield len(items)
         links = self.model.links
         for batch in slices(links.rows.height, NODES):
             packed = pack_links(links.take(np.arange(batch.start, batch.stop)))
             self._write("create_packed", name="links", keys=keys[batch].tolist(), bytes=packed)
+            yield 0
         for batch in slices(similar.height, 2 * NODES):
             items = np.arange(batch.start, batch.stop)
             write_similar(self._write, keys, items, some := similar.take(items))
-            advance(len(some.columns))
+            yield len(some.columns)
 
     def write_kits(self, kits: Mapping[str, Any]) -> None:
         for name, kit in kits.items():
@@ -107,7 +119,7 @@ class _Writer:
             for number, part in enumerate(slices(len(packed), KIT_PART)):
                 self._write("create_packed", name=name, keys=[number], bytes=[packed[part]])
 
-    def write_users(self, global_trust: Rows, advance: Callable[[int], None]) -> None:
+    def write_users(self, global_trust: Rows) -> Iterator[int]:
         model = self.model
         for batch in slices(len(model.user_keys), 2 * NODES):
             users, keys = np.arange(batch.start, batch.stop), model.user_keys[batch]
@@ -120,7 +132,7 @@ class _Writer:
                 members=as_lists(members, keys[members.columns]),
                 values=as_lists(members, members.values),
             )
-            advance(len(users) + len(members.columns))
+            yield len(users) + len(members.columns)
 
     def write_trust(
         self, passed: Floats | None, writers: int, advance: Callable[[int], None]
@@ -143,13 +155,13 @@ class _Writer:
             )
             advance(len(edges))
 
-        with ThreadPoolExecutor(writers) as pool:
-            for groups in disjoint_rounds(sources, graph.targets, writers):
-                # Edges of one cluster meet the same users, which spares the server locks and pages.
-                groups = [g[np.argsort(graph.clusters[g], kind="stable")] for g in groups]
-                # One batch per writer at a time, so that Ctrl-C waits for no more than that.
-                for batch in slices(max(map(len, groups))):
-                    list(pool.map(write, [group[batch] for group in groups]))
+        def by_batch(group: Ints) -> list[Ints]:
+            # Edges of one cluster meet the same users, which spares the server locks and pages.
+            group = group[np.argsort(graph.clusters[group], kind="stable")]
+            return [group[batch] for batch in slices(len(group))]
+
+        for groups in disjoint_rounds(sources, graph.targets, writers):
+            in_lanes(write, list(map(by_batch, groups)))
 
     @property
     def _cluster_count(self) -> int:

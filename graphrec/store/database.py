@@ -3,6 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -116,9 +117,14 @@ class Database(Reader):
         """Run `work` in one transaction, and again if the server rolled it back for a rival."""
 
         def attempt() -> Result:
-            with session.begin_transaction() as begun:
+            begun = session.begin_transaction()
+            try:
                 result = work(transaction := Transaction(begun))
                 transaction.flush()
+            except Exception:  # not Ctrl-C, after which a rollback would wait for the query
+                begun.close()
+                raise
+            begun.commit()
             for action in transaction.on_commit:
                 action()
             return result
@@ -151,23 +157,37 @@ class Database(Reader):
     def session(self, access: str) -> Iterator[neo4j.Session]:
         where = f"Neo4j at {self.uri}" if self.uri else "Neo4j"
         try:
-            with self.driver.session(
-                database=self.name,
-                default_access_mode=access,
-                fetch_size=-1,
-                bookmark_manager=self.driver.execute_query_bookmark_manager,
-                notifications_min_severity="OFF",
-            ) as session:
+            with (
+                self.driver.session(
+                    database=self.name,
+                    default_access_mode=access,
+                    fetch_size=-1,
+                    bookmark_manager=self.driver.execute_query_bookmark_manager,
+                    notifications_min_severity="OFF",
+                ) as session,
+                _dropped_if_interrupted(session),
+            ):
                 yield session
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            # Ctrl-C can cut a message short, and then the rollback fails too.
-            cause = error.__context__
-            while cause is not None:
-                if isinstance(cause, KeyboardInterrupt):
-                    raise cause from None
-                cause = cause.__context__
             self.has_halted |= bool(HALTED.search(str(error)))
             raise DatabaseError(_in_words(error, where)) from error
+
+
+@contextmanager
+def _dropped_if_interrupted(session: neo4j.Session) -> Iterator[None]:
+    """Ctrl-C can cut a message short. The driver would read on, to wait or to fail in any way, and
+    use the connection again. It closes it only for a cancellation, and the server then rolls back.
+    """
+    try:
+        yield
+    except BaseException as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, KeyboardInterrupt):
+            cause = cause.__context__
+        if cause is None:
+            raise
+        session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
+        raise cause from None
 
 
 def _despite_rivals(attempt: Callable[[], Result]) -> Result:
