@@ -3,6 +3,7 @@
 A seeded few of the points run by default, and all of them with GRAPHREC_TEST_ALL=1.
 """
 
+import random
 import signal
 import subprocess
 import threading
@@ -16,11 +17,13 @@ from crashes import (
     differences,
     empty,
     kill_server,
+    opened,
     points,
     run,
     signalled,
     striking,
 )
+from neo4j.exceptions import Neo4jError
 from other_servers import on_request
 from serving import eventually
 from shops import edges_of, listed, orders
@@ -33,6 +36,7 @@ from graphrec import DatabaseError
 from graphrec.live import switch
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
+from graphrec.server.torn_logs import mend_logs
 from graphrec.serving import explanation
 from graphrec.store.builds import _Writer
 
@@ -324,3 +328,33 @@ def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tm
     finally:
         (small_disk / "ballast").unlink(missing_ok=True)
         home.stop()
+
+
+def test_a_server_that_is_stopped_after_its_disk_was_full_starts_again(small_disk):
+    home, write = Home(small_disk / "home"), "UNWIND range(1, $n) AS n CREATE (:Note {text: $text})"
+    try:
+        with opened(home) as driver, driver.session() as session:
+            session.run(write, n=10, text=b"\xff" * 900).consume()
+            fill(small_disk / "ballast")
+            with pytest.raises(Neo4jError, match="Could not append"):
+                session.run(write, n=40, text=b"\xff" * 900).consume()
+        (small_disk / "ballast").unlink()
+        home.stop()
+        with opened(home) as driver:
+            assert len(driver.execute_query("MATCH (note:Note) RETURN 1").records) == 10
+    finally:
+        home.stop()
+
+
+@pytest.mark.parametrize("torn", [16, 2387, 4096, 3_000_000])
+def test_only_what_neo4j_wrote_twice_is_cut_from_its_log(tmp_path, torn):
+    content = random.Random(torn).randbytes(2**22)
+    logs = {"10": content + content[-torn:], "9": content + content[-torn:], "zip": b""}
+    (tmp_path / "neo4j").mkdir()
+    for number, own in logs.items():
+        (tmp_path / f"neo4j/neostore.transaction.db.{number}").write_bytes(own)
+    (tmp_path / "neo4j/checkpoint.0").write_bytes(sound := content + content[-4:])
+    for _ in range(2):
+        mend_logs(tmp_path)
+        sizes = {file.suffix[1:]: file.stat().st_size for file in tmp_path.glob("*/*")}
+        assert sizes == {"10": len(content), "9": len(logs["9"]), "zip": 0, "0": len(sound)}

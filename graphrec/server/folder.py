@@ -33,6 +33,7 @@ class Folder:
         self.debug_log = path / "logs" / "debug.log"
         self.scratch = path / "scratch"
         self._data = path / "data"
+        self.transactions = self._data / "transactions"
         self._previous = path / "data.previous"
         self._unfinished = self._data / "unfinished"
 

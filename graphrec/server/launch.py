@@ -15,6 +15,7 @@ from graphrec.server.address import LOOPBACK, Address, Ports, free_ports
 from graphrec.server.folder import Folder, Record, write_privately
 from graphrec.server.memory import Memory
 from graphrec.server.process import stop_servers
+from graphrec.server.torn_logs import mend_logs
 
 START_SECONDS = 600  # recovery from a crash is part of a start
 PORT_ATTEMPTS = 3
@@ -29,6 +30,7 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
     if folder.needs_creation():
         folder.begin_creation()
         java.set_initial_password(folder, installation)
+    mend_logs(folder.transactions)
     return run_server(folder, installation, memory)
 
 
