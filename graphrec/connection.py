@@ -61,8 +61,14 @@ class Connection:
 
     def loaded(self) -> Database:
         if (database := self.existing()) is None:
-            raise InputError("Nothing is loaded yet. Run `graphrec load FILE` first.")
+            raise InputError(f"Nothing is loaded yet. {self.way_to_data}")
         return database
+
+    @property
+    def way_to_data(self) -> str:
+        """The data may well be in another folder's home, or in the demo's."""
+        other = f", or name another home than {self.home.path}" if self.home else ""
+        return f"Run `graphrec load FILE` first{other}."
 
     def created(self) -> Database:
         with self._lock:

@@ -23,7 +23,7 @@ class NoBuildError(GraphrecError):
     """The request needs a build, and there is none."""
 
     def __str__(self) -> str:
-        return "There is no build yet. Run `graphrec load`, then `graphrec build`."
+        return super().__str__() or "There is no build yet. Run `graphrec build`."
 
 
 class DatabaseError(GraphrecError):

@@ -14,14 +14,14 @@ from graphrec.store.database import Database
 from graphrec.store.facts import read_facts
 
 FEWEST_USERS = 10
-NOTHING_LOADED = "There are no interactions to build from. Run `graphrec load FILE` first."
+NO_INTERACTIONS = "There are no interactions to build from."
 
 
 def build(database: Database, settings: Settings, workers: Workers) -> BuildReport:
     revision = read_revision(database)
     facts = read_facts(database, workers)
     if not len(facts.events.users):
-        raise InputError(NOTHING_LOADED)
+        raise InputError(f"{NO_INTERACTIONS} Run `graphrec load FILE` first.")
     model, make_exhibits = fit(facts, settings, workers)
     if np.count_nonzero(np.bincount(facts.pairs.users) > 1) < FEWEST_USERS:
         workers.progress.note(

@@ -174,3 +174,12 @@ def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
     assert "Stopping" in stopped.stderr
     assert not Home(Path(".graphrec-demo")).running()
     assert shop.status().users == 0
+
+
+def test_a_command_with_no_data_names_the_home_that_it_looked_in(cli, tmp_path):
+    for words in (["recommend", "ann"], ["build"], ["forget", "ann"]):
+        assert str(tmp_path / "typo") in failure(cli(*words, home=tmp_path / "typo"))
+
+
+def test_a_mistyped_synonym_is_suggested(built, cli):
+    assert "'shoes'" in failure(cli("recommend", "hiker-1", "--within", "Shoos")).lower()

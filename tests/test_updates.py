@@ -1,6 +1,8 @@
 """New interactions, users and items, and changes of stock, with no rebuild."""
 
+import gc
 import json
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -271,3 +273,14 @@ def test_pages_follow_on_from_each_other(served, cli):
         json.loads(cli("similar", "item-001", "--offset", 3, "--format", "json").stdout)[0]["rank"]
         == 4
     )
+
+
+def test_an_update_is_freed_by_the_next_without_the_collector(served):
+    served.feedback("hiker-1", "item-030", True)
+    earlier = weakref.ref(served._updates._last)
+    gc.disable()
+    try:
+        served.feedback("hiker-2", "item-030", True)
+        assert earlier() is None
+    finally:
+        gc.enable()

@@ -1,2 +1,3 @@
 MATCH (concept:Concept)
-RETURN collect(concept.name) AS names
+UNWIND concept.labels + concept.name AS name
+RETURN collect(name) AS names

@@ -84,12 +84,12 @@ class Loading(Session):
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
         """Derive clusters and trust. The previous build serves until this one is whole."""
-        from graphrec.loaders.build import NOTHING_LOADED, build
+        from graphrec.loaders.build import NO_INTERACTIONS, build
         from graphrec.methods.registry import settings_for
 
         chosen = settings_for(self._settings, settings, {"method": method} if method else {})
         if (database := self._connection.existing()) is None:
-            raise InputError(NOTHING_LOADED)
+            raise InputError(f"{NO_INTERACTIONS} {self._connection.way_to_data}")
         with self._changing():
             workers = Workers(chosen.threads, self._workers.progress, chosen.scheduler)
             return build(database, chosen, workers)

@@ -75,7 +75,9 @@ class Session:
         if self._follower:
             return self._follower.reading(read)
         if (database := self._connection.existing()) is None:
-            raise NoBuildError
+            raise NoBuildError(
+                f"There is no build yet, and no data. {self._connection.way_to_data}"
+            )
         if (viewer := self._viewer) is None or viewer.database is not database:
             from graphrec.serving.viewer import Viewer
 

@@ -47,6 +47,13 @@ def _terminating_as_interrupting() -> Iterator[None]:
 
 
 class _Commands(click.Group):
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        """In the order of their use, and with whole sentences."""
+        with formatter.section("Commands"):
+            formatter.write_dl(
+                [(n, own.get_short_help_str(200)) for n, own in self.commands.items()]
+            )
+
     def invoke(self, context: click.Context) -> Any:
         try:
             with _terminating_as_interrupting():

@@ -22,7 +22,9 @@ def ontology() -> None:
 def report(shared: Shared) -> None:
     """Show how much of the catalogue each facet covers, and the commonest unmatched values."""
     with shared.connect() as shop:
-        print_coverage(shop.coverage(), shared.format)
+        print_coverage(found := shop.coverage(), shared.format)
+    if not found:
+        click.echo("No item has a concept. Load a catalogue with --items.", err=True)
 
 
 @ontology.command()

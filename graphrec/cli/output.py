@@ -1,9 +1,9 @@
 """Results on standard output, in which users' text stays text."""
 
 import csv
+import io
 import json
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -27,9 +27,10 @@ def print_rows(rows: Sequence[Row], columns: Sequence[str], format: str) -> None
     if format == "json":
         print_json([{column: row[column] for column in columns} for row in rows])
     elif format == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
         writer.writerow(map(_inert, columns))
         writer.writerows([_inert(row[column]) for column in columns] for row in rows)
+        click.echo(text.getvalue(), nl=False)
     else:
         click.echo("\n".join(table_lines(rows, columns)))
 

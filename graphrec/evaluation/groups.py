@@ -1,7 +1,7 @@
 """The groups of held-out pairs for which metrics are reported."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def items_within(facts: Facts, name: str) -> Mask:
     concepts = facts.concepts
     found = best_fits(name, zip(concepts.names, concepts.labels, strict=True))
     if not found:
-        raise unknown_concept(name, concepts.names)
+        raise unknown_concept(name, chain(*concepts.labels, concepts.names))
     held = facts.item_concepts
     return np.bincount(held.owners, np.isin(held.columns, found), held.height) > 0
 

@@ -125,8 +125,8 @@ class Database(Reader):
                 begun.close()
                 raise
             begun.commit()
-            for action in transaction.on_commit:
-                action()
+            while transaction.on_commit:  # left there, they would hold their arrays in a cycle
+                transaction.on_commit.pop(0)()
             return result
 
         with self.session(neo4j.WRITE_ACCESS) as session:
