@@ -80,8 +80,7 @@ class Update:
     ) -> None:
         """Compute these users' rows and edges again.
 
-        `learn` may add credit first. By then the ledger has all who matter of those
-        who rated `more_items`.
+        `learn` may add credit first. By then the ledger covers `more_items` too.
         """
         if not len(user_keys := np.unique(user_keys)):
             return
