@@ -109,8 +109,7 @@ def _apply(
         from graphrec.methods.crediting import Crediting
 
         keys, _, votes, *_ = update.ledger
-        depth = max(update.settings.depth, 2)
-        model = update.stored if len(users) < SEVERAL else update.stored.near(users, depth)
+        model = update.stored if len(users) < SEVERAL else update.near(users)
         crediting = Crediting(model, update.settings, trusting, keys, votes)
         credits = [
             credit

@@ -18,6 +18,7 @@ from graphrec.live.ledger import Ledger
 from graphrec.live.placing import Placer
 from graphrec.methods import parts, votes
 from graphrec.methods.kits import UserKit
+from graphrec.methods.model import Model
 from graphrec.methods.trusting import Trusting, trails_of
 from graphrec.settings import request_settings
 from graphrec.store import edits, nodes
@@ -113,6 +114,10 @@ class Update:
             )
         edits.replace_packed(self.transaction, build, "preferences", user_keys, pack_rows(rows))
 
+    def near(self, user_keys: Ints) -> Model:
+        """All that these users' credit can reach."""
+        return self.stored.near(user_keys, max(self.settings.depth, 2))
+
     def pass_on(self, credit: Credit) -> None:
         """Add to the credit that edges have from other users' feedback."""
         if not len(sources := np.unique(credit.sources)):
@@ -183,21 +188,23 @@ class Update:
         items = items[positions(ledger.covered, items) < 0]
         raters, crowds = read_raters(self.transaction, items, FIRST_RATERS)
         self._admit(np.append(raters, more_users))
-        crowded = np.append(ledger.crowded, [*filter(self._cover_crowd, crowds)] or NO_KEYS)
+        crowded = ledger.crowded
+        for item_key in crowds.tolist():
+            if self._admit_first_raters(item_key):
+                crowded = np.append(crowded, item_key)
+            else:
+                self._admit(read_raters(self.transaction, np.array([item_key]))[0])
         if len(crowded) and np.isin(more_items, crowded).any():
             # Credit follows the paths to an item's likers, who need not be among its first raters.
-            self._admit(self.stored.near(user_keys, max(self.settings.depth, 2)).user_keys)
+            self._admit(self.near(user_keys).user_keys)
         covered = np.insert(ledger.covered, np.searchsorted(ledger.covered, items), items)
         self.ledger = self.ledger._replace(covered=covered, crowded=crowded)
 
-    def _cover_crowd(self, item_key: int) -> bool:
-        """Whether its first raters do. They do not if the build's filters leave too few of them."""
-        self._admit(firsts := read_first_raters(self.transaction, int(item_key), FIRST_RATERS))
+    def _admit_first_raters(self, item_key: int) -> bool:
+        """Returns whether they are a crowd still, after the build's filters."""
+        self._admit(firsts := read_first_raters(self.transaction, item_key, FIRST_RATERS))
         rated = self.ledger.ratings.take(positions(self.ledger.user_keys, firsts)).columns
-        if np.count_nonzero(self.stored.overview.item_keys[rated] == item_key) > CROWD:
-            return True
-        self._admit(read_raters(self.transaction, np.array([item_key]))[0])
-        return False
+        return bool(np.count_nonzero(self.stored.overview.item_keys[rated] == item_key) > CROWD)
 
     def _admit(self, user_keys: Ints) -> None:
         if len(missing := self.ledger.lacks(user_keys)):

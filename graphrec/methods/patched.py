@@ -77,13 +77,13 @@ class PatchedModel:
             preferences=Patch(keys, preferences).after(self.preferences),
         )
         is_due = len(later.preferences.keys) > USERS_SHARE * len(self.base.user_keys)
-        return later.without_users(NO_KEYS) if is_due else later
+        return later.with_users_merged() if is_due else later
 
-    def without_users(self, gone: Ints) -> "PatchedModel":
-        """All users' changes are merged in, since anyone may have an edge to those who are gone."""
-        base, changed = self.base, np.setdiff1d(self.preferences.keys, gone)
-        if not len(self.preferences.keys) and (positions(base.user_keys, gone) < 0).all():
+    def with_users_merged(self, gone: Ints = NO_KEYS) -> "PatchedModel":
+        """No patch can drop those who are `gone`, since anyone may have an edge to them."""
+        if not len(self.preferences.keys) and (positions(self.base.user_keys, gone) < 0).all():
             return self
+        base, changed = self.base, np.setdiff1d(self.preferences.keys, gone)
         keys, picks = renewed_keys(base.user_keys, gone, changed)
         graph, edges = base.graph, self.edges.where(positions(changed, self.edges.sources) >= 0)
         if not np.array_equal(keys, base.user_keys):
@@ -103,9 +103,7 @@ class PatchedModel:
         return later._with_links_merged() if is_due else later
 
     def whole(self) -> Model:
-        return replace(
-            self.without_users(NO_KEYS)._with_links_merged().base, overview=self.overview
-        )
+        return replace(self.with_users_merged()._with_links_merged().base, overview=self.overview)
 
     def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
         found = user_keys, graph, user = self.base.around(user_key, depth, ends)

@@ -118,7 +118,7 @@ class StoredModel:
         known = len(model.overview.item_keys)
         model = replace(model, overview=self.overview)
         if len(news.forgotten):
-            model = model.without_users(news.forgotten)
+            model = model.with_users_merged(gone=news.forgotten)
         user_keys, preferences = self._read_preferences(news.users)
         if len(user_keys):
             model = model.with_users(user_keys, self.read_edges(user_keys), preferences)
