@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import weakref
 from collections.abc import Callable
 
 import neo4j
@@ -82,13 +83,13 @@ class Connection:
         with self._lock:
             if self.home and self._database and self._database.has_halted:
                 self.home.stop(self._progress)
-                self.close()
+                self._let_go()
                 self.home.start(self._progress)
             if self.home and self._database and time.monotonic() > self._next_look:
                 # The home's server may have been stopped, or started again on other ports.
                 self._next_look, address = time.monotonic() + LOOK_SECONDS, self.home.running()
                 if address is None or address.uri != self._database.uri:
-                    self.close()
+                    self._let_go()
             self._database = self._database or self._open()
             return self._database
 
@@ -105,10 +106,16 @@ class Connection:
     def revive(self) -> None:
         """Begin afresh after an outage. A home's server is started unless someone stopped it."""
         with self._lock:
-            self.close()
+            self._let_go()
             self._holds_graph = False
         if self.home and self.home.has_crashed():
             self.home.start(self._progress)
+
+    def _let_go(self) -> None:
+        """Its last user closes the driver. Closed under a thread, it can leave that one hanging."""
+        if self._database and self._owns_driver:
+            weakref.finalize(self._database, self._database.driver.close)
+        self._database = None
 
     def _look(self) -> bool:
         """Whether the graph is there. A home's server that a failure has halted is restarted."""

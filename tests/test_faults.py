@@ -3,6 +3,7 @@
 A seeded few of the points run by default, and all of them with GRAPHREC_TEST_ALL=1.
 """
 
+import gc
 import random
 import signal
 import subprocess
@@ -23,7 +24,7 @@ from crashes import (
     signalled,
     striking,
 )
-from neo4j.exceptions import Neo4jError
+from neo4j.exceptions import DriverError, Neo4jError
 from other_servers import on_request
 from serving import eventually
 from shops import edges_of, listed, orders
@@ -173,6 +174,31 @@ def test_ctrl_c_ends_a_query_under_way_and_the_next_call_works(shop, cypher, wri
     signal.signal(signal.SIGINT, earlier)
     eventually(lambda: not is_running())
     assert shop.forget(USERS[0]).removed_events
+
+
+def test_a_connection_that_is_begun_afresh_is_closed_only_after_its_last_user(shop):
+    def revive_midway(transaction, revision):
+        shop._connection.revive()
+        transaction.run_text("CREATE (:Note)")
+
+    shop.load(TABLE)
+    old_driver = shop._connection.loaded().driver
+    shop._connection.loaded().change(revive_midway)
+    assert len(shop.query("MATCH (note:Note) RETURN 1 AS found")) == 1
+    gc.collect()
+    with pytest.raises(DriverError, match="closed"):
+        old_driver.verify_connectivity()
+
+
+def test_a_change_counts_at_once_though_an_outage_is_not_yet_known_to_be_over(shop, monkeypatch):
+    monkeypatch.setattr("graphrec.serving.follower.POLL_SECONDS", 3600)
+    shop.load(TABLE)
+    shop.build("atsrs")
+    shop.warm(follow=True)
+    shop._follower._trouble = "Neo4j does not answer."
+    (first,) = listed(shop, USERS[0], 1)
+    shop.feedback(USERS[0], first, False)
+    assert first not in listed(shop, USERS[0])
 
 
 def rebuild_with(shop, point, strike):

@@ -75,13 +75,13 @@ def test_with_neo4j_down_lists_go_on_writes_wait_and_it_recovers(tmp_path):
             assert not home.running(), "a server that was stopped stays so"
             home.start()
             eventually(lambda: like(first).is_success)
-            eventually(lambda: best(http, "ann") != first)
+            assert best(http, "ann") != first
 
             psutil.Process(Folder(home.path).read_record().pid).kill()
             second = best(http, "ann")
             assert like(second).status_code == 503
             eventually(lambda: like(second).is_success)
-            eventually(lambda: best(http, "ann") not in (first, second))
+            assert best(http, "ann") not in (first, second)
     finally:
         home.stop()
 

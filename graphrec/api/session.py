@@ -90,8 +90,10 @@ class Session:
         try:
             yield
         finally:
-            if reader := self._follower or self._viewer:
-                reader.expect_news()
+            if self._viewer:
+                self._viewer.expect_news()
+        if self._follower:
+            self._follower.await_news()
 
     def _stop_following(self) -> None:
         if self._follower:

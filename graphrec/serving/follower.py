@@ -11,7 +11,7 @@ import numpy as np
 from graphrec.connection import Connection
 from graphrec.engine.arrays import NO_KEYS
 from graphrec.engine.workers import Workers
-from graphrec.errors import DatabaseError, GraphrecError, NoBuildError
+from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
 from graphrec.serving.viewer import Result, Viewer
 from graphrec.serving.views import View
@@ -44,11 +44,10 @@ class Follower:
             raise NoBuildError
         return read(view)
 
-    def expect_news(self) -> None:
+    def await_news(self) -> None:
         """The writer waits for its own change to count, so that no reader has to."""
-        if self._trouble is None:
-            with suppress(DatabaseError):
-                self._catch_up()
+        with suppress(GraphrecError):  # the change stands, and the thread reports the trouble
+            self._catch_up()
 
     def health(self) -> Health:
         if (view := self._view) is None:
