@@ -6,12 +6,15 @@ from math import exp
 
 import pandas as pd
 import pytest
+from serving import eventually
 from shops import edges_of, listed, moved, orders
 from test_build import after_writing_trust
 from test_cli import failure
 
 import graphrec
-from graphrec import InputError, UnknownIdError
+from graphrec import DatabaseError, InputError, UnknownIdError
+from graphrec.live import feedback
+from graphrec.results import FeedbackReport
 
 # Ann's only neighbours are Bob and Di. Cy is two edges away, through Bob.
 CHAIN = orders(
@@ -209,6 +212,54 @@ def test_eight_writers_lose_no_event_and_no_update(home, shop, cypher):
     assert (shop.status().feedback, shop.status().interactions) == (40, 82)
     assert moved(cypher, "ann") == {("ann", "bob", 0): pytest.approx(exp(0.4))}
     assert edges_of(cypher)["ann", "bob", 0]["trust"] == 1
+
+
+def sent_at_once(shop, monkeypatch, events, after=lambda: None):
+    """All but the first wait for the first's transaction. Returns futures and the groups' sizes."""
+    give, sizes = feedback.give_singly, []
+
+    def held(database, verdicts, updates):
+        sizes.append(len(verdicts))
+        if len(sizes) > 1:
+            after()
+        else:
+            eventually(lambda: len(shop._single_events._waiting) == len(events) - 1)
+        return give(database, verdicts, updates)
+
+    monkeypatch.setattr(feedback, "give_singly", held)
+    with ThreadPoolExecutor(len(events)) as pool:
+        first = pool.submit(shop.feedback, *events[0])
+        eventually(lambda: sizes)
+        rest = [pool.submit(shop.feedback, *event) for event in events[1:]]
+    return [first, *rest], sizes
+
+
+def test_events_sent_at_once_share_a_transaction_and_each_gets_its_report(chain, monkeypatch):
+    chain.warm(follow=True)
+    events = [("di", "b", False), ("ann", "x", True), ("cy", "x", False), ("new", "c", True)]
+    answers, sizes = sent_at_once(chain, monkeypatch, [*events, events[0], events[1]])
+    di, ann, cy, new, di_again, ann_again = (answer.result() for answer in answers)
+    assert sizes == [1, 4, 1]
+    assert (di.new_events, di_again) == (1, FeedbackReport(known_events=1))
+    assert {ann, ann_again} == {FeedbackReport(1, credited_pairs=1), FeedbackReport(known_events=1)}
+    assert cy == FeedbackReport(1, credited_pairs=2), "to Bob, and on to Ann, who now likes it too"
+    assert new == FeedbackReport(1, new_users=1, credited_pairs=1)
+    assert chain.status().feedback == 4
+    assert all(item not in listed(chain, user) for user, item, _ in events)
+
+
+def test_of_events_sent_at_once_a_bad_one_fails_alone_and_an_outage_fails_all(shop, monkeypatch):
+    def outage():
+        raise DatabaseError("down")
+
+    shop.load(CHAIN)
+    events = [("di", "b", True), ("ann", "x", True), ("cy", "nothing", True), ("bob", "c", True)]
+    with monkeypatch.context() as patch:
+        answers, sizes = sent_at_once(shop, patch, events, outage)
+    assert (sizes, [str(answer.exception()) for answer in answers[1:]]) == ([1, 3], ["down"] * 3)
+    di, ann, cy, bob = sent_at_once(shop, monkeypatch, events)[0]
+    assert isinstance(cy.exception(), UnknownIdError)
+    assert [answer.result().new_events for answer in (di, ann, bob)] == [0, 1, 1]
 
 
 def test_a_step_of_zero_freezes_pheromone_and_other_methods_keep_the_facts(shop, cypher):

@@ -11,6 +11,7 @@ from graphrec.keys import keys_of
 from graphrec.results import FeedbackReport, RemovalReport
 
 if TYPE_CHECKING:
+    from graphrec.live.feedback import Verdict
     from graphrec.loaders.reading import Source
 
 
@@ -28,18 +29,17 @@ class Changing(Session):
     ) -> FeedbackReport:
         """Learn from one like or dislike, or from a file or DataFrame of `events`."""
         from graphrec.api.verdicts import make_verdict, read_verdicts
-        from graphrec.live.feedback import give_feedback
+        from graphrec.live.feedback import give_file
 
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
+        if events is None:
+            verdict = make_verdict(user_id, item_id, liked, event_id, at)
+            return self._single_events.run(verdict.user_id, verdict, self._give_singly)
         progress = self._workers.progress
-        if events is not None:
-            verdicts, bad_rows = read_verdicts(events, reading, self._connection.loaded, progress)
-        else:
-            verdicts, bad_rows = [make_verdict(user_id, item_id, liked, event_id, at)], 0
+        verdicts, bad_rows = read_verdicts(events, reading, self._connection.loaded, progress)
         with self._changing():
-            database = self._connection.loaded()
-            report = give_feedback(database, verdicts, events is not None, self._updates, progress)
+            report = give_file(self._connection.loaded(), verdicts, self._updates, progress)
         return replace(report, bad_rows=bad_rows)
 
     def retract(
@@ -68,6 +68,12 @@ class Changing(Session):
     def restore(self, item_ids: str | Sequence[str]) -> int:
         """Offer withdrawn items again. Returns how many had been withdrawn."""
         return self._set_available(as_ids(item_ids), True)
+
+    def _give_singly(self, verdicts: "Sequence[Verdict]") -> list[FeedbackReport]:
+        from graphrec.live.feedback import give_singly
+
+        with self._changing():
+            return give_singly(self._connection.loaded(), verdicts, self._updates)
 
     def _set_available(self, ids: list[str], available: bool) -> int:
         from graphrec.store import lookup, stock

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from graphrec.connection import Connection
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError, NoBuildError
+from graphrec.live.gathering import Gathering
 from graphrec.live.updates import Updates
 from graphrec.progress import Progress
-from graphrec.results import Health, Status
+from graphrec.results import FeedbackReport, Health, Status
 from graphrec.settings import make_settings
 
 if TYPE_CHECKING:
+    from graphrec.live.feedback import Verdict
     from graphrec.serving.follower import Follower
     from graphrec.serving.viewer import Viewer
     from graphrec.serving.views import View
@@ -30,6 +32,7 @@ class Session:
         self._follower: Follower | None = None
         self._warm = False
         self._updates = Updates(self._settings, self._workers)
+        self._single_events: Gathering[Verdict, FeedbackReport] = Gathering()
 
     def __enter__(self) -> Self:
         return self

@@ -39,12 +39,18 @@ class Verdict(NamedTuple):
     at: float = nan
 
 
-def give_feedback(
-    database: Database,
-    verdicts: Sequence[Verdict],
-    is_file: bool,
-    updates: Updates,
-    progress: Progress,
+def give_singly(
+    database: Database, verdicts: Sequence[Verdict], updates: Updates
+) -> list[FeedbackReport]:
+    """Events that were each sent alone, by different users, in one transaction."""
+    batch = {verdict.user_id: [verdict] for verdict in verdicts}
+    return [
+        FeedbackReport(**own) for own in database.change(partial(_apply, batch, False, updates))
+    ]
+
+
+def give_file(
+    database: Database, verdicts: Sequence[Verdict], updates: Updates, progress: Progress
 ) -> FeedbackReport:
     """Each transaction holds whole users, so a file that is cut short can simply be sent again."""
     counts, batches = Counter[str](), list(_batches(verdicts))
@@ -53,7 +59,8 @@ def give_feedback(
         lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
     with progress.task("Learning from feedback", len(verdicts) * (len(batches) > 1)) as advance:
         for batch in batches:
-            counts += database.change(partial(_apply, batch, is_file, updates))
+            for own in database.change(partial(_apply, batch, True, updates)):
+                counts.update(own)
             advance(sum(map(len, batch.values())))
     return FeedbackReport(**counts)
 
@@ -80,18 +87,21 @@ def _apply(
     updates: Updates,
     transaction: Transaction,
     revision: int,
-) -> Counter[str]:
+) -> list[Counter[str]]:
+    """Returns the fields of a report for each user."""
     user_keys = keys_of(batch).tolist()
     items_of = [keys_of(verdict.item_id for verdict in own).tolist() for own in batch.values()]
     standings = stored.read_standings(transaction, dict(zip(user_keys, items_of, strict=True)))
-    counts, fresh, strangers = Counter[str](), {}, []
+    counts, fresh, strangers = {user: Counter[str]() for user in user_keys}, {}, []
     for user, own, standing in zip(user_keys, batch.values(), standings, strict=True):
-        if events := _new_events(user, own, standing, is_file, counts):
+        if events := _new_events(user, own, standing, is_file, counts[user]):
             fresh[user] = standing, events
-            strangers += [own[0].user_id] * (not standing.is_known)
+            if not standing.is_known:
+                strangers.append(own[0].user_id)
+                counts[user]["new_users"] = 1
     if not fresh:
-        return counts
-    counts["new_users"] = nodes.create_missing("user", strangers, transaction, revision)
+        return list(counts.values())
+    nodes.create_missing("user", strangers, transaction, revision)
     users = np.array(list(fresh))
     _write_likes(transaction, fresh)
     numbered = [
@@ -103,7 +113,7 @@ def _apply(
         stored.create_feedback(
             transaction, revision, [(*event, Credit.none()) for event in numbered]
         )
-        return counts
+        return list(counts.values())
 
     def learn(trusting: "Trusting") -> None:
         from graphrec.methods.crediting import Crediting
@@ -116,18 +126,17 @@ def _apply(
             for user, (_, events) in fresh.items()
             for credit in crediting.credits(user, [given[:2] for given in events])
         ]
-        events = zip(numbered, credits, strict=True)
-        stored.create_feedback(
-            transaction, revision, [(*event, credit) for event, credit in events]
-        )
+        events = [(*event, credit) for event, credit in zip(numbered, credits, strict=True)]
+        stored.create_feedback(transaction, revision, events)
+        for user, *_, credit in events:
+            counts[user]["credited_pairs"] += len(credit.sources)
         every = Credit._make(map(np.concatenate, zip(*credits, strict=True)))
-        counts["credited_pairs"] = len(every.sources)
         passed = every.take(~np.isin(every.sources, users))
         nodes.mark("user", transaction, np.unique(passed.sources), revision)
         update.pass_on(passed)
 
     update.refresh(users, np.array([given.item for *_, given in numbered]), learn)
-    return counts
+    return list(counts.values())
 
 
 def _new_events(
