@@ -79,9 +79,12 @@ def test_spellings_may_be_mixed() -> None:
 @pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
 def test_native_timestamps(unit: str) -> None:
     stamps = pd.Series(["2018-09-20 02:00", None], dtype=f"datetime64[{unit}]")
-    at, absent = column(stamps.dt.tz_localize("Europe/Berlin"))
-    assert at == ms("2018-09-20")
-    assert np.isnan(absent)
+    zoned = stamps.dt.tz_localize("Europe/Berlin")
+    in_arrow = zoned.convert_dtypes(dtype_backend="pyarrow")
+    for cells in (zoned, in_arrow, stamps.astype("date32[pyarrow]")):
+        at, absent = column(cells)
+        assert at == ms("2018-09-20")
+        assert np.isnan(absent)
 
 
 def test_a_separate_time_of_day_is_joined() -> None:
