@@ -57,6 +57,7 @@ class Loading(Session):
         )
         with self._changing():
             report = Load(sources, whole_stock, *tools).run(dry_run)
+        how.note_skipped(self._workers.progress)
         files = tuple(map(asdict, how.findings))
         return replace(report, files=files, bad_rows=sum(file["skipped"] for file in files))
 

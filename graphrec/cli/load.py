@@ -56,8 +56,6 @@ def load(shared: Shared, /, uri: str | None, from_database: str | None, **option
             _print_understood(report)
         counts = {name: value for name, value in vars(report).items() if isinstance(value, int)}
         print_record(counts, shared.format)
-    for fault in (fault for file in report.files for fault in file["faults"]):
-        click.echo(printable(f"Skipped: {fault}"), err=True)
     if options["dry_run"]:
         click.echo("That was a dry run: nothing was changed.", err=True)
 
