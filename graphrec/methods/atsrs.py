@@ -72,4 +72,5 @@ ATSRS = Method(
     predict,
     {"feedback_step": 0.15, "feedback_bound": 2.0},
     {"clusters": (5, 20, 50, 100), "neighbours": (25, 50, 100)},
+    predicts_by_edges=True,
 )

@@ -164,7 +164,8 @@ class Method:
     """`predict` takes positions of users, sorted, and of items. It gives NaN for no opinion.
 
     `grid` holds the settings that are worth tuning, with values to try. `fit_ratings`
-    completes a model for `predict`, where that is work that lists can do without.
+    completes a model for `predict`, where that is work that lists can do without. Unless
+    `predicts_by_edges`, `predict` may be given a model without its TRUSTS edges and links.
     """
 
     fit: Callable[[Facts, Settings, Workers], Fitted]
@@ -172,3 +173,4 @@ class Method:
     defaults: Mapping[str, object] = field(default_factory=dict)
     grid: Mapping[str, Sequence[object]] = field(default_factory=dict)
     fit_ratings: Callable[[Facts, Model, Settings, Workers], Model] | None = None
+    predicts_by_edges: bool = False

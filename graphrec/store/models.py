@@ -14,7 +14,7 @@ from graphrec.engine.arrays import (
     positions,
     stacked,
 )
-from graphrec.engine.graph import TrustGraph
+from graphrec.engine.graph import TrustGraph, no_edges
 from graphrec.engine.links import Links, no_links, stack_links
 from graphrec.engine.walking import EdgeList, walk
 from graphrec.engine.workers import Workers
@@ -92,13 +92,18 @@ class StoredModel:
         known = links.rows.columns < len(self.overview.item_keys)
         return links if known.all() else links.where(known), np.arange(len(keys), dtype=np.int32)
 
+    def without_edges(self, user_keys: Ints) -> Model:
+        """The model of those of `user_keys` that the build knows, with no trust and no links."""
+        user_keys, preferences = self._read_preferences(user_keys)
+        return Model(self.overview, user_keys, no_edges(len(user_keys)), preferences)
+
     def whole(self, user_keys: Ints, workers: Workers) -> Model:
-        """The model of those of `user_keys` that the build knows, which must be all of them.
+        """`user_keys` must include all that the build knows.
 
         Each block is made compact as it arrives, since that decides how large a shop can serve.
         """
-        user_keys, preferences = self._read_preferences(user_keys)
-        items = np.arange(len(self.overview.item_keys))
+        model = self.without_edges(user_keys)
+        user_keys, items = model.user_keys, np.arange(len(self.overview.item_keys))
 
         def read_graph(first: int, stop: int) -> TrustGraph:
             return self.read_edges(sources := user_keys[first:stop]).graph(sources, user_keys)
@@ -109,9 +114,7 @@ class StoredModel:
         read = workers.here.map_blocks
         links = stack_links(read("Reading links", read_links, len(items), NODES))
         parts = read("Reading the trust graph", read_graph, len(user_keys), NODES // 4)
-        return Model(
-            self.overview, user_keys, TrustGraph._make(stacked(parts)), preferences, links=links
-        )
+        return replace(model, graph=TrustGraph._make(stacked(parts)), links=links)
 
     def renewed(self, model: PatchedModel, news: News) -> PatchedModel:
         """Only the rows of what has changed are read again."""
