@@ -48,19 +48,22 @@ class Export:
     """Read and checked whole."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._place = folder, MANIFEST
         try:
             self._read()
         except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else error
             raise InputError(
-                f"The export {folder} is damaged ({type(error).__name__}: {error}). Copy it again."
+                f"The export {folder} is damaged at {self._place} "
+                f"({type(error).__name__}: {cause}). Copy it again."
             ) from error
 
     def _read(self) -> None:
         self.manifest = json.loads((self._folder / MANIFEST).read_bytes())
         if self.manifest["format"] > EXPORT_FORMAT:
             raise InputError(f"A newer graphrec wrote {self._folder}. Upgrade graphrec.")
-        events = pq.read_table(self._folder / "interactions.parquet").cast(EVENTS)
+        self._place = "interactions.parquet"
+        events = pq.read_table(self._folder / self._place).cast(EVENTS)
         times = events["at"].cast(pa.int64()).to_numpy().astype(float)
         self.events = events.drop_columns("at").to_pandas().assign(at=times)
         self.users = [row["user_id"] for row in self._rows("users")]
@@ -81,12 +84,15 @@ class Export:
 
     def _rows(self, name: str) -> Iterator[dict[str, Any]]:
         count, expected = 0, self.manifest["rows"][name]
-        with (self._folder / f"{name}.jsonl").open("rb") as file:
-            for line in file:
-                count += 1
-                yield json.loads(line)
+        self._place = file_name = f"{name}.jsonl"
+        with (self._folder / file_name).open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if line.strip():
+                    count, self._place = count + 1, f"{file_name}, line {number}"
+                    yield json.loads(line)
         if count != expected:
-            raise ValueError(f"{name}.jsonl has {count:,} rows, not {expected:,}")
+            self._place = file_name
+            raise ValueError(f"it has {count:,} rows, not {expected:,}")
 
     def load(self, connection: Connection, updates: Updates, progress: Progress) -> LoadReport:
         """One that was cut short can be run again."""
@@ -122,6 +128,8 @@ def _event(number: int, row: dict[str, Any]) -> Event:
     item, credit = key_of(row["item_id"]), row["credit"]
     sources, targets = (keys_of(entry[end] for entry in credit) for end in ("from", "to"))
     amounts, unused = np.array([entry["amount"] for entry in credit], float), sources * 0
+    if not np.isfinite(amounts).all():
+        raise ValueError("an amount of credit is not a number")
     given = Given(item, row["liked"], row["event_id"], row["at"])
     return (
         key_of(row["user_id"]),

@@ -169,13 +169,20 @@ def test_an_export_gives_the_same_shop(shop, cypher, cli, generated, tmp_path, m
     assert len(pd.read_parquet(folder / "interactions.parquet")) > 600
 
     cypher("MATCH (node) DETACH DELETE node")
+    feedback = (folder / "feedback.jsonl").read_text()
+    (folder / "feedback.jsonl").write_text(feedback + "\n \n")
     for _ in range(2):
         assert cli("load", folder).exit_code == 0
     assert rebuilt() == before
     assert before[1]
     assert before[2] > 5
-    (folder / "feedback.jsonl").write_text("")
-    assert "damaged" in failure(cli("load", folder))
+    for damaged, cause in (
+        ("", "feedback.jsonl (ValueError: it has 0 rows, not 60)"),
+        (feedback[:-9], "feedback.jsonl, line 60 (JSONDecodeError"),
+        (feedback.replace('"amount": ', '"amount": NaN, "was": '), "credit is not a number"),
+    ):
+        (folder / "feedback.jsonl").write_text(damaged)
+        assert cause in failure(cli("load", folder))
 
 
 @needs_data
