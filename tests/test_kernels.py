@@ -280,7 +280,7 @@ def test_a_cached_kernel_follows_a_change_in_another_file(tmp_path):
             f"from kernel import kernel\n{imports}\n@kernel\n{code}"
         )
 
-    shutil.copy(inspect.getfile(kth_largest.py_func), tmp_path)
+    shutil.copy(inspect.getfile(inspect.unwrap(kth_largest)), tmp_path)
     write("outer", "def outer(): return inner()", "from inner import inner")
     assert [result_with(1), result_with(2)] == [1, 2]
     assert list(tmp_path.glob("__pycache__/outer.*.nbc"))

@@ -3,6 +3,7 @@
 import logging
 import zlib
 from collections.abc import Callable
+from functools import update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,6 +12,7 @@ import numpy as np
 from numba.core import event
 
 from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.engine.interrupts import uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,8 +44,13 @@ _EDITION = zlib.crc32(b"".join(source for source in _SOURCES if b"@kernel" in so
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels release the GIL, so threads share work."""
+    name = function.__qualname__
     function.__qualname__ += f"_{_EDITION:x}"  # which names the cache's file
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    guarded: Any = update_wrapper(uninterrupted(compiled), function)
+    # Pickle finds it by its name, and other kernels call the compiled code directly.
+    guarded.__qualname__, guarded._numba_type_ = name, numba.typeof(compiled)
+    return cast(Function, guarded)
 
 
 @kernel

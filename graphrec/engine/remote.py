@@ -6,13 +6,11 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from functools import cache
-from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
 import cloudpickle
 from distributed import Client, KilledWorker
-from numba.core.dispatcher import Dispatcher
 from threadpoolctl import threadpool_limits
 
 from graphrec.engine.workers import Result, Span, Workers
@@ -55,16 +53,9 @@ def _check_workers(client: Client, address: str) -> None:
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        # numba would send a kernel's source, to be compiled again for every map.
-        if isinstance(value, Dispatcher):
-            return _find_kernel, (value.py_func.__module__, value.py_func.__name__)
         if isinstance(value, Workers):
             return Workers, (1,)
         return super().reducer_override(value)
-
-
-def _find_kernel(module: str, name: str) -> Any:
-    return getattr(import_module(module), name)
 
 
 def _run(span: Span, work: Callable[[int, int], Any]) -> bytes:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from graphrec.errors import InputError
@@ -12,49 +12,60 @@ Result = TypeVar("Result")
 Work = Callable[[Sequence[Job]], Sequence[Result]]
 
 
+@dataclass(eq=False)
+class _Ticket(Generic[Job, Result]):
+    job: Job
+    outcome: Result | Exception | None = None
+
+
 class Gathering(Generic[Job, Result]):
-    """Jobs that arrive during one call of `work` go into the next, made by one of their threads."""
+    """Jobs that arrive during one call of `work` go into the next, made by one of their threads.
+
+    The turn is a lock of the thread that has it, so Ctrl-C at any point gives it up.
+    """
 
     def __init__(self) -> None:
-        self._waiting: dict[Future[Result], tuple[Hashable, Job]] = {}
-        self._is_busy = False
-        self._changed = threading.Condition()
+        self._waiting: dict[_Ticket[Job, Result], Hashable] = {}
+        self._turn, self._choosing = threading.Lock(), threading.Lock()
 
     def run(self, owner: Hashable, job: Job, work: Work[Job, Result]) -> Result:
         """No call has two jobs of one owner. `work` gives a result for each job."""
-        answer: Future[Result] = Future()
-        with self._changed:
-            self._waiting[answer] = owner, job
-            try:
-                self._changed.wait_for(lambda: answer.done() or not self._is_busy)
-            finally:
-                del self._waiting[answer]
-            if answer.done():
-                return answer.result()
-            group = {owner: (job, answer)}
-            for awaited, (other, theirs) in self._waiting.items():
-                if not awaited.done():
-                    group.setdefault(other, (theirs, awaited))
-            self._is_busy = True
+        ticket, own_turn = _Ticket[Job, Result](job), threading.Lock()
         try:
-            _serve(list(group.values()), work)
+            self._waiting[ticket] = owner
+            with own_turn:
+                while ticket.outcome is None:
+                    with self._choosing:
+                        turn = self._turn = self._turn if self._turn.locked() else own_turn
+                    if turn is not own_turn:
+                        with turn:
+                            pass
+                    elif ticket.outcome is None:
+                        _serve(self._group_of(owner, ticket), work)
         finally:
-            with self._changed:
-                self._is_busy = False
-                self._changed.notify_all()
-        return answer.result()
+            self._waiting.pop(ticket, None)
+        if isinstance(ticket.outcome, Exception):
+            raise ticket.outcome
+        return ticket.outcome
+
+    def _group_of(self, owner: Hashable, first: _Ticket[Job, Result]) -> list[_Ticket[Job, Result]]:
+        group = {owner: first}
+        for ticket, other in self._waiting.copy().items():
+            if ticket.outcome is None:
+                group.setdefault(other, ticket)
+        return list(group.values())
 
 
-def _serve(group: Sequence[tuple[Job, Future[Result]]], work: Work[Job, Result]) -> None:
+def _serve(group: Sequence[_Ticket[Job, Result]], work: Work[Job, Result]) -> None:
     """Bad input changes nothing, and must fail only the job that has it."""
     try:
-        results = work([job for job, _ in group])
+        results = work([ticket.job for ticket in group])
     except Exception as error:
-        for job, answer in group:
+        for ticket in group:
             if isinstance(error, InputError) and len(group) > 1:
-                _serve([(job, answer)], work)
+                _serve([ticket], work)
             else:
-                answer.set_exception(error)
+                ticket.outcome = error
     else:
-        for (_, answer), result in zip(group, results, strict=True):
-            answer.set_result(result)
+        for ticket, result in zip(group, results, strict=True):
+            ticket.outcome = result

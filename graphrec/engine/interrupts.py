@@ -1,0 +1,31 @@
+"""Ctrl-C waits for the end of a call into numba.
+
+numba runs Python code while it converts a kernel's result, and does not check whether that raised.
+A `KeyboardInterrupt` there would crash the process.
+"""
+
+# The public module's conversions to enums would add a twentieth to the time of a list.
+from _signal import SIGINT, SIGTERM, getsignal, signal  # type: ignore[import-not-found]
+from collections.abc import Callable
+from threading import get_ident, main_thread
+from typing import Any
+
+
+def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        if get_ident() != main_thread().ident:  # which alone runs handlers
+            return function(*arguments, **keywords)
+        handlers, arrived = {}, dict[int, object]()
+        try:
+            for number in (SIGINT, SIGTERM):
+                if callable(handler := getsignal(number)):
+                    handlers[number] = handler
+                    signal(number, arrived.__setitem__)
+            return function(*arguments, **keywords)
+        finally:
+            for number in reversed(handlers):
+                signal(number, handlers[number])
+            for number, frame in arrived.items():
+                handlers[number](number, frame)
+
+    return call
