@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -39,6 +39,9 @@ from graphrec.store.nodes import create_missing
 
 Event = tuple[int, int, Given, Credit]
 
+CONCEPT_FIELDS = ["iri", "name", "facet", "parents", "labels", "always", "in_ontology"]
+TRUST_FIELDS = ["user_id", "trusted_id", "weight"]
+
 
 def is_export(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and (Path(source) / MANIFEST).is_file()
@@ -72,24 +75,25 @@ class Export:
             row["item_id"]: Description(self.items[row["item_id"]], row["concepts"])
             for row in self._rows("item_concepts")
         }
-        self.concepts, self.tombstones = (
-            list(self._rows("concepts")),
-            list(self._rows("tombstones")),
-        )
-        self.trust = pd.DataFrame(self._rows("trust"), columns=["user_id", "trusted_id", "weight"])
+        self.concepts = list(self._rows("concepts", CONCEPT_FIELDS))
+        self.tombstones = list(self._rows("tombstones", ["of", "key"]))
+        self.trust = pd.DataFrame(self._rows("trust", TRUST_FIELDS), columns=TRUST_FIELDS)
         self.feedback = [
             [_event(number, row) for number, row in enumerate(rows)]
             for _, rows in groupby(self._rows("feedback"), lambda row: row["user_id"])
         ]
 
-    def _rows(self, name: str) -> Iterator[dict[str, Any]]:
+    def _rows(self, name: str, fields: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
         count, expected = 0, self.manifest["rows"][name]
         self._place = file_name = f"{name}.jsonl"
         with (self._folder / file_name).open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.strip():
                     count, self._place = count + 1, f"{file_name}, line {number}"
-                    yield json.loads(line)
+                    row = dict(json.loads(line))
+                    if missing := [field for field in fields if field not in row]:
+                        raise ValueError(f"it lacks {', '.join(missing)}")
+                    yield row
         if count != expected:
             self._place = file_name
             raise ValueError(f"it has {count:,} rows, not {expected:,}")

@@ -183,6 +183,9 @@ def test_an_export_gives_the_same_shop(shop, cypher, cli, generated, tmp_path, m
     ):
         (folder / "feedback.jsonl").write_text(damaged)
         assert cause in failure(cli("load", folder))
+    for name in ("trust", "tombstones", "concepts"):
+        (folder / f"{name}.jsonl").write_text("{}")
+        assert f"{name}.jsonl, line 1 (ValueError: it lacks" in failure(cli("load", folder))
 
 
 @needs_data
