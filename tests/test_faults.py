@@ -33,7 +33,7 @@ from test_cli import failure
 from test_removal import traces
 
 import graphrec
-from graphrec import DatabaseError
+from graphrec import DatabaseError, UnknownIdError
 from graphrec.live import switch
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
@@ -176,6 +176,16 @@ def test_ctrl_c_ends_a_query_under_way_and_the_next_call_works(shop, cypher, wri
     assert shop.forget(USERS[0]).removed_events
 
 
+def test_errors_keep_their_kind_while_the_caller_handles_an_earlier_ctrl_c(shop):
+    shop.load(TABLE)
+    try:
+        raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        with pytest.raises((UnknownIdError, KeyboardInterrupt)) as raised:
+            shop.feedback(USERS[0], "no such item", True)
+    assert raised.type is UnknownIdError
+
+
 def test_a_connection_that_is_begun_afresh_is_closed_only_after_its_last_user(shop):
     def revive_midway(transaction, revision):
         shop._connection.revive()
@@ -199,6 +209,7 @@ def test_a_change_counts_at_once_though_an_outage_is_not_yet_known_to_be_over(sh
     (first,) = listed(shop, USERS[0], 1)
     shop.feedback(USERS[0], first, False)
     assert first not in listed(shop, USERS[0])
+    assert shop.health().status == "ok"
 
 
 def rebuild_with(shop, point, strike):

@@ -70,18 +70,18 @@ class Follower:
                 self._view = self._viewer.reading_latest(lambda view: view)
             except NoBuildError:
                 self._view = None
+            if self._trouble:
+                log.warning("Neo4j answers again.")
+            self._trouble = None
 
     def _follow(self) -> None:
         while not self._stopped.wait(POLL_SECONDS):
             try:
-                if self._trouble:
-                    self._connection.revive()
+                with self._lock:  # a writer may be ending the trouble, and reading the model
+                    if self._trouble:
+                        self._connection.revive()
                 self._catch_up()
             except Exception as error:  # whatever it is, the thread must outlive it
                 if str(error) != self._trouble:
                     log.warning("%s", error, exc_info=not isinstance(error, GraphrecError))
                 self._trouble = str(error) or repr(error)
-            else:
-                if self._trouble:
-                    log.warning("Neo4j answers again.")
-                self._trouble = None

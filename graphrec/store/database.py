@@ -1,6 +1,7 @@
 """A connection to Neo4j: sessions, transactions, the revision counter and clear errors."""
 
 import re
+import sys
 import time
 from abc import ABC, abstractmethod
 from asyncio import CancelledError
@@ -178,13 +179,14 @@ def _dropped_if_interrupted(session: neo4j.Session) -> Iterator[None]:
     """Ctrl-C can cut a message short. The driver would read on, to wait or to fail in any way, and
     use the connection again. It closes it only for a cancellation, and the server then rolls back.
     """
+    handled_by_caller = sys.exception()
     try:
         yield
     except BaseException as error:
         cause: BaseException | None = error
-        while cause and not isinstance(cause, KeyboardInterrupt):
+        while cause and cause is not handled_by_caller and not isinstance(cause, KeyboardInterrupt):
             cause = cause.__context__
-        if cause is None:
+        if cause is None or cause is handled_by_caller:
             raise
         session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
         raise cause from None
