@@ -11,7 +11,7 @@ from graphrec.engine.ranking import Shelf
 from graphrec.engine.workers import Workers
 from graphrec.errors import unknown
 from graphrec.keys import keys_of
-from graphrec.methods.model import ModelSlices
+from graphrec.methods.model import Model, ModelSlices
 from graphrec.methods.patched import PatchedModel
 from graphrec.methods.scoring import Ranker, make_shelf
 from graphrec.settings import Settings
@@ -91,6 +91,11 @@ class View:
         """Has an entry for each of `keys` that is a user."""
         return lookup.name_users(self.database, keys)
 
+    def model_of_all(self, needs_edges: bool, workers: Workers) -> Model:
+        """Unless `needs_edges`, it may lack trust and links."""
+        keys = facts.read_users(self.database).keys
+        return self.stored.whole(keys, workers) if needs_edges else self.stored.without_edges(keys)
+
     def in_memory(self, workers: Workers) -> "MemoryView":
         return MemoryView(self, workers)
 
@@ -150,6 +155,9 @@ class MemoryView(View):
 
     def user_ids(self, keys: Ints) -> dict[int, str]:
         return self._ids
+
+    def model_of_all(self, needs_edges: bool, workers: Workers) -> Model:
+        return self.model.whole()
 
     def in_memory(self, workers: Workers) -> "MemoryView":
         return self
