@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from graphrec.loaders.items import Plan
-from graphrec.results import Coverage
+from graphrec.loaders.report import Coverage
 
 VALUES_NAMED = 5
 

@@ -23,8 +23,8 @@ from graphrec.loaders.exporting import EVENTS, EXPORT_FORMAT, MANIFEST
 from graphrec.loaders.follows import load_follows
 from graphrec.loaders.interactions import load_interactions
 from graphrec.loaders.items import write_descriptions
+from graphrec.loaders.report import LoadReport
 from graphrec.progress import Progress
-from graphrec.results import LoadReport
 from graphrec.store import catalogue
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import Columns, Description

@@ -16,9 +16,9 @@ from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
 from graphrec.loaders.columns import role_of
 from graphrec.loaders.coverage import coverage_of
 from graphrec.loaders.items import Plan
+from graphrec.loaders.report import LoadReport
 from graphrec.loaders.sources import Sources
 from graphrec.progress import Progress
-from graphrec.results import LoadReport
 from graphrec.store.catalogue import write_group_column
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, read_users

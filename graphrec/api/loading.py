@@ -9,7 +9,8 @@ from graphrec.api.session import Session
 from graphrec.atomic import write_text
 from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
-from graphrec.results import BuildReport, Coverage, LoadReport
+from graphrec.loaders.report import Coverage, LoadReport
+from graphrec.results import BuildReport
 from graphrec.server.choice import PathLike
 from graphrec.store.current import find_build
 

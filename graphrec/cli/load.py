@@ -9,7 +9,7 @@ import click
 from graphrec.cli.ontology import print_coverage
 from graphrec.cli.options import Shared, pairs, pass_shared, reading_options, shared_options
 from graphrec.cli.output import print_json, print_record, printable
-from graphrec.results import LoadReport
+from graphrec.loaders.report import LoadReport
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 
 from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.output import print_rows
-from graphrec.results import Coverage
+from graphrec.loaders.report import Coverage
 
 
 @click.group()

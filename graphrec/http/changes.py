@@ -9,8 +9,9 @@ from fastapi import FastAPI, Query
 from graphrec.errors import InputError
 from graphrec.http.shapes import Event, Feedback, Interaction, Item, Several, as_rows
 from graphrec.loaders.reading.catalogue import UNSAID
+from graphrec.loaders.report import LoadReport
 from graphrec.recommender import Recommender
-from graphrec.results import FeedbackReport, LoadReport, RemovalReport
+from graphrec.results import FeedbackReport, RemovalReport
 
 MOST_ATTRIBUTES = 200
 

@@ -1,7 +1,5 @@
 """What events are worth: ratings on one scale, faded by age."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +9,7 @@ from graphrec.engine.arrays import Floats, Rows
 from graphrec.engine.facts import DAY, LIKE, Credit, Facts
 from graphrec.engine.trust import normalise
 from graphrec.errors import InputError
+from graphrec.event_kinds import kind_weights
 from graphrec.settings import Settings
 
 # A normalised rating below the middle of the scale promotes nothing.
@@ -19,17 +18,6 @@ LEAST_PREFERENCE = 0.5
 LEAST_LIKED_SHARE = 0.1
 # However old, a vote stays above zero, which means no vote.
 LEAST_WEIGHT = 1e-9
-# Kinds of event, by their letters alone. Any other weighs 1.
-KIND_WEIGHTS = {
-    name: weight
-    for weight, names in {
-        0.2: "view viewed click clicked pageview productview viewitem detailview pv",
-        0.5: "cart addtocart basket addtobasket wishlist addtowishlist favorite favourite fav",
-        0.0: "impression removefromcart",
-        -1.0: "return returned refund refunded cancel cancelled canceled dislike",
-    }.items()
-    for name in names.split()
-}
 
 
 def rating_scale(ratings: Floats, settings: Settings) -> tuple[float, float]:
@@ -38,19 +26,9 @@ def rating_scale(ratings: Floats, settings: Settings) -> tuple[float, float]:
     return settings.rating_scale or found
 
 
-def kind_weights(kinds: Iterable[str], settings: Settings) -> dict[str, float]:
-    """Of those that do not weigh 1."""
-
-    def letters(kind: str) -> str:
-        return re.sub(r"[\W_]", "", kind.lower())
-
-    known = KIND_WEIGHTS | {letters(kind): w for kind, w in settings.event_weights.items()}
-    return {kind: weight for kind in kinds if (weight := known.get(letters(kind), 1)) != 1}
-
-
 def passing(facts: Facts, settings: Settings) -> Facts:
     """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
-    if weights := kind_weights(set(facts.kinds), settings):
+    if weights := kind_weights(set(facts.kinds), settings.event_weights):
         counted = ~np.isin(facts.kinds, [kind for kind, weight in weights.items() if not weight])
         facts = replace(facts if counted.all() else facts.keeping(counted), kind_weights=weights)
     if settings.until:

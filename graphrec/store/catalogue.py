@@ -11,7 +11,9 @@ from graphrec.store.database import Database, Transaction
 
 Attributes = dict[str, str | list[str] | None]
 
-OWN_PROPERTIES = frozenset({"id", "key", "available", "revision", "factRevision", "inCatalogue"})
+OWN_PROPERTIES = frozenset(
+    {"id", "key", "available", "revision", "factRevision", "inCatalogue", "withdrawnByHand"}
+)
 # Catalogue columns are in lower case, so a prefix with a capital can clash with none.
 CLASH_PREFIX = "Column_"
 
