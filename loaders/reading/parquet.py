@@ -1,5 +1,6 @@
 """Parquet files, which are measured before they are unpacked."""
 
+import json
 from collections.abc import Iterator
 
 import pandas as pd
@@ -17,13 +18,28 @@ def read_parquet(source: str, data: bytes, packed: int) -> pd.DataFrame:
         for part in _sizes(data):
             check_growth(source, packed, size := size + part)
         rows = pq.ParquetFile(pa.BufferReader(data)).read()
-        # Arrow's integers stay exact beside a null, where NumPy's would become floats.
-        frame: pd.DataFrame = rows.to_pandas(
-            types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
-        )
-    except (pa.ArrowException, OSError, ValueError) as error:
+        frame: pd.DataFrame = rows.to_pandas(types_mapper=_exact_type)
+        for position, kind in enumerate(frame.dtypes):
+            if isinstance(kind, pd.ArrowDtype) and kind.kind not in "iu":
+                frame.isetitem(position, _objects(frame.iloc[:, position]).to_numpy())
+    except (pa.ArrowException, KeyError, OSError, RecursionError, ValueError) as error:
         raise InputError(f"{source} is not readable Parquet ({error}). Write it again.") from None
     return frame
+
+
+def _exact_type(kind: pa.DataType) -> pd.ArrowDtype | None:
+    """NumPy would round integers beside a null, and make pairs of maps and bytes of UUIDs."""
+    is_own = pa.types.is_nested(kind) or isinstance(kind, pa.UuidType | pa.JsonType)
+    return pd.ArrowDtype(kind) if is_own or pa.types.is_integer(kind) else None
+
+
+def _objects(cells: pd.Series) -> pd.Series:
+    """Lists, dicts and UUIDs, as Python has them."""
+    array = pa.array(cells)
+    values = array.to_pylist(maps_as_pydicts="strict")
+    if isinstance(array.type, pa.JsonType):
+        values = [json.loads(text or "null") for text in values]
+    return pd.Series(values, cells.index, object)
 
 
 def _sizes(data: bytes) -> Iterator[int]:

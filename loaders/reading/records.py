@@ -35,21 +35,32 @@ def read_records(request: Request, text: str) -> Table:
         values = list(_values(source, text))
     if len(values) == 1 and isinstance(array := values[0][1], list):
         values, unit = list(enumerate(array, 1)), "record"
-    numbers, rows = [], []
+    records = []
     for number, value in values:
         if isinstance(value, dict):
-            numbers.append(number)
-            rows.append(value)
+            records.append((number, value))
         else:
             message = f"{source}, {unit} {number}: {shown(value)} is no object. {_WAY_OUT}"
             request.faults.add(number, message)
-    # Every record gets a cell for every key that any has.
-    limits.check_growth(source, len(text), 8 * len(rows) * len(set().union(*rows)))
+    kind = "JSON Lines" if unit == "line" else "JSON"
+    return table_of_records(request, records, len(text), kind, unit)
+
+
+def table_of_records(
+    request: Request,
+    records: list[tuple[int, dict[str, object]]],
+    size: int,
+    kind: str,
+    unit: str = "line",
+    lists_in_text: bool = False,
+) -> Table:
+    """The numbered records of a file of `size` bytes. Each gets a cell for every key of any."""
+    rows = [record for _, record in records]
+    limits.check_growth(request.source, size, 8 * len(rows) * len(set().union(*rows)))
     # As objects, whole numbers beside a null do not become floats and lose digits.
-    frame = pd.DataFrame(rows, numbers, dtype=object)
-    plain = "JSON Lines" if unit == "line" else "JSON"
-    format, names = find_format([str(name) for name in frame.columns], plain)
-    return Table(request, frame.set_axis(names, axis=1), format, unit)
+    frame = pd.DataFrame(rows, [number for number, _ in records], dtype=object)
+    format, names = find_format([str(name) for name in frame.columns], kind)
+    return Table(request, frame.set_axis(names, axis=1), format, unit, lists_in_text)
 
 
 def _lines(request: Request, text: str) -> Iterator[tuple[int, object]]:

@@ -1,12 +1,14 @@
 """Open any source as a table."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading.delimited import read_with_header, read_with_layout
+from graphrec.loaders.reading.feeds import read_feed
 from graphrec.loaders.reading.files import as_utf8, unpack
 from graphrec.loaders.reading.formats import find_format, find_layout
 from graphrec.loaders.reading.options import Reading
@@ -19,9 +21,13 @@ Source = str | os.PathLike[str] | pd.DataFrame
 
 
 def open_table(
-    source: Source, reading: Reading | None, required: Sequence[Role], optional: Sequence[Role] = ()
+    source: Source,
+    reading: Reading | None,
+    required: Sequence[Role],
+    optional: Sequence[Role] = (),
+    reshape: Callable[[Table], Table] = lambda table: table,
 ) -> Table:
-    """A table that has the required columns and at least one row."""
+    """A table that has at least one row and, after `reshape`, the required columns."""
     if isinstance(source, pd.DataFrame):
         name = source.attrs.get("source", "The DataFrame")
     elif isinstance(source, str | os.PathLike):
@@ -34,6 +40,7 @@ def open_table(
     else:
         table = _read_file(request)
     if table.frame.shape[1]:
+        table = reshape(table)
         request.check_header(list(table.frame.columns))
     if table.frame.empty:
         table.report()  # which refuses it
@@ -56,6 +63,8 @@ def _read_file(request: Request) -> Table:
         return read_workbook(request, data, packed)
     if name.endswith((".xls", ".xlsb", ".ods")):
         raise InputError(f"{source} is a kind of workbook that is not read. Save it as .xlsx.")
+    if name.endswith((".xml", ".rss", ".atom")) or re.match(rb"\s*<(\?xml|rss|feed)\s", data):
+        return read_feed(request, as_utf8(source, data, encoding) if encoding else data)
     layout = find_layout(name, data)
     data = as_utf8(source, data, encoding, layout.encoding if layout else "utf-8")
     if not data:
