@@ -1,22 +1,17 @@
-"""Running the service: its socket, its server and its scheduled rebuilds."""
+"""Running the service: its socket and its server."""
 
 import ipaddress
-import logging
 import socket
 import threading
 from contextlib import suppress
-from datetime import UTC, datetime
 
 import uvicorn
 
-from graphrec.errors import GraphrecError, InputError
+from graphrec.errors import InputError
 from graphrec.http.app import make_app
+from graphrec.http.rebuilds import start_rebuilds
 from graphrec.progress import Progress
 from graphrec.recommender import Recommender
-
-LONGEST_PAUSE = 60
-
-log = logging.getLogger("graphrec")
 
 
 def listen(host: str, port: int, key: str | None) -> socket.socket:
@@ -64,11 +59,7 @@ def run(
     if shop.health().build is None:
         progress.note("There is no build yet. Lists will come once there is one.")
     stopped = threading.Event()
-    if rebuild_seconds:
-        arguments = shop, rebuild_seconds, stopped
-        threading.Thread(
-            target=_rebuild, args=arguments, name="graphrec rebuilds", daemon=True
-        ).start()
+    start_rebuilds(shop, rebuild_seconds, stopped)
     host, port = listener.getsockname()[:2]
     progress.note(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
     try:
@@ -76,25 +67,3 @@ def run(
             uvicorn.Server(configuration(make_app(shop, key))).run([listener])
     finally:
         stopped.set()
-
-
-def _rebuild(shop: Recommender, period: int, stopped: threading.Event) -> None:
-    """Whenever the build is older than the period and something has changed, or there is none."""
-    pause = min(period / 4, LONGEST_PAUSE)
-    while not stopped.wait(pause):
-        pause = min(period / 4, LONGEST_PAUSE)
-        try:
-            status = shop.status()
-            if status.built_at is None:
-                is_due = status.interactions > 0
-            else:
-                age = datetime.now(UTC) - datetime.fromisoformat(status.built_at)
-                is_due = status.drift > 0 and age.total_seconds() >= period
-            if is_due:
-                log.info("Build %d now serves.", shop.rebuild().build)
-        except Exception as error:  # whatever it is, the schedule must outlive it
-            pause = min(period, 10 * LONGEST_PAUSE)
-            if not stopped.is_set():
-                log.warning(
-                    "The rebuild failed: %s", error, exc_info=not isinstance(error, GraphrecError)
-                )
