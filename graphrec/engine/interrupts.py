@@ -4,7 +4,8 @@ numba runs Python code while it converts a kernel's result, and does not check w
 A `KeyboardInterrupt` there would crash the process.
 """
 
-# The public module's conversions to enums would add a twentieth to the time of a list.
+# The public module wraps these in conversions to enums, which take 8 to 16 microseconds for each
+# kernel and so add a tenth to the time of a list. Hence the upper bound on Python's version.
 from _signal import SIGINT, SIGTERM, getsignal, signal  # type: ignore[import-not-found]
 from collections.abc import Callable
 from threading import get_ident, main_thread

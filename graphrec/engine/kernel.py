@@ -3,13 +3,14 @@
 import logging
 import zlib
 from collections.abc import Callable
-from functools import update_wrapper
+from functools import cache, partial, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import typeof_impl
 
 from graphrec.engine.arrays import Floats, Ints, Rows
 from graphrec.engine.interrupts import uninterrupted
@@ -19,6 +20,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # A kernel is compiled again for each type of integer, and for each literal, that it is given.
 wide = cast(Callable[[Any], int], np.int64)
 
+log = logging.getLogger("graphrec")
+_compile = partial(numba.njit, nogil=True, error_model="numpy")
+
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Says once why the first run is slow."""
@@ -27,7 +31,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
     def on_start(self, _: object) -> None:
         if not self.said:
-            logging.getLogger("graphrec").info("Compiling kernels. Later runs reuse them.")
+            log.info("Compiling kernels. Later runs reuse them.")
         self.said = True
 
     def on_end(self, _: object) -> None:
@@ -37,20 +41,55 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _CompileNotice())
 
 
-# A cached kernel holds the code of those that it calls, yet numba watches only its own file.
-_SOURCES = (file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
-_EDITION = zlib.crc32(b"".join(source for source in _SOURCES if b"@kernel" in source))
+def sources_hash(package: Path) -> int:
+    """Of every file with kernels. A cached kernel holds the code of those that it calls, yet numba
+    watches only its own file.
+    """
+    sources = (file.read_bytes() for file in sorted(package.rglob("*.py")))
+    return zlib.crc32(b"".join(source for source in sources if b"@kernel" in source))
+
+
+_SOURCES_HASH = sources_hash(Path(__file__).parents[1])
+
+
+class _Kernel:
+    """Python calls it with Ctrl-C held back. Other kernels call its compiled code directly."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self._name = function.__qualname__
+        # numba names the cache's files after this, which it does not document. Hence its upper
+        # bound among the dependencies.
+        function.__qualname__ += f"_{_SOURCES_HASH:x}"
+        try:
+            self.compiled = _compile(function, cache=True)
+        except RuntimeError:
+            _warn_of_no_cache()
+            self.compiled = _compile(function, cache=False)
+        self._call = uninterrupted(self.compiled)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._call(*arguments, **keywords)
+
+    def __reduce__(self) -> str:
+        """Pickle finds it by its name."""
+        return self._name
+
+
+typeof_impl.register(_Kernel, lambda value, context: typeof_impl(value.compiled, context))
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    log.warning(
+        "There is no folder in which to keep compiled kernels, so each start compiles them again. "
+        "Set NUMBA_CACHE_DIR to one that can be written."
+    )
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels release the GIL, so threads share work."""
-    name = function.__qualname__
-    function.__qualname__ += f"_{_EDITION:x}"  # which names the cache's file
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    guarded: Any = update_wrapper(uninterrupted(compiled), function)
-    # Pickle finds it by its name, and other kernels call the compiled code directly.
-    guarded.__qualname__, guarded._numba_type_ = name, numba.typeof(compiled)
-    return cast(Function, guarded)
+    return cast(Function, _Kernel(function))
 
 
 @kernel
@@ -115,8 +154,8 @@ def kth_largest(values: Floats, k: int) -> float:
 def roughly_largest(values: Floats, count: int) -> Ints:
     """The positions of up to `count` positive float32 values, in order of position.
 
-    They are the largest, but values within 4% of the least of them go by position. Counting by
-    leading bits takes two passes, which is several times quicker than a heap.
+    They are the largest, but values within 6.25% of the least of them may go by position.
+    Counting by leading bits takes two passes, which is several times quicker than a heap.
     """
     bits, sizes, top = values.view(np.int32), np.zeros(4097, np.int32), 0
     for word in bits:
