@@ -152,7 +152,7 @@ BAD_FILES: list[tuple[str, str | bytes, str]] = [
     ("a.csv", HEADER, "no data rows"),
     ("a.json", "[]", "no data rows"),
     ("a.csv", "who,item\na,1\n", "no user id column.*'who', 'item'.*customer_id"),
-    ("pairs.txt", "2 966 1\n", "no user id column.*header"),
+    ("pairs.txt", "2 966 1\n", "has no header.*user id"),
     ("a.csv", "user,movie_id,book_id\na,1,2\n", "'movie_id' and 'book_id' could each be"),
     ("a.csv", "user,item,rating,Rating\na,1,2,3\n", "could each be the rating"),
     ("a.csv", "Title\n\nuser,item\n\na,1\n ,2\n", "line 6: user '' is empty"),
@@ -257,6 +257,6 @@ def test_any_text_that_pandas_writes_comes_back(
     path = tmp_path_factory.getbasetemp() / "written.csv"
     reviews = [review.replace("\r", "\r\n") for review in reviews]
     text = pd.DataFrame({"user": "u", "review": reviews, "item": "i"}).to_csv(index=False)
-    path.write_bytes((text + " \n" * ragged).encode())  # a short last row takes the slow way
+    path.write_bytes((text + " \n" * ragged).encode())
     expected = [review.strip().replace("\r\n", "\n") for review in reviews]
     assert read_interactions(path)["review"].tolist() == expected

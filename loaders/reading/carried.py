@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphrec.loaders.reading import roles
 from graphrec.loaders.reading.catalogue import Attributes, attribute_name, attribute_values
-from graphrec.loaders.reading.cells import plain_numbers, trimmed
+from graphrec.loaders.reading.cells import plain_numbers
 from graphrec.loaders.reading.table import Column, Table
 
 _USUAL = re.compile(
@@ -67,7 +67,7 @@ def _text(column: Column) -> "pd.Series[str] | None":
     if pd.api.types.infer_dtype(cells) != "string":
         return None
     try:
-        values = trimmed(cells.astype("str").fillna(""))
+        values = cells.astype("str").fillna("").str.strip()
     except UnicodeError:
         return None
     return values if plain_numbers(replace(column, cells=values)) is None else None

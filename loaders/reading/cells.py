@@ -7,7 +7,6 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from graphrec.keys import LONGEST_ID
@@ -20,6 +19,8 @@ COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
 NOT_UTF8 = "is not UTF-8 text. Correct the value."
 # What databases, R and spreadsheets write for a missing number or time. Never applied to ids.
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")
+_FORMULA_ERROR = r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|ERROR)!)"
+_FAILED = "is a spreadsheet's error, not a value. Mend its formula, or remove the row."
 _NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
@@ -39,33 +40,22 @@ def cell_text(cell: object) -> str:
     return str(cell).strip()
 
 
-def trimmed(values: "pd.Series[str]") -> "pd.Series[str]":
-    all_visible = all(raw.min() > ord(" ") and raw.max() < 128 for raw in _raw_bytes(values))
-    return values if all_visible else values.str.strip()
-
-
-def holds(values: "pd.Series[str]", character: str) -> bool:
-    """False only if no text has this ASCII character."""
-    return any((raw == ord(character)).any() for raw in _raw_bytes(values))
-
-
-def _raw_bytes(values: "pd.Series[str]") -> list[npt.NDArray[np.uint8]]:
-    """The memory behind the texts. A look at it can rule out slower work on every cell."""
-    buffers = (chunk.buffers()[2] for chunk in pa.table([values], ["texts"])[0].chunks)
-    return [np.frombuffer(buffer, np.uint8) for buffer in buffers if buffer]
-
-
 def texts(column: Column) -> "pd.Series[str]":
+    """Trimmed, and empty where missing. A failed formula is a fault in a column with a role."""
     values = _texts(column)
-    if any(len(raw) > limits.LONGEST_CELL for raw in _raw_bytes(values)):
-        column.stop(values.str.len() > limits.LONGEST_CELL, limits.TOO_LONG)
-    return values
+    column.stop(values.str.len() > limits.LONGEST_CELL, limits.TOO_LONG)
+    if not column.table.has_formulas:
+        return values
+    failed = values.str.fullmatch(_FORMULA_ERROR)
+    if column.name in column.table.used.values():
+        column.refuse(failed & (values != "#N/A"), _FAILED)
+    return values.mask(failed, "")
 
 
 def _texts(column: Column) -> "pd.Series[str]":
     cells = column.cells
     if isinstance(cells.dtype, pd.StringDtype):
-        return trimmed(cells.astype("str").fillna(""))
+        return cells.astype("str").fillna("").str.strip()
     if is_integer_dtype(cells.dtype) and not isinstance(cells.dtype, pd.SparseDtype):
         digits = pa.array(cells).cast(pa.large_string()).fill_null("")
         return pd.Series(pd.array(digits, dtype="str"), cells.index)
@@ -89,17 +79,14 @@ def _texts(column: Column) -> "pd.Series[str]":
 
 
 def ids(column: Column) -> "pd.Series[str]":
-    values = texts(column)
-    sizes = pc.min_max(pc.binary_length(pa.array(values))).as_py()  # bytes are quick to count
-    if not sizes["min"]:
-        column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
-    if sizes["max"] > LONGEST_ID:
-        too_long = f"is longer than {LONGEST_ID:,} characters. Shorten the id."
-        column.refuse(values.str.len() > LONGEST_ID, too_long)
+    values = _texts(column)
+    column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
+    column.refuse(values.str.fullmatch(_FORMULA_ERROR), _FAILED)
+    too_long = f"is longer than {LONGEST_ID:,} characters. Shorten the id."
+    column.refuse(values.str.len() > LONGEST_ID, too_long)
     rounded = "has lost digits by being stored as a number. Export the ids again as text."
     if isinstance(column.cells.dtype, pd.StringDtype):
-        if holds(values, "+"):
-            column.refuse(values.str.fullmatch(r"\d([.,]\d+)?E\+\d\d"), rounded)
+        column.refuse(values.str.fullmatch(r"\d([.,]\d+)?E\+\d\d"), rounded)
         if values.iloc[0].endswith(".0") and values.str.fullmatch(r"\d+\.0").all():
             column.fail(0, "was saved as a decimal, like all its column. Write ids without the .0.")
     elif is_float_dtype(column.cells.dtype):
@@ -121,12 +108,8 @@ def plain_numbers(column: Column) -> Floats | None:
 
 def cast(values: "pd.Series[str]", kind: pa.DataType) -> pa.Array | None:
     """Texts converted in bulk, with nulls for the empty ones, or None if any is of another form."""
-    array = pa.array(values)
-    if pc.any(empty := pc.equal(array, "")).as_py():
-        array = pc.if_else(empty, None, array)
     try:
-        array[:100].cast(kind)  # a cast that fails is slow, so fail early
-        return array.cast(kind)
+        return pa.array(values.mask(values == "")).cast(kind)
     except pa.ArrowInvalid:
         return None
 

@@ -64,35 +64,29 @@ def _within_limits(source: str, read: Callable[[int], bytes], consumed: Callable
 
 
 def as_utf8(source: str, data: bytes, given: str | None, usual: str = "utf-8") -> bytes:
-    """Text checked against its encoding. It stays bytes, which large files need for speed."""
+    """Text checked against its encoding, with \\n ending each line. Bytes take the least memory."""
     encoding = given or usual
-    if given or not data.isascii():
-        try:
-            text = data.decode(encoding)
-            if encoding != "utf-8":
-                data = text.encode().removeprefix(codecs.BOM_UTF8)
-        except UnicodeError as error:
-            raise _not_text(source, data, getattr(error, "start", 0), encoding) from None
-        if not given and usual == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
-            raise InputError(
-                f"{source} holds UTF-8, but files of this name are read as Latin-1. "
-                "Give --encoding utf-8."
-            )
+    try:
+        text = data.decode(encoding)
+        data = text.removeprefix("\ufeff").encode()
+    except UnicodeError as error:
+        raise _not_text(source, data, getattr(error, "start", 0), encoding) from None
+    if not given and usual == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
+        raise InputError(
+            f"{source} holds UTF-8, but files of this name are read as Latin-1. "
+            "Give --encoding utf-8."
+        )
     if b"\0" in data:  # valid UTF-8, but the mark of UTF-16 and of binary files
         raise _not_text(source, data, data.index(0), encoding)
-    return data
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _not_text(source: str, data: bytes, position: int, encoding: str) -> InputError:
-    line = line_at(data, position)
+    line = len(data[: position + 1].splitlines())
     return InputError(
         f"{source}, line {line}: byte {data[position]:#04x} is not {encoding.upper()} text. "
         "Save the file as UTF-8, or name its encoding, such as --encoding cp1252 or utf-16."
     )
-
-
-def line_at(data: bytes, position: int) -> int:
-    return 1 + max(data.count(end, 0, position) for end in (b"\n", b"\r"))
 
 
 def _read(source: str) -> bytes:

@@ -17,7 +17,7 @@ class Format:
 
 @dataclass(frozen=True)
 class Layout:
-    """A format with no header. Both the file's name and the start of its first row must fit."""
+    """A format with no header or quotes. The file's name and its first row must both fit."""
 
     format: Format
     file_name: str
@@ -49,10 +49,10 @@ _RECBOLE_FIELD = re.compile(r"(.+):(token|float)(_seq)?")
 # RecBole marks prose as a sequence too, of words.
 _PROSE = re.compile(r"title|name|description|text|review|summary", re.IGNORECASE)
 
-_ML_100K = Format("MovieLens 100K", quoted=False)
-_ML_1M = Format("MovieLens 1M or 10M", quoted=False, absent=_NO_GENRES)
-_FILMTRUST = Format("FilmTrust", quoted=False)
-_AMAZON_RATINGS = Format("Amazon ratings", quoted=False)
+_ML_100K = Format("MovieLens 100K")
+_ML_1M = Format("MovieLens 1M or 10M", absent=_NO_GENRES)
+_FILMTRUST = Format("FilmTrust")
+_AMAZON_RATINGS = Format("Amazon ratings")
 _RATINGS = ("user_id", "item_id", "rating", "timestamp")
 _MOVIES = ("item_id", "title", "genres")
 _GENRES = (
@@ -101,7 +101,7 @@ def find_format(header: Sequence[str], otherwise: str) -> tuple[Format, list[str
     fields = [field for name in header if (field := _RECBOLE_FIELD.fullmatch(name))]
     if fields and len(fields) == len(header):
         sequences = frozenset(f[1] for f in fields if f[3] and not _PROSE.search(f[1]))
-        atomic = Format("RecBole atomic file", quoted=False, sequences=sequences)
+        atomic = Format("RecBole atomic file", sequences=sequences)
         return atomic, [field[1] for field in fields]
     keys = set(map(name_key, header))
     for format, groups in _SIGNATURES.items():

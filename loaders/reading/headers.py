@@ -1,41 +1,71 @@
-"""Find the header among the first rows of a text table or a sheet, and the data under it."""
+"""Find the header among the first rows of a text table or a sheet, or find that there is none."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 
-import pandas as pd
-
-from graphrec.loaders.reading.cells import trimmed
+from graphrec.errors import InputError
 from graphrec.loaders.reading.request import Request
+from graphrec.loaders.reading.wording import listed
 
 HEADER_WITHIN = 30  # rows
+_DIGITS = re.compile(r"\d+")
+_NUMBER_OR_TIME = re.compile(r"[-+]?\d[-+.,:/\d TZ]*")
+_SHORTEST_HASH = 10
 
 
-def header_row(request: Request, rows: Iterable[tuple[Sequence[str], int]]) -> int:
+def best_row(request: Request, rows: Sequence[Sequence[str]], widths: Sequence[int]) -> int:
     """The first row that names the required columns, or else comes closest.
 
-    Each row comes with its width, the number of its cells that could be names.
+    A row's width is the number of its cells that could be names.
     """
     fitness, widest = [], 0
-    for cells, width in rows:
-        named = sum(bool(request.candidates(role, cells)) for role in request.required)
+    for cells, width in zip(rows, widths, strict=True):
+        named = sum(
+            bool(role.candidates(cells) if request.place(role) else request.candidates(role, cells))
+            for role in request.required
+        )
         # One cell such as "Movie" does not make a header of a row under a line as wide as itself.
         if named == 1 and widest >= max(width, 2):
             named = 0
         # A title such as "Product list" names a column too, so a line of several cells beats it.
-        fitness.append((named, width > 1))
+        fitness.append((named, width > 1, any(cells)))
         widest = max(widest, width)
-        if fitness[-1] == (len(request.required), True):
-            break
     return fitness.index(max(fitness))
 
 
-def data_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    """All but the empty rows, and the header where files were joined end to end."""
-    header, first = list(frame.columns), trimmed(frame.iloc[:, 0])
-    # Joined files may each bring their byte-order mark.
-    suspects = (first == "") | (first == header[0]) | (first == "\ufeff" + header[0])
-    if not suspects.any():
-        return frame
-    cells = frame[suspects].apply(lambda cells: trimmed(cells).str.removeprefix("\ufeff"))
-    idle = (cells == "").all(axis=1) | (cells == header).all(axis=1)
-    return frame.drop(cells.index[idle])
+def is_header(request: Request, row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether the row holds names, and not values like those below it."""
+    usual = [bool(role.candidates(row)) for role in request.required]
+    if usual and all(usual):
+        return True
+    names = values = 0
+    for n, cell in enumerate(row):
+        column = [other[n] for other in below if other != row and n < len(other) and other[n]]
+        if _NUMBER_OR_TIME.fullmatch(cell) or any(_alike(cell, other) for other in column):
+            values += 1
+        elif cell and column and all(map(_NUMBER_OR_TIME.fullmatch, column)):
+            names += 1
+    if names or values:
+        return names > values
+    # Words above words. To give a position is to say that the columns have no names.
+    return any(usual) or not any(map(request.place, request.required))
+
+
+def _alike(cell: str, other: str) -> bool:
+    """The same text, the same but for its numbers, or two codes of one length."""
+    if len(cell) == len(other) >= _SHORTEST_HASH and _DIGITS.search(cell) and " " not in cell:
+        return bool(_DIGITS.search(other))
+    return _DIGITS.sub("0", cell) == _DIGITS.sub("0", other)
+
+
+def positions(request: Request, first: Sequence[str]) -> list[str]:
+    """The names 1, 2, 3 and so on, for a table with no header whose first row is `first`."""
+    for role in request.required:
+        if not 0 < request.place(role) <= len(first):
+            example = (f"--column {own.key}={n}" for n, own in enumerate(request.required, 1))
+            raise InputError(
+                f"{request.source} has no header, so no column is known to be the {role.meaning}. "
+                f"Its first row is {listed(first)}. Give the columns by position, from 1 to "
+                f"{len(first)}, as in {' '.join(example)}, or add a header."
+            )
+    return [str(n) for n in range(1, len(first) + 1)]

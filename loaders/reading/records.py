@@ -27,8 +27,6 @@ class _BadRecordError(InputError):
 
 def read_records(request: Request, text: str) -> Table:
     source, unit = request.source, "line"
-    if "\r" in text:  # never inside a JSON string
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not _ARRAY.match(text) and _WHOLE_LINE.search(text):
         values = list(_lines(request, text))
     else:

@@ -1,5 +1,6 @@
 """One read: its source, its options, and the columns that it looks for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ from graphrec.loaders.reading.faults import Faults
 from graphrec.loaders.reading.options import Reading
 from graphrec.loaders.reading.roles import Role, name_key
 from graphrec.loaders.reading.wording import listed, shown
+
+_POSITION = re.compile(r"([0-9]{1,9})-?")
 
 
 @dataclass(frozen=True)
@@ -22,16 +25,37 @@ class Request:
     def faults(self) -> Faults:
         return Faults(self.reading.skip_bad_rows)
 
+    def place(self, role: Role) -> int:
+        """The position, from 1, that was given for the role's column; 0 if none was."""
+        given = _POSITION.fullmatch(self.reading.columns.get(role.key, ""))
+        return int(given[1]) if given else 0
+
+    def list_start(self) -> int:
+        """The position given as in `item=2-`, from which each cell makes a row; 0 if none was."""
+        given = self.reading.columns
+        return max(
+            (self.place(r) for r in self.required if given.get(r.key, "").endswith("-")), default=0
+        )
+
     def candidates(self, role: Role, columns: Sequence[str]) -> list[int]:
         """The positions of the columns with the best claim to a role."""
         given = self.reading.columns
         if role.key in given:
-            return [] if _is_off(given[role.key]) else _named(given[role.key], columns)
-        if same := _named(given.get(role.kin, ""), columns):
+            return self._given(role, columns)
+        # A position says nothing of another file.
+        kin = given.get(role.kin, "")
+        if not _POSITION.fullmatch(kin) and (same := _named(kin, columns)):
             return same
-        others = (given.get(other.key, "") for other in (*self.required, *self.optional))
-        taken = {position for name in others for position in _named(name, columns)}
+        taken = {
+            n for other in (*self.required, *self.optional) for n in self._given(other, columns)
+        }
         return role.candidates(["" if n in taken else name for n, name in enumerate(columns)])
+
+    def _given(self, role: Role, columns: Sequence[str]) -> list[int]:
+        name, place = self.reading.columns.get(role.key, ""), self.place(role)
+        if 0 < place <= len(columns) and name not in columns:
+            return [place - 1]
+        return [] if _is_off(name) else _named(name, columns)
 
     def position(self, role: Role, columns: Sequence[str]) -> int | None:
         """Where the role's column is. Only an optional one that nobody named may be absent."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from graphrec.errors import InputError
-from graphrec.loaders.reading.delimited import read_with_header, read_with_layout
+from graphrec.loaders.reading.delimited import read_delimited, read_with_layout
 from graphrec.loaders.reading.feeds import read_feed
 from graphrec.loaders.reading.files import as_utf8, unpack
 from graphrec.loaders.reading.formats import find_format, find_layout
@@ -71,7 +71,7 @@ def _read_file(request: Request) -> Table:
         return Table(request, pd.DataFrame())
     if name.endswith((".json", ".jsonl", ".ndjson")):
         return read_records(request, data.decode())
-    return read_with_layout(request, data, layout) if layout else read_with_header(request, data)
+    return read_with_layout(request, data, layout) if layout else read_delimited(request, data)
 
 
 def _numbered(

@@ -29,6 +29,7 @@ class Table:
     unit: str = "line"
     lists_in_text: bool = False  # whether `a|b` stands for a list
     used: dict[str, str] = field(default_factory=dict)  # role to column
+    has_formulas: bool = False  # whether `#REF!` stands for a failed one
 
     @cached_property
     def good(self) -> npt.NDArray[np.bool_]:

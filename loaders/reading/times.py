@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from graphrec.loaders.reading.cells import (
     Floats,
     cast,
-    holds,
     plain_numbers,
     spelled_numbers,
     spellings,
@@ -123,7 +122,7 @@ def _cut_at_colon(
     values: "pd.Series[str]",
 ) -> tuple["pd.Series[str]", "pd.Series[str]", npt.NDArray[np.bool_]]:
     """What each text has before a colon; what those with one have after it; and which they are."""
-    if not holds(values, ":"):
+    if not values.str.contains(":", regex=False).any():
         return values, values[:0], np.zeros(len(values), np.bool_)
     parts = pc.split_pattern(pa.array(values), ":", max_splits=1)
     clocked = np.asarray(pc.list_value_length(parts)) == 2

@@ -18,8 +18,9 @@ from graphrec.errors import InputError
 from graphrec.loaders.reading import limits, roles
 from graphrec.loaders.reading.cells import cell_text
 from graphrec.loaders.reading.formats import find_format
-from graphrec.loaders.reading.headers import HEADER_WITHIN, data_rows, header_row
+from graphrec.loaders.reading.headers import HEADER_WITHIN, best_row, is_header, positions
 from graphrec.loaders.reading.request import Request
+from graphrec.loaders.reading.rows import text_frame
 from graphrec.loaders.reading.table import Table
 from graphrec.loaders.reading.wording import listed, shown
 
@@ -77,28 +78,31 @@ def _choose(request: Request, sheets: list[Sheet]) -> Sheet:
 
 
 def _header(request: Request, sheet: Sheet) -> tuple[int, list[str]]:
-    """The header's row number and names."""
+    """The header's row number and names, or 0 and the first row if there is no header."""
     rows = list(islice(_rows(request.source, sheet), HEADER_WITHIN)) or [[]]
-    position = header_row(request, ((cells, sum(map(bool, cells))) for cells in rows))
-    return position + 1, rows[position] or max(rows, key=len)
+    above = best_row(request, rows, [sum(map(bool, cells)) for cells in rows])
+    if not is_header(request, rows[above], rows[above + 1 :]):
+        first = next(filter(any, rows), [])
+        return 0, first + [""] * (max(map(len, rows)) - len(first))
+    return above + 1, rows[above]
 
 
 def _table(request: Request, sheet: Sheet, packed: int) -> Table:
     above, header = _header(request, sheet)
     if not header:
         return Table(request, pd.DataFrame())
-    format, names = find_format(header, f"xlsx, sheet {sheet.title!r}")
+    kind = f"xlsx, sheet {sheet.title!r}" + ("" if above else ", no header")
+    format, names = find_format(header if above else positions(request, header), kind)
     request.check_header(names)
-    width, size, rows = len(header), 0, {}
+    width, size, rows = len(names), 0, []
     for number, cells in islice(enumerate(_rows(request.source, sheet), 1), above, None):
         if cells := cells[:width]:  # a note beside the table is in no column
-            rows[number] = cells + [""] * (width - len(cells))
+            rows.append((number, cells + [""] * (width - len(cells))))
             # A workbook stores a text once, however many cells repeat it.
             size += 8 * width + sum(map(len, cells))
             limits.check_growth(request.source, packed, size)
-    frame = pd.DataFrame(list(rows.values()), list(rows), header, dtype="str")
-    frame = data_rows(frame).set_axis(names, axis=1)
-    return Table(request, frame, format, "row", lists_in_text=True)
+    frame = text_frame(rows, names, header if above else ())
+    return Table(request, frame, format, "row", lists_in_text=True, has_formulas=True)
 
 
 def _rows(source: str, sheet: Sheet) -> Iterator[list[str]]:
