@@ -9,10 +9,10 @@ from graphrec.keys import check_lengths
 
 
 def as_id(id: object) -> str:
-    """Whole numbers stand for their digits, as they do in a loaded table."""
+    """Text is trimmed and whole numbers stand for their digits, as in a loaded table."""
     if isinstance(id, bool) or not isinstance(id, str | Integral):
         raise InputError(f"An id is a text or a whole number, not {id!r}.")
-    return str(id)
+    return str(id).strip()
 
 
 def as_ids(ids: object) -> list[str]:
@@ -24,7 +24,8 @@ def as_ids(ids: object) -> list[str]:
 
 def as_new_id(id: object) -> str:
     """An id that may be stored, as a file's would be."""
-    check_lengths([text := as_id(id).strip()])
+    text = as_id(id)
+    check_lengths([text])
     if not text or text.encode(errors="replace").decode() != text:
         raise InputError(f"The id {id!r} is empty, or is not UTF-8 text.")
     return text

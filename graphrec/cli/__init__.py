@@ -18,7 +18,7 @@ from graphrec.cli.export import export
 from graphrec.cli.feedback import feedback
 from graphrec.cli.load import load
 from graphrec.cli.ontology import ontology
-from graphrec.cli.options import shared_options
+from graphrec.cli.options import refuse_repeats, shared_options
 from graphrec.cli.output import printable
 from graphrec.cli.predict import predict
 from graphrec.cli.query import paths, query
@@ -79,3 +79,4 @@ for command in (
     *(evaluate, tune, study),
 ):
     main.add_command(command)
+refuse_repeats(main)

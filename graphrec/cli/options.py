@@ -24,6 +24,7 @@ class Shared:
     format: str = "table"
     config: Path | None = None
     assignments: list[str] = field(default_factory=list)
+    given: dict[str, Any] = field(default_factory=dict)
 
     def settings(self) -> dict[str, Any]:
         from graphrec.settings_text import SETTINGS_FILE, parse_assignments, read_settings
@@ -47,6 +48,8 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
     elif option.name == "scheduler":
         shared.assignments += [f"scheduler={json.dumps(value)}"] if value else []
     elif value is not None:
+        if shared.given.setdefault(str(option.name), value) != value:
+            raise click.BadParameter("It is given both before and after the command. Give it once.")
         setattr(shared, str(option.name), value)
 
 
@@ -65,7 +68,34 @@ def pairs(
     """The callback of an option that is given as KEY=VALUE."""
     if not all("=" in text for text in texts):
         raise click.BadParameter(f"Write it as {option.metavar}.")
-    return {key.strip(): value for key, _, value in (text.partition("=") for text in texts)}
+    found: dict[str, str] = {}
+    for key, _, value in (text.partition("=") for text in texts):
+        if found.setdefault(key.strip(), value) != value:
+            raise click.BadParameter(f"It gives {key.strip()} two values. Give one.")
+    return found
+
+
+def _only_once(option: click.Option) -> None:
+    """Let click gather every use of a single-valued option, where it would keep the last."""
+    default, callback = option.default, option.callback
+
+    def take_one(context: click.Context, _: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(set(values)) > 1:
+            raise click.BadParameter("It is given more than once. Give one value.")
+        value = values[0] if values else None
+        return callback(context, option, value) if callback else value
+
+    option.multiple, option.callback = True, take_one
+    option.default = (default,) if isinstance(default, str | int | float | Path) else ()
+
+
+def refuse_repeats(command: click.Command) -> None:
+    """No option of this command, or of one below it, drops a value that it was given."""
+    for option in command.params:
+        if isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            _only_once(option)
+    for below in getattr(command, "commands", {}).values():
+        refuse_repeats(below)
 
 
 reading_options = option_group(

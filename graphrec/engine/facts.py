@@ -21,6 +21,7 @@ from graphrec.engine.arrays import (
     rows_of_matrix,
     run_starts,
 )
+from graphrec.engine.outliers import bots
 
 DAY = 86_400_000
 LIKE, DISLIKE = "like", "dislike"
@@ -160,6 +161,12 @@ class Facts:
         """All else the same, with only the chosen events."""
         events, kinds, reviews = self.events.take(chosen), self.kinds[chosen], self.reviews[chosen]
         return replace(self, events=events, kinds=kinds, reviews=reviews)
+
+    @cached_property
+    def without_bots(self) -> "Facts":
+        """What shop-wide figures are fitted on."""
+        is_bot = bots(self.given.lengths)
+        return self.keeping(~is_bot[self.events.users]) if is_bot.any() else self
 
     def narrowed(self) -> "Facts":
         """Without the users and items that no event, stated trust or catalogue tells of."""

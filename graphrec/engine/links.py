@@ -13,6 +13,8 @@ from graphrec.engine.nearest import cosines
 SIMILAR, TOGETHER, SIMILAR_THEN_TOGETHER, TOGETHER_THEN_SIMILAR, REGRESSION, AGAIN = range(6)
 COSINE, GUESS, FEATURES = 4, 5, 6
 
+# No step through customers starts at an item that fewer others have: it would tell on them.
+LEAST_OTHERS = 3
 # An item is similar to this many. A path of two steps takes each from this many of the best.
 NEAREST, BREADTH = 40, 30
 # The guess by which candidates are chosen, and which stands where there is little to learn from.

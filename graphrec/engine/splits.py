@@ -24,12 +24,12 @@ def k_folds(pairs: Pairs, k: int, seed: int) -> list[Mask]:
     return [folds == fold for fold in range(k)]
 
 
-def latest_cut_off(events: Events, share: float) -> float:
-    """The end of the day that leaves nearest to that share of dated events after it.
+def latest_cut_off(pairs: Pairs, share: float) -> float:
+    """The end of the day that leaves nearest to that share of dated pairs after it.
 
     A day is never split, since one basket on both sides would give its answers away.
     """
-    days, counts = np.unique(events.at[~np.isnan(events.at)] // DAY, return_counts=True)
+    days, counts = np.unique(pairs.at[~np.isnan(pairs.at)] // DAY, return_counts=True)
     later = 1 - np.cumsum(counts)[:-1] / counts.sum()
     last = days[np.abs(later - share).argmin() if len(later) else 0]
     return float((last + 1) * DAY - 1)

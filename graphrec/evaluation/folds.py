@@ -70,7 +70,9 @@ def split(facts: Facts, protocol: Protocol) -> list[Fold]:
             raise InputError("A split by time needs dates, and the interactions have none.")
         given = protocol.cut_off
         time = (
-            parse_time(str(given)) if given else splits.latest_cut_off(events, protocol.test_share)
+            parse_time(str(given))
+            if given
+            else splits.latest_cut_off(facts.without_bots.pairs, protocol.test_share)
         )
         later, when = events.at > time, pd.Timestamp(time, unit="ms").floor("s")
         return [_fold(facts.keeping(~later), facts.keeping(later), f"by time, after {when}")]

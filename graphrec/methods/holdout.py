@@ -35,7 +35,7 @@ def hold_out(facts: Facts, seed: int) -> Holdout:
         return bool(both_sides(held).sum() >= max(1, min(ENOUGH_USERS, ENOUGH_SHARE * user_count)))
 
     if (~np.isnan(pairs.at)).mean() > 0.5:
-        if will_do(held := pairs.at > splits.latest_cut_off(facts.events, SHARE)):
+        if will_do(held := pairs.at > splits.latest_cut_off(pairs, SHARE)):
             return Holdout(held, True)
         days, last_days = pairs.at // DAY, np.full(user_count, -np.inf)
         np.fmax.at(last_days, pairs.users, days)

@@ -44,8 +44,9 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 
 
 def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
-    holdout = hold_out(facts, settings.seed)
-    earlier = facts.keeping(~splits.events_of(facts.events, facts.pairs, holdout.held))
+    shop = facts.without_bots
+    holdout = hold_out(shop, settings.seed)
+    earlier = shop.keeping(~splits.events_of(shop.events, shop.pairs, holdout.held))
     owned = earlier.given
     terms = gather_terms(facts.titles, facts.item_concepts, facts.concepts.facets)
     loyalty, facet_weights = loyalties(terms, owned)
@@ -54,7 +55,7 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     sales = np.bincount(owned.columns, minlength=vectors.height).astype(np.float32)
     nearest = nearest_by_terms(vectors, np.arange(vectors.height), sales, NEAREST, workers)
     degrees = degrees_of(nearest)
-    signals = Signals(facts, sharpened(nearest, degrees), vectors, settings, workers)
+    signals = Signals(shop, sharpened(nearest, degrees), vectors, settings, workers)
     network, weights, half_life = learn(replace(signals, facts=earlier), signals, holdout)
 
     facet_weights = {
@@ -64,12 +65,13 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         name: weight * settings.facet_weights.get(name, 1) for name, weight in facet_weights.items()
     }
     clustering, _, centres = parts.cluster(facts, settings, signals.ratings, scaled, workers)
-    traits, history = signals.traits(half_life), signals.history(weights.dislikes)
+    everyone = signals if shop is facts else replace(signals, facts=facts)
+    traits, history = signals.traits(half_life), everyone.history(weights.dislikes)
     extras = {**blend_arrays(traits.blend(weights)), "unsold_factor": traits.unsold_factor(weights)}
     overview = Overview(facts.item_keys, traits.popularity, *clustering, extras)
-    trusting = signals.trusting(clustering.of_items)
+    trusting = everyone.trusting(clustering.of_items)
     trust = trusting.trust(
-        lambda _: parts.tastes(facts, signals.yardstick.votes(facts)),
+        lambda _: parts.tastes(facts, everyone.yardstick.votes(facts)),
         facts.follows,
         trails_of(facts.credit, facts.user_keys, overview, settings),
     )
@@ -87,7 +89,7 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
             trust.active(),
             nearest.firsts(settings.similar_items),
             {**weights._asdict(), "half_life_days": half_life, "facet_weights": facet_weights},
-            make_kits(facts, signals.yardstick, trusting.rule, centres, weights.dislikes, linking),
+            make_kits(facts, everyone.yardstick, trusting.rule, centres, weights.dislikes, linking),
             trust.passed,
         )
 

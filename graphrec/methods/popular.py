@@ -6,6 +6,7 @@ from graphrec.engine.arrays import Floats, Ints, empty_rows
 from graphrec.engine.factors import fit_biases
 from graphrec.engine.facts import DAY, Facts
 from graphrec.engine.graph import no_edges
+from graphrec.engine.outliers import usual_span
 from graphrec.engine.workers import Workers
 from graphrec.methods import parts, votes
 from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
@@ -18,10 +19,13 @@ HALF_LIVES = 10
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     """A model with no edges, whose lists are all filled from popularity."""
     given, user_count = facts.given, len(facts.user_keys)
-    times = facts.pairs.at[~np.isnan(facts.pairs.at)]
-    usual = float(np.ptp(times)) / DAY / HALF_LIVES if len(times) else 0
-    weights = votes.Ageing.of(facts, settings.half_life_days or usual or None).of_pairs(facts)
-    purchases = given.with_values(weights * (facts.pair_weights > 0))
+    shop = facts.without_bots
+    usual = 0.0
+    if not np.isnan(shop.pairs.at).all():
+        first, last = usual_span(shop.pairs.at, shop.pairs.users)
+        usual = (last - first) / DAY / HALF_LIVES
+    weights = votes.Ageing.of(shop, settings.half_life_days or usual or None).of_pairs(shop)
+    purchases = shop.given.with_values(weights * (shop.pair_weights > 0))
     none = np.empty(0, np.int32)
     popularity = parts.popularity(purchases, len(facts.item_keys))
     overview = Overview(facts.item_keys, popularity, none, np.empty((0, 0), np.float32))

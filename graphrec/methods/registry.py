@@ -64,9 +64,7 @@ def admitted(facts: Facts, settings: Settings) -> Facts:
     events = len(facts.events.users)
     if settings.until and np.isnan(facts.events.at).all():
         raise InputError("A cut-off time needs dates, and the interactions have none.")
-    facts = votes.passing(facts, settings)
-    if not np.isnan(facts.events.ratings).all():
-        facts = votes.with_likes(facts, votes.rating_scale(facts.events.ratings, settings)[1])
+    facts = votes.on_one_scale(votes.passing(facts, settings), settings)
     if not len(facts.events.users):
         raise InputError(
             "No interaction passes until, require_rating, min_interactions and event_weights."
@@ -101,4 +99,4 @@ def predict(
     options[3] = biases.mean
     sources = np.isnan(options).argmin(axis=0)
     ratings = options[sources, np.arange(len(users))]
-    return Predictions(np.clip(ratings, *votes.rating_scale(given.values, settings)), sources)
+    return Predictions(np.clip(ratings, *votes.rating_scale(given, settings)), sources)

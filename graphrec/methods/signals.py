@@ -11,6 +11,7 @@ from graphrec.engine.blending import Traits
 from graphrec.engine.facts import DAY, Facts
 from graphrec.engine.link_weights import Network
 from graphrec.engine.links import (
+    LEAST_OTHERS,
     Candidates,
     Links,
     Steps,
@@ -19,6 +20,7 @@ from graphrec.engine.links import (
     stack_links,
 )
 from graphrec.engine.nearest import bought_together
+from graphrec.engine.outliers import usual_span
 from graphrec.engine.regression import regress
 from graphrec.engine.workers import Workers
 from graphrec.methods import votes
@@ -69,6 +71,7 @@ class Signals:
         together = bought_together(
             weighted, self.item_count, self.settings.links // 2 + 1, self.workers
         )
+        together = together.where(self.buyers[together.owners] >= LEAST_OTHERS)
         return Steps(self.similar, together, self.vectors)
 
     def candidates(self) -> Callable[[int, int], Candidates]:
@@ -116,7 +119,8 @@ class Signals:
 
     def half_lives(self) -> list[float | None]:
         """The half-lives of popularity that are worth trying, in days."""
-        span = float(np.nanmax(self.facts.pairs.at) - np.nanmin(self.facts.pairs.at)) / DAY
+        first, last = usual_span(self.facts.pairs.at, self.facts.pairs.users)
+        span = (last - first) / DAY
         return [None, *(span / halvings for halvings in (4, 10, 25, 60, 150) if span)]
 
     def trusting(self, item_clusters: Ints) -> Trusting:

@@ -21,6 +21,7 @@ from graphrec.engine.arrays import (
 from graphrec.engine.credit import Trails, learned, on_edges
 from graphrec.engine.facts import Credit
 from graphrec.engine.graph import TrustGraph, main_clusters, trust_graph
+from graphrec.engine.links import LEAST_OTHERS
 from graphrec.engine.seats import EQ3, EQ14, JACCARD, Seats, seat_users
 from graphrec.engine.workers import Workers
 from graphrec.methods.model import Overview
@@ -87,6 +88,8 @@ class Trusting:
         wanted = np.full(len(self.item_clusters), self.chosen is None)
         if self.chosen is not None:
             wanted[self.ratings.take(self.chosen).columns] = True
+        if not self.rule.by_cluster:
+            wanted &= np.bincount(self.ratings.columns, minlength=len(wanted)) > LEAST_OTHERS
         groups = self.item_clusters * np.int32(self.rule.by_cluster)
         return seat_users(self.ratings, groups, self.rule.formula, wanted)
 

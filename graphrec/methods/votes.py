@@ -7,9 +7,11 @@ import numpy as np
 
 from graphrec.engine.arrays import Floats, Rows
 from graphrec.engine.facts import DAY, LIKE, Credit, Facts
+from graphrec.engine.outliers import usual_span
 from graphrec.engine.trust import normalise
 from graphrec.errors import InputError
 from graphrec.event_kinds import kind_weights
+from graphrec.rating_scale import plausible_bounds, usual_range
 from graphrec.settings import Settings
 
 # A normalised rating below the middle of the scale promotes nothing.
@@ -20,10 +22,22 @@ LEAST_LIKED_SHARE = 0.1
 LEAST_WEIGHT = 1e-9
 
 
-def rating_scale(ratings: Floats, settings: Settings) -> tuple[float, float]:
-    rated = ratings[~np.isnan(ratings)]
-    found = (float(rated.min()), float(rated.max())) if len(rated) else (1.0, 1.0)
-    return settings.rating_scale or found
+def rating_scale(given: Rows, settings: Settings) -> tuple[float, float]:
+    return settings.rating_scale or usual_range(given.values, given.owners)
+
+
+def on_one_scale(facts: Facts, settings: Settings) -> Facts:
+    """A rating that lies off the scale counts as none, and a like as the top rating."""
+    events = facts.events
+    if np.isnan(events.ratings).all():
+        return facts
+    if not settings.rating_scale:
+        bottom, top = plausible_bounds(events.ratings, events.users)
+        if (is_slip := (events.ratings < bottom) | (events.ratings > top)).any():
+            events = events._replace(ratings=np.where(is_slip, np.nan, events.ratings))
+            facts = replace(facts, events=events)
+    _, top = settings.rating_scale or usual_range(events.ratings, events.users)
+    return with_likes(facts, top)
 
 
 def passing(facts: Facts, settings: Settings) -> Facts:
@@ -65,7 +79,7 @@ class Scale(NamedTuple):
     @classmethod
     def of(cls, given: Rows, settings: Settings) -> "Scale":
         rated = given.without_nan()
-        low, high = rating_scale(rated.values, settings)
+        low, high = rating_scale(rated, settings)
         floor = low if settings.rating_scale or low == high else min(low, 1)
         mean = rated.values.clip(low, high).mean(dtype=float) if len(rated.values) else np.nan
         scale, count = cls(low, high, floor, float(mean)), len(rated.values)
@@ -94,7 +108,10 @@ class Scale(NamedTuple):
 
 
 class Ageing(NamedTuple):
-    """A weight halves with each `half_life` before `newest`. An undated pair takes the mean."""
+    """A weight halves with each `half_life` before `newest`. An undated pair takes the mean.
+
+    `newest` is the end of the usual dates, so a few later rows cannot make all others old.
+    """
 
     half_life: float = np.inf
     newest: float = 0.0
@@ -106,7 +123,7 @@ class Ageing(NamedTuple):
             return cls()
         if not len(times := facts.pairs.at[~np.isnan(facts.pairs.at)]):
             raise InputError("half_life_days needs dates, and the interactions have none.")
-        dated = cls(half_life_days * DAY, float(times.max()))
+        dated = cls(half_life_days * DAY, usual_span(facts.pairs.at, facts.pairs.users)[1])
         return dated._replace(undated=float(dated.weights(times).mean()))
 
     def of_pairs(self, facts: Facts) -> Floats:
