@@ -22,7 +22,7 @@ from measuring import (
 )
 
 import graphrec
-from graphrec.engine.workers import Workers
+from graphrec.core.workers import Workers
 from graphrec.evaluation.studies import path_strength
 from graphrec.loaders.reading import read_pairs
 from graphrec.loaders.sources import read_sources

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import neo4j
 
+from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError, InputError
-from graphrec.progress import Progress
 from graphrec.server import Home
 from graphrec.server.choice import PathLike, choose_home
 from graphrec.store.database import Database

@@ -11,7 +11,7 @@ from graphrec.api.exploring import Exploring
 from graphrec.api.listing import Listing
 from graphrec.api.loading import Loading
 from graphrec.connection import Connection
-from graphrec.progress import SILENT, Progress
+from graphrec.core.progress import SILENT, Progress
 from graphrec.server.choice import PathLike
 
 

@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from graphrec.core.keys import key_of
+from graphrec.core.progress import Progress
 from graphrec.errors import InputError
-from graphrec.keys import key_of
-from graphrec.progress import Progress
 from graphrec.store import catalogue
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import find_build

@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from graphrec.keys import keys_of
-from graphrec.live.updates import Updates
+from graphrec.core.keys import keys_of
 from graphrec.store.batches import ROWS, slices
 from graphrec.store.database import Database, Reader, Transaction
 from graphrec.store.facts import read_follows
 from graphrec.store.follows import write_follows
 from graphrec.store.nodes import create_missing, touch_users
 from graphrec.store.tombstones import Tombstones
+from graphrec.updates.writer import Writer
 
 
-def load_follows(database: Database, trust: pd.DataFrame, updates: Updates) -> Counter[str]:
+def load_follows(database: Database, trust: pd.DataFrame, updates: Writer) -> Counter[str]:
     batches = slices(len(trust), updates.batch_size(database, ROWS))
     counts = (database.change(partial(_load_batch, trust.iloc[b], updates)) for b in batches)
     return sum(counts, Counter[str]())
@@ -41,7 +41,7 @@ def _still_wanted(reader: Reader, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _load_batch(
-    rows: pd.DataFrame, updates: Updates, transaction: Transaction, revision: int
+    rows: pd.DataFrame, updates: Writer, transaction: Transaction, revision: int
 ) -> Counter[str]:
     trust = _still_wanted(transaction, rows)
     ids = list(dict.fromkeys([*trust["user_id"], *trust["trusted_id"]]))

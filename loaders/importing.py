@@ -15,16 +15,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphrec.connection import Connection
-from graphrec.engine.facts import Credit
+from graphrec.core.keys import key_of, keys_of
+from graphrec.core.progress import Progress
 from graphrec.errors import InputError
-from graphrec.keys import key_of, keys_of
-from graphrec.live.updates import Updates
 from graphrec.loaders.exporting import EVENTS, EXPORT_FORMAT, MANIFEST
 from graphrec.loaders.follows import load_follows
 from graphrec.loaders.interactions import load_interactions
 from graphrec.loaders.items import write_descriptions
 from graphrec.loaders.report import LoadReport
-from graphrec.progress import Progress
+from graphrec.model.facts import Credit
 from graphrec.store import catalogue
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import Columns, Description
@@ -34,10 +33,11 @@ from graphrec.store.concepts import (
 )
 from graphrec.store.current import read_counts
 from graphrec.store.database import Transaction
-from graphrec.store.feedback import Given, create_feedback
+from graphrec.store.feedback import StoredFeedback, create_feedback
 from graphrec.store.nodes import create_missing
+from graphrec.updates.writer import Writer
 
-Event = tuple[int, int, Given, Credit]
+Event = tuple[int, int, StoredFeedback, Credit]
 
 CONCEPT_FIELDS = ["iri", "name", "facet", "parents", "labels", "always", "in_ontology"]
 TRUST_FIELDS = ["user_id", "trusted_id", "weight"]
@@ -98,7 +98,7 @@ class Export:
             self._place = file_name
             raise ValueError(f"it has {count:,} rows, not {expected:,}")
 
-    def load(self, connection: Connection, updates: Updates, progress: Progress) -> LoadReport:
+    def load(self, connection: Connection, updates: Writer, progress: Progress) -> LoadReport:
         """One that was cut short can be run again."""
         database, manifest = connection.created(), self.manifest
         counts = read_counts(database)
@@ -134,7 +134,7 @@ def _event(number: int, row: dict[str, Any]) -> Event:
     amounts, unused = np.array([entry["amount"] for entry in credit], float), sources * 0
     if not np.isfinite(amounts).all():
         raise ValueError("an amount of credit is not a number")
-    given = Given(item, row["liked"], row["event_id"], row["at"])
+    given = StoredFeedback(item, row["liked"], row["event_id"], row["at"])
     return (
         key_of(row["user_id"]),
         number,

@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.arrays import run_starts
-from graphrec.keys import keys_of
-from graphrec.live.updates import Updates
+from graphrec.core.keys import keys_of
+from graphrec.core.progress import Progress
+from graphrec.core.sparse import run_starts
 from graphrec.loaders.merging import Merge, merge_events
-from graphrec.progress import Progress
 from graphrec.store import events as stored
 from graphrec.store.batches import ROWS, whole_runs
 from graphrec.store.database import Database, Reader, Transaction
 from graphrec.store.nodes import create_missing, touch_users
 from graphrec.store.tombstones import Tombstones
+from graphrec.updates.writer import Writer
 
 
 def keyed(table: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +32,7 @@ def load_interactions(
     database: Database,
     table: pd.DataFrame,
     stored_items: Collection[str],
-    updates: Updates,
+    updates: Writer,
     progress: Progress,
 ) -> Counter[str]:
     """Each transaction holds whole users, so a load that is cut short can simply be run again."""
@@ -81,7 +81,7 @@ def _still_wanted(reader: Reader, events: pd.DataFrame) -> pd.DataFrame:
 
 
 def _load_batch(
-    rows: pd.DataFrame, updates: Updates, transaction: Transaction, revision: int
+    rows: pd.DataFrame, updates: Writer, transaction: Transaction, revision: int
 ) -> Counter[str]:
     events = _still_wanted(transaction, rows)
     user_keys, ids = np.unique(events["user"]), events["user_id"].unique().tolist()

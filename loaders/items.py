@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from graphrec.keys import keys_of
-from graphrec.live.updates import Updates
+from graphrec.core.keys import keys_of
+from graphrec.core.progress import Progress
 from graphrec.loaders.columns import IGNORED, role_of, settle_columns
 from graphrec.loaders.reading import Attributes
 from graphrec.loaders.semantics.concepts import Catalogue, Concept
@@ -13,7 +13,6 @@ from graphrec.loaders.semantics.hierarchy import Hierarchy
 from graphrec.loaders.semantics.ontology import clothing_ontology
 from graphrec.loaders.semantics.tagging import Tagging, decisive_count, tag_items
 from graphrec.loaders.sources import Sources
-from graphrec.progress import Progress
 from graphrec.store import catalogue as stored
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import CatalogueState, Columns, Description
@@ -25,6 +24,7 @@ from graphrec.store.concepts import (
 )
 from graphrec.store.database import Database, Transaction
 from graphrec.store.facts import read_items, words_of
+from graphrec.updates.writer import Writer
 
 
 class Plan(NamedTuple):
@@ -116,7 +116,7 @@ def _tag(
     return tag_items(catalogue, ontology, typed, described)
 
 
-def load_items(database: Database, plan: Plan, updates: Updates, progress: Progress) -> int:
+def load_items(database: Database, plan: Plan, updates: Writer, progress: Progress) -> int:
     """Returns how many items are new."""
     used = {iri for description in plan.changed.values() for iri in description.concepts}
     if plan.is_new_ontology:
@@ -142,7 +142,7 @@ def load_items(database: Database, plan: Plan, updates: Updates, progress: Progr
 
 
 def write_descriptions(
-    database: Database, items: Mapping[str, Description], updates: Updates, progress: Progress
+    database: Database, items: Mapping[str, Description], updates: Writer, progress: Progress
 ) -> int:
     def write(some: Mapping[str, Description], transaction: Transaction, revision: int) -> int:
         new_items = stored.write_items(transaction, revision, some)

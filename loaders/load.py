@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from graphrec.connection import Connection
+from graphrec.core.keys import check_lengths, keys_of
+from graphrec.core.progress import Progress
 from graphrec.errors import InputError
-from graphrec.keys import check_lengths, keys_of
-from graphrec.live.updates import Updates
 from graphrec.loaders import follows, interactions, items, stock
 from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
 from graphrec.loaders.columns import role_of
@@ -18,11 +18,11 @@ from graphrec.loaders.coverage import coverage_of
 from graphrec.loaders.items import Plan
 from graphrec.loaders.report import LoadReport
 from graphrec.loaders.sources import Sources
-from graphrec.progress import Progress
 from graphrec.store.catalogue import write_group_column
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, read_users
 from graphrec.store.lookup import known_keys
+from graphrec.updates.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Load:
     sources: Sources
     whole_stock: bool
     connection: Connection
-    updates: Updates
+    updates: Writer
     progress: Progress
 
     def run(self, dry_run: bool) -> LoadReport:

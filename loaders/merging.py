@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.arrays import Ints
+from graphrec.core.sparse import Ints
 
 PAIR = ["user", "item"]
 DETAILS = ["at", "kind", "rating", "review"]

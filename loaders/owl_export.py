@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
+from graphrec.core.xml_text import xml_text
 from graphrec.loaders.semantics.statements import ITEM, OWL, RDF, RDFS, SKOS
 from graphrec.store.catalogue import read_descriptions
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, words_of
-from graphrec.xml_text import xml_text
 
 
 def catalogue_as_owl(database: Database) -> Iterator[str]:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from graphrec.engine.arrays import NO_KEYS
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import NO_KEYS
 from graphrec.errors import InputError
-from graphrec.keys import keys_of
 from graphrec.loaders.reading import Attributes
 from graphrec.store.catalogue import is_available
 from graphrec.store.database import Database

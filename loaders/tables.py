@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.engine.arrays import positions
-from graphrec.engine.facts import Events, Facts
-from graphrec.keys import keys_of
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import index_of
 from graphrec.loaders.interactions import keyed
 from graphrec.loaders.items import plan_items
 from graphrec.loaders.merging import one_row_per_event_id
 from graphrec.loaders.sources import Sources
+from graphrec.model.facts import Events, Facts
 from graphrec.store.facts import assemble_concepts, assemble_follows, assemble_items
 
 
@@ -31,8 +31,8 @@ def facts_of(sources: Sources) -> Facts:
     )
     item_keys = np.union1d(rows["item"], catalogue_keys)
     events = Events(
-        positions(user_keys, rows["user"]),
-        positions(item_keys, rows["item"]),
+        index_of(user_keys, rows["user"]),
+        index_of(item_keys, rows["item"]),
         rows["rating"].to_numpy(),
         rows["at"].to_numpy(),
     )

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphrec.engine.arrays import positions, rows_from
-from graphrec.engine.graph import trust_graph
-from graphrec.engine.workers import Workers
-from graphrec.keys import keys_of
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import csr_from, index_of
+from graphrec.core.workers import Workers
+from graphrec.engine.trust.graph import trust_graph
 from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
 from graphrec.methods import registry
@@ -32,7 +32,7 @@ def fit(facts, **settings):
 
 
 def place(keys, id):
-    return int(positions(keys, keys_of([id]))[0])
+    return int(index_of(keys, keys_of([id]))[0])
 
 
 def rows(*lists):
@@ -40,7 +40,7 @@ def rows(*lists):
     dicts = [row if isinstance(row, dict) else dict.fromkeys(row, 1) for row in lists]
     owners = np.array([number for number, row in enumerate(dicts) for _ in row], np.int32)
     columns = np.array([column for row in dicts for column in row], np.int32)
-    return rows_from(owners, columns, [v for row in dicts for v in row.values()], len(dicts))
+    return csr_from(owners, columns, [v for row in dicts for v in row.values()], len(dicts))
 
 
 def graph_of(user_count, edges, first=None, pheromone=None):

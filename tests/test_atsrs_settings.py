@@ -8,10 +8,10 @@ from sklearn.metrics import silhouette_score
 from test_equations import FACETS, ITEMS, RATINGS, WEIGHTS, edge_values
 
 from graphrec import InputError
+from graphrec.core.keys import keys_of
+from graphrec.core.workers import Workers
+from graphrec.engine.concept_similarity import describe, similarity
 from graphrec.engine.kmedoids import draw_sample, find_medoids, silhouette
-from graphrec.engine.similarity import describe, similarity
-from graphrec.engine.workers import Workers
-from graphrec.keys import keys_of
 from graphrec.methods import parts, registry
 from graphrec.methods.reviews import with_review_words
 
@@ -110,7 +110,7 @@ def test_reviews_give_items_their_lemmas():
     words = {
         id: {
             facts.concepts.names[c]
-            for c in facts.item_concepts.columns_of(place(facts.item_keys, id))
+            for c in facts.item_concepts.indices_of(place(facts.item_keys, id))
         }
         for id in "abcd"
     }

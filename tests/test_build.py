@@ -4,8 +4,8 @@ import pytest
 from shops import orders
 
 from graphrec import DatabaseError, InputError, NoBuildError
+from graphrec.core.progress import Progress
 from graphrec.methods.registry import settings_for
-from graphrec.progress import Progress
 from graphrec.store import builds
 from graphrec.store.models import StoredModel
 

@@ -12,7 +12,7 @@ from shops import random_orders
 from test_cli import failure
 
 import graphrec
-from graphrec.engine import remote
+from graphrec.core import remote
 
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from shops import facts_from, fit, graph_of, orders, place, rows
 
-from graphrec.engine.ants import Colony, attraction, lay_trails, spin
-from graphrec.engine.neighbourhood import Voters, find_neighbourhood
+from graphrec.engine.concept_similarity import describe, similarity
 from graphrec.engine.ranking import add_votes, new_tally
-from graphrec.engine.similarity import describe, similarity
-from graphrec.engine.trust import normalise
+from graphrec.engine.trust.ants import Colony, attraction, lay_trails, spin
+from graphrec.engine.trust.direct import normalise
+from graphrec.engine.trust.neighbourhood import Voters, find_neighbourhood
 from graphrec.methods.scoring import search_plan
 from graphrec.settings import make_settings
 
@@ -49,7 +49,7 @@ def test_eq1_weighs_common_concepts_by_the_larger_degree():
 def test_an_item_has_its_concepts_ancestors():
     items = orders(("a", "Ankle Boots"), ("b", "Sandals"), columns=("item_id", "title"))
     facts = facts_from(orders(("ann", "a")), items)
-    held = facts.item_concepts.columns_of(place(facts.item_keys, "a"))
+    held = facts.item_concepts.indices_of(place(facts.item_keys, "a"))
     assert {"Boots", "Footwear"} <= {facts.concepts.names[concept] for concept in held}
 
 
@@ -82,7 +82,7 @@ def test_eq5_to_eq7_start_pheromone_at_the_targets_global_trust_before_the_cap()
     model, exhibits = fit(facts, edges_per_cluster=1)
     assert len(model.graph.targets) == 3
     of_ann, of_bob = (BOB_ANN + CY_ANN) / 2, (ANN_BOB + CY_BOB) / 2
-    assert exhibits().global_trust.values[place(facts.user_keys, "ann")] == pytest.approx(of_ann)
+    assert exhibits().global_trust.data[place(facts.user_keys, "ann")] == pytest.approx(of_ann)
     assert edge_values(facts, model.graph, "bob", "ann")[1] == pytest.approx(of_ann)
     assert edge_values(facts, model.graph, "ann", "bob")[1] == pytest.approx(of_bob)
 
@@ -106,7 +106,7 @@ def test_eq9_to_eq12_evaporate_and_deposit_by_tour_length():
 def neighbours_of_first_user(graph, liked=(0,), **settings):
     similar = np.array([[1, 0.4], [0.4, 1]], np.float32)
     plan = search_plan(make_settings({"indirect_weight": 1.0}, settings), similar, False)
-    scratch = np.full(len(graph.starts) - 1, -1, np.int32)
+    scratch = np.full(len(graph.indptr) - 1, -1, np.int32)
     voters = Voters(graph, plan, rows(liked), np.array([0, 1], np.int32))
     return find_neighbourhood(voters, 0, 0, scratch)
 

@@ -12,13 +12,13 @@ from test_cli import failure
 
 import graphrec
 from graphrec import InputError
-from graphrec.engine.facts import DAY
+from graphrec.core.keys import keys_of
 from graphrec.evaluation.folds import make_folds
 from graphrec.evaluation.protocol import Protocol
 from graphrec.evaluation.report import render
 from graphrec.evaluation.studies import STUDIES
-from graphrec.keys import keys_of
 from graphrec.methods import registry
+from graphrec.model.facts import DAY
 
 SPLITS = ["time", "random", "leave-one-out", "k-fold"]
 

@@ -34,12 +34,12 @@ from test_removal import traces
 
 import graphrec
 from graphrec import DatabaseError, UnknownIdError
-from graphrec.live import switch
+from graphrec.lists import explain as explanation
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
 from graphrec.server.torn_logs import mend_logs
-from graphrec.serving import explanation
 from graphrec.store.builds import _Writer
+from graphrec.updates import switch
 
 DISK_BYTES = 2**27
 # For each command. Each takes a start of Neo4j.
@@ -52,8 +52,8 @@ USERS = sorted(TABLE["user_id"].unique())
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
     """So that a small shop takes several transactions at each step."""
-    monkeypatch.setattr("graphrec.live.updates.FEWER_ROWS", 2)
-    monkeypatch.setattr("graphrec.live.feedback.BATCH", 4)
+    monkeypatch.setattr("graphrec.updates.writer.FEWER_ROWS", 2)
+    monkeypatch.setattr("graphrec.updates.feedback.BATCH", 4)
     monkeypatch.setattr("graphrec.loaders.interactions.ROWS", 60)
     monkeypatch.setattr("graphrec.loaders.follows.ROWS", 4)
     monkeypatch.setattr("graphrec.loaders.items.NODES", 20)
@@ -201,11 +201,11 @@ def test_a_connection_that_is_begun_afresh_is_closed_only_after_its_last_user(sh
 
 
 def test_a_change_counts_at_once_though_an_outage_is_not_yet_known_to_be_over(shop, monkeypatch):
-    monkeypatch.setattr("graphrec.serving.follower.POLL_SECONDS", 3600)
+    monkeypatch.setattr("graphrec.snapshot.refresher.POLL_SECONDS", 3600)
     shop.load(TABLE)
     shop.build("atsrs")
     shop.warm(follow=True)
-    shop._follower._trouble = "Neo4j does not answer."
+    shop._refresher._trouble = "Neo4j does not answer."
     (first,) = listed(shop, USERS[0], 1)
     shop.feedback(USERS[0], first, False)
     assert first not in listed(shop, USERS[0])

@@ -13,8 +13,8 @@ from test_cli import failure
 
 import graphrec
 from graphrec import DatabaseError, InputError, UnknownIdError
-from graphrec.live import feedback
 from graphrec.results import FeedbackReport
+from graphrec.updates import feedback
 
 # Ann's only neighbours are Bob and Di. Cy is two edges away, through Bob.
 CHAIN = orders(
@@ -179,7 +179,7 @@ def test_a_file_of_many_users_credits_as_each_would_alone(live, cypher, monkeypa
     users = [f"hiker-{number}" for number in range(1, 10)]
     table = verdicts(*[(user, listed(live, user, 1)[0], True) for user in users])
     together = credit()
-    monkeypatch.setattr("graphrec.live.feedback.SEVERAL", 100)
+    monkeypatch.setattr("graphrec.updates.feedback.SEVERAL", 100)
     assert together == credit()
     assert all(row["f.creditTo"] for row in together)
 

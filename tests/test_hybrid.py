@@ -10,7 +10,7 @@ from test_cli import failure
 
 import graphrec
 from graphrec import InputError, UnknownIdError
-from graphrec.serving import viewer
+from graphrec.snapshot import manager as viewer
 
 
 def titles(found):
@@ -135,7 +135,7 @@ def test_repeats_favour_what_people_come_back_for(shop, cli):
 
 def test_stated_trust_is_stored_and_followed(shop, cli, cypher, tmp_path):
     shop.load(orders(("ann", "a"), ("bob", "b"), ("cy", "c"), ("di", "c")))
-    (file := tmp_path / "follows.csv").write_text("Follower,Followee\nann,bob\nann,ann\nnew,bob\n")
+    (file := tmp_path / "follows.csv").write_text("Refresher,Followee\nann,bob\nann,ann\nnew,bob\n")
     assert json.loads(cli("load", "--trust", file, "--format", "json").stdout)["stated_trust"] == 2
     revision = shop.status().revision
     assert shop.load(trust=file).stated_trust == 0
@@ -170,7 +170,7 @@ def test_a_warm_graph_gives_the_same_lists_and_keeps_up(served, home, monkeypatc
         users = [shop.recommend(user, 130, **options) for user in ("hiker-1", "party-3")]
         return users, shop.similar("item-005"), shop.recommend_all().to_dict("list")
 
-    monkeypatch.setattr(viewer, "NEWS_SECONDS", 3600)
+    monkeypatch.setattr(viewer, "REFRESH_SECONDS", 3600)
     with graphrec.connect(home.path) as warm:
         warm.warm()
         assert answers(warm) == answers(served)
@@ -180,7 +180,7 @@ def test_a_warm_graph_gives_the_same_lists_and_keeps_up(served, home, monkeypatc
         with pytest.raises(UnknownIdError):
             warm.recommend("nobody")
 
-        monkeypatch.setattr(viewer, "NEWS_SECONDS", 0)
+        monkeypatch.setattr(viewer, "REFRESH_SECONDS", 0)
         warm.recommend("party-3")
         served.recommend("party-3")
         served.load(items=pd.DataFrame({"item_id": ["item-004"], "available": ["no"]}))

@@ -6,31 +6,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shops import facts_from, fit, orders, random_orders, rows
 
-from graphrec.engine import links as kinds
-from graphrec.engine.arrays import rows_of_matrix
-from graphrec.engine.bayes import _sample_rows
+from graphrec.core.sparse import from_scipy
+from graphrec.core.workers import Workers
+from graphrec.engine import link_candidates as kinds
 from graphrec.engine.blending import Traits, Trials, Weights, _gains, choose_weights, shortlist
-from graphrec.engine.facts import DAY
-from graphrec.engine.graph import main_clusters
+from graphrec.engine.bpmf import _sample_rows
+from graphrec.engine.ease import RIDGE, regress
+from graphrec.engine.item_knn import bought_together, nearest_by_terms
 from graphrec.engine.kernel import roughly_largest
-from graphrec.engine.link_weights import INPUTS, Examples, _forward, train
-from graphrec.engine.nearest import bought_together, nearest_by_terms
-from graphrec.engine.regression import RIDGE, regress
+from graphrec.engine.link_mlp import INPUTS, Examples, _forward, train
 from graphrec.engine.terms import gather_terms, loyalties
-from graphrec.engine.workers import Workers
+from graphrec.engine.trust.graph import main_clusters
 from graphrec.methods import registry
 from graphrec.methods.holdout import hold_out
 from graphrec.methods.scoring import Ranker, make_shelf, rank_many
+from graphrec.model.facts import DAY
 
 
 def dense(table, width):
-    return table.matrix(width).toarray()
+    return table.to_scipy(width).toarray()
 
 
 def sparse(table):
     from scipy.sparse import csr_array
 
-    return rows_of_matrix(csr_array(table))
+    return from_scipy(csr_array(table))
 
 
 def random_table(seed, shape, share):
@@ -50,10 +50,8 @@ def test_nearest_items_by_terms():
     vectors = sparse(random_table(0, (40, 25), 0.2)).unit()
     cosines = dense(vectors, 25) @ dense(vectors, 25).T * (1 - np.eye(40))
     found = nearest_by_terms(vectors, np.arange(40), np.ones(40, np.float32), 5, Workers())
-    np.testing.assert_allclose(found.values, cosines[found.owners, found.columns], atol=1e-6)
-    np.testing.assert_allclose(
-        found.values, (best := -np.sort(-cosines)[:, :5])[best > 0], atol=1e-6
-    )
+    np.testing.assert_allclose(found.data, cosines[found.row_ids, found.indices], atol=1e-6)
+    np.testing.assert_allclose(found.data, (best := -np.sort(-cosines)[:, :5])[best > 0], atol=1e-6)
 
 
 def test_items_bought_together():
@@ -67,16 +65,16 @@ def test_items_bought_together():
 def test_candidate_links_sum_their_paths():
     similar, together = (random_table(seed, (15, 15), 0.15) * (1 - np.eye(15)) for seed in (2, 3))
     vectors = sparse(random_table(4, (15, 8), 0.4)).unit()
-    steps = kinds.Steps(sparse(similar), sparse(together), vectors)
-    appeal = np.linspace(1, 2, 15, dtype=np.float32)
-    (found, found_kinds), features = kinds.find_candidates(steps, appeal, 15, np.arange(15))
+    steps = kinds.KnnGraphs(sparse(similar), sparse(together), vectors)
+    boost = np.linspace(1, 2, 15, dtype=np.float32)
+    (found, found_kinds), features = kinds.find_candidates(steps, boost, 15, np.arange(15))
     paths = np.array([similar, together, similar @ together, together @ similar]) * (1 - np.eye(15))
-    cells = found.owners, found.columns
+    cells = found.row_ids, found.indices
     np.testing.assert_allclose(features[:4], paths[:, *cells], atol=1e-6)
     np.testing.assert_allclose(
         features[4], (dense(vectors, 8) @ dense(vectors, 8).T)[cells], atol=1e-6
     )
-    guess = np.tensordot(kinds.GUESS_WEIGHTS, paths, 1) * appeal
+    guess = np.tensordot(kinds.GUESS_WEIGHTS, paths, 1) * boost
     np.testing.assert_allclose(dense(found, 15), guess, atol=1e-5)
     assert (paths[found_kinds, *cells] > 0).all(), "a link is named for a path that it has"
 
@@ -123,7 +121,7 @@ def test_the_blend_follows_the_signal_that_ranks_hits_and_ignores_noise():
     gains = _gains(trials, np.eye(6, dtype=np.float32)[0], ones, ones * 0)
     np.testing.assert_allclose(gains, (ranks + 4.0) ** -0.5 - 44**-0.5)
     traits = Traits(ones, ones, ones, ones)
-    assert choose_weights([trials._replace(starts=trials.starts[:2])], traits) == Weights()
+    assert choose_weights([trials._replace(indptr=trials.indptr[:2])], traits) == Weights()
     signals[::30, 4] += 0.5
     chosen = choose_weights([trials], traits)
     assert chosen.direct >= 5 * max(chosen.links, chosen.regression)
@@ -138,7 +136,7 @@ def test_scores_and_the_blends_signals_against_a_plain_version():
     lists = rank_many(model, settings, model.user_keys, owned, shelf, 5, Workers())
     voters, held = ranker.voters(model.graph, owned), sparse(1 - has)
     trials = shortlist(
-        voters, model.links.rows, model.links.rows, held, owned.columns[:0], np.arange(40)
+        voters, model.links.rows, model.links.rows, held, owned.indices[:0], np.arange(40)
     )
     for user, key in enumerate(model.user_keys.tolist()):
         found = ranker.neighbourhood(key)[1]
@@ -153,7 +151,7 @@ def test_scores_and_the_blends_signals_against_a_plain_version():
         scores = (scores + blend.prior * model.overview.popularity) * (1 - has[user])
         assert lists.scores[user] == pytest.approx(-np.sort(-scores)[:5], rel=1e-5)
         assert lists.scores[user] == pytest.approx(scores[lists.items[user]], rel=1e-5)
-        own = slice(*trials.starts[user : user + 2])
+        own = slice(*trials.indptr[user : user + 2])
         plain = np.array([has[user] @ links, *votes]).T[trials.items[own]]
         np.testing.assert_allclose(trials.signals[own][:, [0, 4, 5]], plain, atol=1e-5)
 
@@ -192,6 +190,6 @@ def test_the_slice_is_the_latest_days_and_never_splits_one(generated):
     ]
     facts = facts_from(orders(*visits))
     held, is_future = hold_out(facts, 0)
-    days = facts.given.with_values(facts.pairs.at // DAY)
+    days = facts.given.with_data(facts.pairs.at // DAY)
     assert not is_future
-    assert (held == (days.values > days.means()[days.owners])).all()
+    assert (held == (days.data > days.means()[days.row_ids])).all()

@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from graphrec.engine.kernel import largest
-from graphrec.live.gathering import Gathering
+from graphrec.updates.gathering import Gathering
 
 # In a process of its own, since the fault is a crash.
 DURING_A_KERNEL = """
 import os, signal, sys, threading, time
 import numpy as np
-from graphrec.engine.arrays import empty_rows
+from graphrec.core.sparse import empty_csr
 from graphrec.engine.kernel import kernel
 
 @kernel
@@ -34,9 +34,9 @@ number, flags = int(sys.argv[1]), np.zeros(2)
 signal.signal(number, signal.default_int_handler)
 threading.Thread(target=interrupt).start()
 try:
-    wait(empty_rows(1), flags)
+    wait(empty_csr(1), flags)
 except KeyboardInterrupt:
-    print(wait(empty_rows(3), flags).height, signal.getsignal(number).__name__)
+    print(wait(empty_csr(3), flags).n_rows, signal.getsignal(number).__name__)
 """
 
 

@@ -13,16 +13,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shops import facts_from, fit, graph_of, random_orders, rows
 
-from graphrec.engine import trust
-from graphrec.engine.arrays import rows_from
-from graphrec.engine.facts import Events, sum_up
+from graphrec.core.sparse import csr_from
+from graphrec.core.workers import Workers
+from graphrec.engine.concept_similarity import by_rarity, concept_vectors, describe, similarity
 from graphrec.engine.kernel import kth_largest, largest
 from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, find_medoids
-from graphrec.engine.seats import seat_users
-from graphrec.engine.similarity import by_rarity, concept_vectors, describe, similarity
-from graphrec.engine.workers import Workers
-from graphrec.methods.model import Model, Overview
+from graphrec.engine.trust import direct as trust
+from graphrec.engine.trust.memberships import split_by_cluster
 from graphrec.methods.scoring import Ranker, make_shelf, rank_many
+from graphrec.model.facts import Events, sum_up
+from graphrec.model.model import Model, Overview
 from graphrec.settings import make_settings
 from graphrec.store.batches import disjoint_rounds
 
@@ -75,13 +75,13 @@ def test_items_join_their_nearest_medoid_and_know_their_closest_fellows():
         assert to_medoids[clusters[item]] == pytest.approx(max(to_medoids))
         fellows = [n for n in np.flatnonzero(clusters == clusters[item]) if n != item]
         best = sorted((plain_eq1(concepts, items[n]) for n in fellows), reverse=True)[:3]
-        assert closest.take(np.array([item])).values == pytest.approx(best)
+        assert closest.take(np.array([item])).data == pytest.approx(best)
 
 
 def test_items_without_attributes_are_clustered_by_their_buyers():
     table = random_orders(0, users=30, items=25, count=300, rated=False)
     both = np.concatenate([table.to_numpy(), table.to_numpy() + "-elsewhere"])
-    facts = facts_from(type(table)(both, columns=table.columns))
+    facts = facts_from(type(table)(both, columns=table.indices))
     clusters = fit(facts).model.overview.item_clusters
     users_clusters = defaultdict(set)
     for user, item in zip(facts.pairs.users, facts.pairs.items, strict=True):
@@ -91,11 +91,11 @@ def test_items_without_attributes_are_clustered_by_their_buyers():
 
 
 def plain_trust(facts, clusters):
-    pairs, seats = facts.pairs, defaultdict(dict)
+    pairs, members = facts.pairs, defaultdict(dict)
     for user, item, rating in zip(pairs.users, pairs.items, pairs.ratings, strict=True):
-        seats[user, clusters[item]][item] = (rating - 1) / 4
+        members[user, clusters[item]][item] = (rating - 1) / 4
     trust = {}
-    for ((u, cluster), ours), ((v, other), theirs) in permutations(seats.items(), 2):
+    for ((u, cluster), ours), ((v, other), theirs) in permutations(members.items(), 2):
         if cluster == other and (common := ours.keys() & theirs.keys()):
             shift = np.mean(list(ours.values())) - np.mean(list(theirs.values()))
             error = np.mean([(np.clip(theirs[i] + shift, 0, 1) - ours[i]) ** 2 for i in common])
@@ -117,30 +117,30 @@ def test_trust(seed, cap):
         assert graph.trust[edge] == pytest.approx(plain[u, v, c])
         assert graph.pheromone[edge] == pytest.approx(np.mean(received))
         kept[u, c].append(graph.trust[edge])
-    for seat in {(u, c) for u, _, c in plain}:
-        given = [t for (u, _, c), t in plain.items() if (u, c) == seat and t > 0]
-        assert sorted(kept[seat]) == pytest.approx(sorted(given)[-cap:])
+    for member in {(u, c) for u, _, c in plain}:
+        given = [t for (u, _, c), t in plain.items() if (u, c) == member and t > 0]
+        assert sorted(kept[member]) == pytest.approx(sorted(given)[-cap:])
 
 
 def test_affinity_is_the_cosine_of_tastes_and_breaks_ties(generated):
     facts = facts_from(generated[0].drop(columns="rating"), generated[1])
     full, capped = fit(facts).model, fit(facts, edges_per_cluster=2).model.graph
     width = len(facts.concepts.names)
-    held = facts.item_concepts.matrix(width).toarray()
+    held = facts.item_concepts.to_scipy(width).toarray()
     rarity = np.log1p(len(held) / np.maximum(held.sum(axis=0), 1))
-    tastes = full.preferences.matrix(len(held)).toarray() @ (held * rarity)
+    tastes = full.preferences.to_scipy(len(held)).toarray() @ (held * rarity)
     tastes /= np.linalg.norm(tastes, axis=1, keepdims=True)
-    vectors = concept_vectors(full.preferences, by_rarity(facts.item_concepts).matrix(width))
-    np.testing.assert_allclose(vectors.matrix(width).toarray(), tastes, atol=1e-5)
+    vectors = concept_vectors(full.preferences, by_rarity(facts.item_concepts).to_scipy(width))
+    np.testing.assert_allclose(vectors.to_scipy(width).toarray(), tastes, atol=1e-5)
     graph = full.graph
     cosines = (tastes[graph.sources] * tastes[graph.targets]).sum(axis=1)
     np.testing.assert_allclose(graph.affinity, cosines, atol=1e-5)
 
     def best_two(graph):
-        seats = defaultdict(list)
-        for edge, seat in enumerate(zip(graph.sources, graph.clusters, strict=True)):
-            seats[seat].append((graph.trust[edge], graph.affinity[edge]))
-        return {seat: sorted(edges)[-2:] for seat, edges in seats.items()}
+        members = defaultdict(list)
+        for edge, member in enumerate(zip(graph.sources, graph.clusters, strict=True)):
+            members[member].append((graph.trust[edge], graph.affinity[edge]))
+        return {member: sorted(edges)[-2:] for member, edges in members.items()}
 
     assert best_two(capped) == best_two(graph)
 
@@ -157,7 +157,7 @@ def random_model(seed, users=14):
 
 
 def plain_strengths(graph, path, strength, depth, best):
-    for edge in range(graph.starts[path[-1]], graph.starts[path[-1] + 1]):
+    for edge in range(graph.indptr[path[-1]], graph.indptr[path[-1] + 1]):
         if (target := graph.targets[edge]) not in path:
             moved = graph.pheromone[edge] / graph.first_pheromone[edge]
             reach = strength * float(graph.trust[edge]) * float(moved)
@@ -199,8 +199,8 @@ def test_ranking(seed):
         scores = np.zeros(20)
         found = plain_strengths(model.graph, [user], 1, 2, {})
         for neighbour in sorted(found, key=found.get)[-3:]:
-            scores[hidden.columns_of(neighbour)] += found[neighbour] * 0.75
-        offered = [i for i in range(20) if allowed[i] and i not in hidden.columns_of(user)]
+            scores[hidden.indices_of(neighbour)] += found[neighbour] * 0.75
+        offered = [i for i in range(20) if allowed[i] and i not in hidden.indices_of(user)]
         plain = sorted(offered, key=lambda i: (-np.float32(scores[i]), -popularity[i]))[:12]
         listed = lists.items[user][lists.items[user] >= 0]
         assert len(listed) == len(plain)
@@ -226,10 +226,10 @@ def test_summing_up_keeps_the_newest_rating(events):
 
 
 def test_rows_transpose_and_take():
-    table = rows_from(np.array([2, 0, 2]), np.array([1, 3, 0]), [5, 6, 7], 3)
-    dense = table.matrix(4).toarray()
-    assert (table.transposed(4).matrix(3).toarray() == dense.T).all()
-    assert (table.take(np.array([2, 1, 2])).matrix(4).toarray() == dense[[2, 1, 2]]).all()
+    table = csr_from(np.array([2, 0, 2]), np.array([1, 3, 0]), [5, 6, 7], 3)
+    dense = table.to_scipy(4).toarray()
+    assert (table.transposed(4).to_scipy(3).toarray() == dense.T).all()
+    assert (table.take(np.array([2, 1, 2])).to_scipy(4).toarray() == dense[[2, 1, 2]]).all()
 
 
 @pytest.mark.parametrize("writers", [1, 2, 3])
@@ -256,11 +256,11 @@ def test_trust_through_a_best_seller_is_exact_for_those_who_are_met(rated):
     stars = np.where(has, random.integers(1, 6, has.shape) if rated else 5, np.nan)
     table = (stars - 1) / 4
     owners, items = np.nonzero(has)
-    ratings = rows_from(owners, items, table[has], count)
-    seats = seat_users(ratings, np.zeros(302, np.int32), int(rated), np.ones(302, np.bool_))
+    ratings = csr_from(owners, items, table[has], count)
+    members = split_by_cluster(ratings, np.zeros(302, np.int32), int(rated), np.ones(302, np.bool_))
     deviations = table - np.nanmean(table, axis=1, keepdims=True)
     for user in (1, 9001, 9002, count - 1):
-        found, shared = trust.trust_from(seats, user), has & has[user]
+        found, shared = trust.trust_from(members, user), has & has[user]
         errors = (np.clip(np.nanmean(table[user]) + deviations, 0, 1) - table[user]) ** 2
         plain = (shared.sum(1) - np.nansum(errors, axis=1)) / (has | has[user]).sum(1)
         met = shared[:, 2:].any(axis=1) | (np.arange(count) < trust.MET)

@@ -8,7 +8,7 @@ import pytest
 from shops import facts_from, orders
 
 from graphrec import InputError
-from graphrec.engine.workers import Workers
+from graphrec.core.workers import Workers
 from graphrec.store.database import Database
 from graphrec.store.facts import read_facts
 

@@ -10,7 +10,7 @@ from test_cli import failure
 from test_feedback import CHAIN, verdicts
 
 from graphrec import UnknownIdError
-from graphrec.keys import key_of
+from graphrec.core.keys import key_of
 
 EVERYTHING = """
 MATCH (node) WHERE NOT node:Tombstone RETURN properties(node) AS own
@@ -99,7 +99,7 @@ def test_old_rows_do_not_come_back_and_new_ones_count(shop):
 def test_a_rebuild_in_progress_does_not_bring_a_user_back(
     shop, generated, cypher, monkeypatch, method
 ):
-    from graphrec.loaders import build
+    from graphrec import build
 
     def forget_after_fitting(*arguments, fit=build.fit):
         shop.forget("hiker-1")

@@ -19,8 +19,8 @@ import pytest
 from neo4j import GraphDatabase
 from other_servers import on_request
 
+from graphrec.core.progress import SILENT
 from graphrec.errors import DatabaseError, InputError
-from graphrec.progress import SILENT
 from graphrec.server import Address, Home
 from graphrec.server.address import free_ports
 from graphrec.server.install import install

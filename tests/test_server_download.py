@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError
-from graphrec.progress import SILENT, Progress
 from graphrec.server import Home
 from graphrec.server.install import install
 from graphrec.server.jars import Jar, locked_jars

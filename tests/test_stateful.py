@@ -21,9 +21,9 @@ from hypothesis.stateful import (
 from shops import edges_of, listed, orders
 
 import graphrec
-from graphrec.engine.credit import MOST_PASSED
+from graphrec.core.keys import key_of
+from graphrec.engine.trust.credit import MOST_PASSED
 from graphrec.errors import UnknownIdError
-from graphrec.keys import key_of
 from graphrec.settings import make_settings
 
 USERS = ["ann", "bob", "cat", "dan", "eve", "fay"]
@@ -223,9 +223,9 @@ def implied_pheromone(feedback, edges):
 
 @pytest.fixture(autouse=True)
 def _memory_asks_for_news_at_once(monkeypatch):
-    monkeypatch.setattr("graphrec.serving.viewer.NEWS_SECONDS", 0)
-    monkeypatch.setattr("graphrec.methods.patched.USERS_SHARE", 0.5)
-    monkeypatch.setattr("graphrec.methods.patched.ITEMS_SHARE", 0.5)
+    monkeypatch.setattr("graphrec.snapshot.manager.REFRESH_SECONDS", 0)
+    monkeypatch.setattr("graphrec.snapshot.overlay.USERS_SHARE", 0.5)
+    monkeypatch.setattr("graphrec.snapshot.overlay.ITEMS_SHARE", 0.5)
 
 
 def test_any_order_of_changes_agrees_with_the_model(home, cypher):

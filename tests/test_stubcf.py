@@ -5,13 +5,14 @@ import pytest
 from shops import DATA, facts_from, fit, needs_data, orders, place, random_orders, rows
 
 import graphrec
-from graphrec.engine.factors import Factorisation, factorise
-from graphrec.engine.likeness import through_a_third
+from graphrec.core.keys import keys_of
+from graphrec.core.workers import Workers
+from graphrec.engine.als import Factorisation, factorise
 from graphrec.engine.user_clusters import spectral
-from graphrec.engine.workers import Workers
-from graphrec.keys import keys_of
-from graphrec.methods import baselines, registry, stubcf
-from graphrec.methods.collaborative import gather
+from graphrec.engine.user_knn import through_a_third
+from graphrec.methods import registry
+from graphrec.methods.papers import baselines, stubcf
+from graphrec.methods.papers.collaborative import gather
 
 
 def table_of(make_likeness, facts, **settings):
@@ -86,7 +87,7 @@ def test_correlations_against_plain_versions(generated):
     pearson = centred @ centred.T * (common > 0) / np.maximum(norms, 1e-9)
     np.testing.assert_allclose(table_of(baselines.correlation, facts), pearson, atol=1e-4)
     tastes = gather(facts, registry.settings_for(), Workers(), True).tastes
-    vectors = tastes.matrix(len(facts.concepts.names)).toarray()
+    vectors = tastes.to_scipy(len(facts.concepts.names)).toarray()
     blend = (pearson + vectors @ vectors.T * (1 - np.eye(len(has)))) / 2
     np.testing.assert_allclose(
         table_of(baselines.correlation_and_semantics, facts), blend, atol=1e-4
@@ -100,7 +101,7 @@ def test_a_prediction_hears_only_the_most_similar_raters_in_the_cluster():
     facts = facts_from(random_orders(4, users=60, items=20, count=700))
     given = {"method": "stubcf", "neighbours": 3, "clusters": 2}
     model, similar = fit(facts, **given).model, table_of(stubcf.similarity, facts)
-    clusters, (ratings, has, _) = model.user_rows["cluster"].columns, dense(facts)
+    clusters, (ratings, has, _) = model.user_rows["cluster"].indices, dense(facts)
     means, (users, items) = ratings.sum(axis=1) / has.sum(axis=1), np.nonzero(has == 0)
     keys = facts.user_keys[users], facts.item_keys[items]
     found = registry.predict(model, registry.settings_for(given), *keys, Workers()).ratings

@@ -16,11 +16,11 @@ from test_cli import failure
 
 import graphrec
 from graphrec import UnknownIdError
-from graphrec.engine.arrays import Rows, renewed_keys, spliced
-from graphrec.engine.trust import CROWD
-from graphrec.live import switch, update
-from graphrec.methods import patched
-from graphrec.serving import viewer
+from graphrec.core.sparse import Csr, renewed_keys, spliced
+from graphrec.engine.trust.direct import HUB_RATERS
+from graphrec.snapshot import manager as viewer
+from graphrec.snapshot import overlay as patched
+from graphrec.updates import switch, update
 
 BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Olive Waterproof Hiking Boots"]})
 HIKER = orders(*[("fresh", f"item-{n:03}", rating) for n, rating in ((1, 5), (7, 4), (13, 5))])
@@ -34,9 +34,9 @@ def test_splicing_rows_is_updating_a_dictionary(old, new, gone):
 
     merged, picks = renewed_keys(keys(old), keys(gone), keys(new))
     fresh = rows(*[new.get(key, []) for key in merged])
-    found = Rows(*spliced(rows(*[old[key] for key in sorted(old)]), fresh, picks))
+    found = Csr(*spliced(rows(*[old[key] for key in sorted(old)]), fresh, picks))
     plain = {key: row for key, row in old.items() if key not in gone} | new
-    assert {key: found.columns_of(row).tolist() for row, key in enumerate(merged)} == plain
+    assert {key: found.indices_of(row).tolist() for row, key in enumerate(merged)} == plain
 
 
 @pytest.mark.parametrize("rated", [True, False])
@@ -79,7 +79,7 @@ def test_an_update_reads_only_those_raters_of_a_best_seller_that_matter(
             cold.retract("fan", "hit")
         return edges, held
 
-    count = CROWD * 7 // 5
+    count = HUB_RATERS * 7 // 5
     users = [f"u{n}" for n in range(count)]
     kinds = [kind if n % 5 == 0 else "purchase" for n in range(count)]
     hit = pd.DataFrame({"user_id": users, "item_id": "hit", "kind": kinds})
@@ -175,7 +175,7 @@ def test_a_graph_in_memory_follows_every_kind_of_change(live, home, monkeypatch,
     users = ["hiker-1", "hiker-3", "party-3"]
     monkeypatch.setattr(patched, "USERS_SHARE", share)
     monkeypatch.setattr(patched, "ITEMS_SHARE", 20 * share)
-    monkeypatch.setattr(viewer, "NEWS_SECONDS", 0)
+    monkeypatch.setattr(viewer, "REFRESH_SECONDS", 0)
     with graphrec.connect(home.path) as warm:
         warm.warm(follow)
         writer = warm if follow else live

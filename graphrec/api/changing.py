@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.arguments import as_id, as_ids, as_new_id, as_time
+from graphrec.core.arguments import as_id, as_ids, as_new_id, as_time
+from graphrec.core.keys import keys_of
 from graphrec.errors import InputError
-from graphrec.keys import keys_of
 from graphrec.results import FeedbackReport, RemovalReport
 
 if TYPE_CHECKING:
-    from graphrec.live.feedback import Verdict
     from graphrec.loaders.reading import Source
+    from graphrec.updates.feedback import FeedbackEvent
 
 
 class Changing(Session):
@@ -28,16 +28,18 @@ class Changing(Session):
         **reading: Any,
     ) -> FeedbackReport:
         """Learn from one like or dislike, or from a file or DataFrame of `events`."""
-        from graphrec.api.verdicts import make_verdict, read_verdicts
-        from graphrec.live.feedback import give_file
+        from graphrec.api.feedback_events import make_feedback_event, read_feedback_events
+        from graphrec.updates.feedback import give_file
 
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
         if events is None:
-            verdict = make_verdict(user_id, item_id, liked, event_id, at)
+            verdict = make_feedback_event(user_id, item_id, liked, event_id, at)
             return self._single_events.run(verdict.user_id, verdict, self._give_singly)
         progress = self._workers.progress
-        verdicts, bad_rows = read_verdicts(events, reading, self._connection.loaded, progress)
+        verdicts, bad_rows = read_feedback_events(
+            events, reading, self._connection.loaded, progress
+        )
         with self._changing():
             report = give_file(self._connection.loaded(), verdicts, self._updates, progress)
         return replace(report, bad_rows=bad_rows)
@@ -46,7 +48,7 @@ class Changing(Session):
         self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None
     ) -> RemovalReport:
         """Take back a user's events and feedback on an item: all, or those with this id or time."""
-        from graphrec.live.removal import retract
+        from graphrec.updates.removal import retract
 
         event = None if event_id is None else as_new_id(event_id), as_time(at)
         with self._changing():
@@ -56,7 +58,7 @@ class Changing(Session):
 
     def forget(self, user_id: str) -> RemovalReport:
         """Erase a user's facts, edges and credit. Their old rows are skipped in later files."""
-        from graphrec.live.removal import forget
+        from graphrec.updates.removal import forget
 
         with self._changing():
             return forget(self._connection.loaded(), as_id(user_id), self._updates)
@@ -69,8 +71,8 @@ class Changing(Session):
         """Offer withdrawn items again. Returns how many had been withdrawn."""
         return self._set_available(as_ids(item_ids), True)
 
-    def _give_singly(self, verdicts: "Sequence[Verdict]") -> list[FeedbackReport]:
-        from graphrec.live.feedback import give_singly
+    def _give_singly(self, verdicts: "Sequence[FeedbackEvent]") -> list[FeedbackReport]:
+        from graphrec.updates.feedback import give_singly
 
         with self._changing():
             return give_singly(self._connection.loaded(), verdicts, self._updates)

@@ -10,11 +10,11 @@ from graphrec.server.choice import PathLike
 from graphrec.settings import make_settings
 
 if TYPE_CHECKING:
-    from graphrec.engine.facts import Facts
     from graphrec.evaluation.experiment import Evaluation, Experiment
-    from graphrec.evaluation.findings import Findings
+    from graphrec.evaluation.report_data import Findings
     from graphrec.evaluation.tuning import Tuning
     from graphrec.loaders.reading import Source
+    from graphrec.model.facts import Facts
 
 
 class Evaluating(Session):

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.arguments import as_id
-from graphrec.atomic import write_text
+from graphrec.core.arguments import as_id
+from graphrec.core.atomic import write_text
 from graphrec.server.choice import PathLike
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.arguments import as_id, as_ids
+from graphrec.core.arguments import as_id, as_ids
 from graphrec.errors import InputError
+from graphrec.lists.query import Explain, make_request
 from graphrec.results import Recommendation
-from graphrec.serving.request import Explain, make_request
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,7 @@ class Listing(Session):
 
         With `learn`, the ants' pheromone is written back.
         """
-        from graphrec.serving import lists
+        from graphrec.lists import kinds as lists
 
         request = make_request(n, within, exclude, explain, allow_repeats, offset)
         if (user_id is None) == (history is None):
@@ -62,7 +62,7 @@ class Listing(Session):
         offset: int = 0,
     ) -> list[Recommendation]:
         """The items that go with one item, by what it is and by who has it."""
-        from graphrec.serving.lists import for_history
+        from graphrec.lists.kinds import for_history
 
         request = make_request(n, within, exclude, explain, False, offset)
         return self._read(lambda view: for_history(view, [as_id(item_id)], request, False))
@@ -76,15 +76,15 @@ class Listing(Session):
         allow_repeats: bool = False,
     ) -> "pd.DataFrame":
         """Every user's list, as user_id, item_id, rank, score and source. Writes nothing."""
-        from graphrec.serving.lists import for_everyone
+        from graphrec.lists.kinds import for_everyone
 
         request = make_request(n, within, exclude, False, allow_repeats)
         return self._read(lambda view: for_everyone(view, request, self._workers))
 
     def predict(self, pairs: "Source", **reading: Any) -> "pd.DataFrame":
         """A rating for each row, as user_id, item_id, prediction and source."""
+        from graphrec.lists.predictions import predict_pairs
         from graphrec.loaders.reading import Reading, read_pairs
-        from graphrec.serving.predictions import predict_pairs
 
         table = read_pairs(pairs, how := Reading(**reading))
         how.note_skipped(self._workers.progress)

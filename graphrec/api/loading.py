@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.atomic import write_text
-from graphrec.engine.workers import Workers
+from graphrec.core.atomic import write_text
+from graphrec.core.workers import Workers
 from graphrec.errors import InputError
 from graphrec.loaders.report import Coverage, LoadReport
 from graphrec.results import BuildReport
@@ -86,7 +86,7 @@ class Loading(Session):
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
         """Derive clusters and trust. The previous build serves until this one is whole."""
-        from graphrec.loaders.build import NO_INTERACTIONS, build
+        from graphrec.build import NO_INTERACTIONS, build
         from graphrec.methods.registry import settings_for
 
         chosen = settings_for(self._settings, settings, {"method": method} if method else {})

@@ -5,19 +5,19 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from graphrec.connection import Connection
-from graphrec.engine.workers import Workers
+from graphrec.core.progress import Progress
+from graphrec.core.workers import Workers
 from graphrec.errors import InputError, NoBuildError
-from graphrec.live.gathering import Gathering
-from graphrec.live.updates import Updates
-from graphrec.progress import Progress
 from graphrec.results import FeedbackReport, Health, Status
 from graphrec.settings import make_settings
+from graphrec.updates.gathering import Gathering
+from graphrec.updates.writer import Writer
 
 if TYPE_CHECKING:
-    from graphrec.live.feedback import Verdict
-    from graphrec.serving.follower import Follower
-    from graphrec.serving.viewer import Viewer
-    from graphrec.serving.views import View
+    from graphrec.snapshot.manager import SnapshotManager
+    from graphrec.snapshot.refresher import Refresher
+    from graphrec.snapshot.snapshot import View
+    from graphrec.updates.feedback import FeedbackEvent
 
 Result = TypeVar("Result")
 
@@ -28,11 +28,11 @@ class Session:
         self._settings = dict(settings)
         checked = make_settings(settings)
         self._workers = Workers(checked.threads, progress, checked.scheduler)
-        self._viewer: Viewer | None = None
-        self._follower: Follower | None = None
+        self._snapshots: SnapshotManager | None = None
+        self._refresher: Refresher | None = None
         self._warm = False
-        self._updates = Updates(self._settings, self._workers)
-        self._single_events: Gathering[Verdict, FeedbackReport] = Gathering()
+        self._updates = Writer(self._settings, self._workers)
+        self._single_events: Gathering[FeedbackEvent, FeedbackReport] = Gathering()
 
     def __enter__(self) -> Self:
         return self
@@ -44,7 +44,7 @@ class Session:
         """Drop the connection. A home's server keeps running, and a driver of yours stays open."""
         self._stop_following()
         self._connection.close()
-        self._viewer = None
+        self._snapshots = None
 
     def status(self) -> Status:
         from graphrec.store.current import read_counts
@@ -59,32 +59,34 @@ class Session:
         With `follow`, a thread fetches them, and lists keep coming while the server is down.
         """
         self._stop_following()
-        self._warm, self._viewer = True, None
+        self._warm, self._snapshots = True, None
         if follow:
-            from graphrec.serving.follower import Follower
+            from graphrec.snapshot.refresher import Refresher
 
             self._connection.loaded()
-            self._follower = Follower(self._connection, self._settings, self._workers)
+            self._refresher = Refresher(self._connection, self._settings, self._workers)
         else:
             self._read(lambda view: view)
 
     def health(self) -> Health:
         """After `warm(follow=True)`: whether lists and writes work. It asks the server nothing."""
-        if self._follower is None:
+        if self._refresher is None:
             raise InputError("Call warm(follow=True) first.")
-        return self._follower.health()
+        return self._refresher.health()
 
     def _read(self, read: "Callable[[View], Result]") -> Result:
-        if self._follower:
-            return self._follower.reading(read)
+        if self._refresher:
+            return self._refresher.reading(read)
         if (database := self._connection.existing()) is None:
             raise NoBuildError(
                 f"There is no build yet, and no data. {self._connection.way_to_data}"
             )
-        if (viewer := self._viewer) is None or viewer.database is not database:
-            from graphrec.serving.viewer import Viewer
+        if (viewer := self._snapshots) is None or viewer.database is not database:
+            from graphrec.snapshot.manager import SnapshotManager
 
-            viewer = self._viewer = Viewer(database, self._settings, self._workers, self._warm)
+            viewer = self._snapshots = SnapshotManager(
+                database, self._settings, self._workers, self._warm
+            )
         return viewer.reading(read)
 
     @contextmanager
@@ -93,12 +95,12 @@ class Session:
         try:
             yield
         finally:
-            if self._viewer:
-                self._viewer.expect_news()
-        if self._follower:
-            self._follower.await_news()
+            if self._snapshots:
+                self._snapshots.expect_changes()
+        if self._refresher:
+            self._refresher.await_changes()
 
     def _stop_following(self) -> None:
-        if self._follower:
-            self._follower.stop()
-        self._follower = None
+        if self._refresher:
+            self._refresher.stop()
+        self._refresher = None

@@ -12,7 +12,7 @@ from graphrec.cli.output import print_frame
 
 if TYPE_CHECKING:
     from graphrec.evaluation.experiment import Evaluation
-    from graphrec.evaluation.findings import Findings
+    from graphrec.evaluation.report_data import Findings
 
 
 @click.command()
@@ -42,7 +42,7 @@ def evaluate(
     **protocol: Any,
 ) -> None:
     """Compare methods on INTERACTIONS, or on what is loaded. The graph is left untouched."""
-    from graphrec.evaluation.findings import findings_of
+    from graphrec.evaluation.report_data import findings_of
 
     asked = {*by, *["concept"] * bool(protocol["concepts"])}
 

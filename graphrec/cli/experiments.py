@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from graphrec.atomic import replacing
 from graphrec.cli.options import option_group, reading_options
 from graphrec.cli.output import print_frame, printable
+from graphrec.core.atomic import replacing
 from graphrec.evaluation.protocol import METRICS, SPLITS
 
 if TYPE_CHECKING:
-    from graphrec.evaluation.findings import Findings
+    from graphrec.evaluation.report_data import Findings
 
 
 data_options = option_group(
@@ -74,7 +74,7 @@ def present(
 def print_sections(
     findings: "Findings", titles: Callable[[str], bool] = bool, hide: str = "^$"
 ) -> None:
-    from graphrec.evaluation.findings import LEGEND, readable
+    from graphrec.evaluation.report_data import LEGEND, readable
 
     for section in (section for section in findings.sections if titles(section.title)):
         click.echo(f"\n{section.title}")

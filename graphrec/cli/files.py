@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from graphrec.atomic import replacing
 from graphrec.cli.output import print_frame
+from graphrec.core.atomic import replacing
 from graphrec.errors import InputError
 
 if TYPE_CHECKING:

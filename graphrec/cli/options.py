@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from graphrec.cli.terminal import TerminalProgress
-from graphrec.progress import Progress
+from graphrec.core.progress import Progress
 
 if TYPE_CHECKING:
     from graphrec.recommender import Recommender

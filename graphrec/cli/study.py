@@ -10,7 +10,7 @@ from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.output import print_frame
 
 if TYPE_CHECKING:
-    from graphrec.evaluation.findings import Findings
+    from graphrec.evaluation.report_data import Findings
 
 
 @click.command()

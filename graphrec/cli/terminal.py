@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import click
 
 from graphrec.cli.output import printable
-from graphrec.progress import Progress
+from graphrec.core.progress import Progress
 
 
 class Notes(Progress):

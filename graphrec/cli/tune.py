@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from graphrec.atomic import replacing
 from graphrec.cli.experiments import data_options
 from graphrec.cli.options import Shared, pass_shared, scheduler_option, shared_options
 from graphrec.cli.output import print_frame, printable
+from graphrec.core.atomic import replacing
 from graphrec.evaluation.protocol import METRICS
 
 
@@ -34,7 +34,7 @@ def tune(shared: Shared, /, grid: tuple[str, ...], output: Path | None, **option
 
     The rest of that file, comments included, is kept.
     """
-    from graphrec.evaluation.findings import readable
+    from graphrec.evaluation.report_data import readable
     from graphrec.settings_text import SETTINGS_FILE, parse_grid, updated_toml
 
     target = output or shared.config or SETTINGS_FILE

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.kernel import kernel, roughly_largest
-from graphrec.engine.neighbourhood import Voters, find_neighbourhood
 from graphrec.engine.ranking import Blend, add_links, add_votes, clear, new_tally, vote_weights
+from graphrec.engine.trust.neighbourhood import Voters, find_neighbourhood
 
 
 class Weights(NamedTuple):
@@ -65,7 +65,7 @@ class Traits(NamedTuple):
 class Trials(NamedTuple):
     """Per user, a shortlist of items with their signals, and 1 / held-out items for each hit."""
 
-    starts: Ints
+    indptr: Ints
     items: Ints
     signals: Floats
     worth: Floats
@@ -73,20 +73,20 @@ class Trials(NamedTuple):
 
 @kernel
 def shortlist(
-    voters: Voters, links: Rows, regression: Rows, held: Rows, best_sellers: Ints, users: Ints
+    voters: Voters, links: Csr, regression: Csr, held: Csr, best_sellers: Ints, users: Ints
 ) -> Trials:
     """The signals are links from likes and from dislikes, the same of the regression, and the
     votes of direct and of far neighbours. Users whose shortlist has no hit are left out.
     """
-    item_count, most = len(links.starts) - 1, SIGNALS * SHORTLIST + len(best_sellers)
-    tally, scratch = new_tally(item_count), np.full(len(held.starts) - 1, -1, np.int32)
+    item_count, most = len(links.indptr) - 1, SIGNALS * SHORTLIST + len(best_sellers)
+    tally, scratch = new_tally(item_count), np.full(len(held.indptr) - 1, -1, np.int32)
     table, listed = np.zeros((item_count, SIGNALS), np.float32), np.zeros(item_count, np.bool_)
     starts, items = np.zeros(len(users) + 1, np.int64), np.empty(len(users) * most, np.int32)
     signals, worth = np.empty((len(items), SIGNALS), np.float32), np.zeros(len(items), np.float32)
     kept, one = 0, np.ones(1, np.float32)
     for user in users:
-        own = slice(voters.preferences.starts[user], voters.preferences.starts[user + 1])
-        history, likings = voters.preferences.columns[own], voters.preferences.values[own]
+        own = slice(voters.preferences.indptr[user], voters.preferences.indptr[user + 1])
+        history, likings = voters.preferences.indices[own], voters.preferences.data[own]
         neighbours = find_neighbourhood(voters, user, 0, scratch)
         listed[history], size, written = True, starts[kept], [history[:0]]
         for signal in range(SIGNALS):
@@ -113,7 +113,7 @@ def shortlist(
                 if not listed[item]:
                     listed[item], items[size] = True, item
                     size += 1
-        wanted, hits = held.columns[held.starts[user] : held.starts[user + 1]], 0
+        wanted, hits = held.indices[held.indptr[user] : held.indptr[user + 1]], 0
         listed[history] = False
         for item in wanted:
             listed[item] = False

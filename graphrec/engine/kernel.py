@@ -12,8 +12,8 @@ import numpy as np
 from numba.core import event
 from numba.extending import typeof_impl
 
-from graphrec.engine.arrays import Floats, Ints, Rows
-from graphrec.engine.interrupts import uninterrupted
+from graphrec.core.interrupts import uninterrupted
+from graphrec.core.sparse import Csr, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -176,11 +176,11 @@ def roughly_largest(values: Floats, count: int) -> Ints:
 
 
 @kernel
-def find_entries(rows: Rows, owners: Ints, columns: Ints) -> Ints:
+def find_entries(rows: Csr, owners: Ints, columns: Ints) -> Ints:
     """The position of each cell among the entries, or -1."""
     found = np.full(len(owners), -1, np.int64)
     for cell, owner in enumerate(owners):
-        for entry in range(rows.starts[owner], rows.starts[owner + 1]):
-            if rows.columns[entry] == columns[cell]:
+        for entry in range(rows.indptr[owner], rows.indptr[owner + 1]):
+            if rows.indices[entry] == columns[cell]:
                 found[cell] = entry
     return found

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, rows_from, stack
-from graphrec.engine.similarity import Descriptions, similarity, strongest_per_row
-from graphrec.engine.workers import Workers
+from graphrec.core.sparse import Csr, Floats, Ints, csr_from, stack
+from graphrec.core.workers import Workers
+from graphrec.engine.concept_similarity import Descriptions, similarity, strongest_per_row
 
 SAMPLE = 3000
 ITEMS_PER_CLUSTER = 20
@@ -35,9 +35,9 @@ class Sample(NamedTuple):
         return table
 
 
-def draw_sample(descriptions: Descriptions, buyers: Rows, seed: int) -> Sample:
+def draw_sample(descriptions: Descriptions, buyers: Csr, seed: int) -> Sample:
     """Items that sell come first: clusters exist to hold trust."""
-    shuffled = np.random.default_rng(seed).permutation(buyers.height)
+    shuffled = np.random.default_rng(seed).permutation(buyers.n_rows)
     bare, unsold = descriptions.concepts.lengths == 0, buyers.lengths == 0
     items = np.sort(shuffled[np.lexsort((unsold[shuffled], bare[shuffled]))][:SAMPLE])
     described = items[~bare[items]]
@@ -75,16 +75,16 @@ def best_medoids(sample: Sample, seed: int) -> Ints:
 
 
 def cluster_items(
-    descriptions: Descriptions, buyers: Rows, sample: Sample, medoids: Ints, workers: Workers
+    descriptions: Descriptions, buyers: Csr, sample: Sample, medoids: Ints, workers: Workers
 ) -> Clustering:
-    unplaced = np.full(buyers.height, -1, np.int32)
+    unplaced = np.full(buyers.n_rows, -1, np.int32)
     centres = descriptions.take(sample.items[medoids])
     clusters = join_clusters(unplaced, descriptions, centres, buyers, workers)
     return Clustering(clusters, _cluster_similarity(sample, clusters[sample.items], len(medoids)))
 
 
 def join_clusters(
-    known: Ints, descriptions: Descriptions, centres: Descriptions, buyers: Rows, workers: Workers
+    known: Ints, descriptions: Descriptions, centres: Descriptions, buyers: Csr, workers: Workers
 ) -> Ints:
     """Give a cluster to each item whose `known` one is -1. `descriptions` are of those alone.
 
@@ -95,22 +95,22 @@ def join_clusters(
         table = similarity(descriptions.take(np.arange(first, stop)), centres)
         return np.where(table.max(axis=1) > 0, table.argmax(axis=1), -1).astype(np.int32)
 
-    clusters, count = known.copy(), descriptions.concepts.height
+    clusters, count = known.copy(), descriptions.concepts.n_rows
     clusters[known < 0] = np.concatenate(
         workers.map_blocks("Clustering items", nearest, count, 4096)
     )
     for _ in range(VOTING_ROUNDS):
-        _place_by_buyers(clusters, buyers, centres.concepts.height)
+        _place_by_buyers(clusters, buyers, centres.concepts.n_rows)
     clusters[clusters < 0] = np.bincount(clusters[clusters >= 0], minlength=1).argmax()
     return clusters
 
 
-def _place_by_buyers(clusters: Ints, buyers: Rows, k: int) -> None:
+def _place_by_buyers(clusters: Ints, buyers: Csr, k: int) -> None:
     placed, lost = np.flatnonzero(clusters >= 0), np.flatnonzero(clusters < 0)
-    if not len(lost) or not len(buyers.columns):
+    if not len(lost) or not len(buyers.indices):
         return
-    purchases = buyers.pattern(buyers.columns.max() + 1)
-    members = rows_from(placed, clusters[placed], 1, len(clusters)).matrix(k)
+    purchases = buyers.pattern(buyers.indices.max() + 1)
+    members = csr_from(placed, clusters[placed], 1, len(clusters)).to_scipy(k)
     habits = purchases.T @ members
     # Unscaled, the biggest cluster would win nearly every vote.
     votes = (purchases[lost] @ habits).toarray() / np.sqrt(np.maximum(habits.sum(axis=0), 1))
@@ -119,7 +119,7 @@ def _place_by_buyers(clusters: Ints, buyers: Rows, k: int) -> None:
 
 def _cluster_similarity(sample: Sample, clusters: Ints, k: int) -> Floats:
     """The mean similarity between two clusters' items, relative to that within them."""
-    members = rows_from(clusters, np.arange(len(clusters)), 1, k).matrix(len(clusters))
+    members = csr_from(clusters, np.arange(len(clusters)), 1, k).to_scipy(len(clusters))
     total = members @ (members @ sample.similarity).T
     within = np.sqrt(np.maximum(total.diagonal(), 1e-30))
     return np.asarray(np.minimum(total / np.outer(within, within), 1), np.float32)
@@ -132,23 +132,23 @@ def closest_items(
     popularity: Floats,
     count: int,
     workers: Workers,
-) -> Rows:
+) -> Csr:
     """The most similar items to each of `chosen`, which ascend, among the best-selling few
     thousand of its cluster.
     """
     order = np.lexsort((-popularity, clusters))
-    members = rows_from(clusters[order], order, 1, int(clusters.max()) + 1)
+    members = csr_from(clusters[order], order, 1, int(clusters.max()) + 1)
     order = order[np.isin(order, chosen)]
 
-    def closest(first: int, stop: int) -> Rows:
+    def closest(first: int, stop: int) -> Csr:
         parts = []
         for cluster in np.unique(clusters[order[first:stop]]):
             items = order[first:stop][clusters[order[first:stop]] == cluster]
-            rivals = members.columns_of(cluster)[:RIVALS]
+            rivals = members.indices_of(cluster)[:RIVALS]
             table = similarity(descriptions.take(items), descriptions.take(rivals))
             table[items[:, None] == rivals] = 0
             best = strongest_per_row(table, popularity[rivals], count)
-            parts.append(best._replace(columns=rivals[best.columns]))
+            parts.append(best._replace(indices=rivals[best.indices]))
         return stack(parts)
 
     found = stack(workers.map_blocks("Finding similar items", closest, len(order), 1024))

@@ -2,33 +2,33 @@
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.kernel import kernel, largest
-from graphrec.engine.neighbourhood import Voters, find_neighbourhood
+from graphrec.engine.trust.neighbourhood import Voters, find_neighbourhood
 
 
-def deviations(given: Rows, item_count: int) -> tuple[Floats, Rows]:
+def deviations(given: Csr, item_count: int) -> tuple[Floats, Csr]:
     """Each user's mean rating, and per item its raters' deviations from theirs."""
     rated = given.without_nan()
     means = rated.means()
-    return means, rated.with_values(rated.values - means[rated.owners]).transposed(item_count)
+    return means, rated.with_data(rated.data - means[rated.row_ids]).transposed(item_count)
 
 
 @kernel
-def weighted_deviation(weights: Floats, raters: Rows, item: int, count: int) -> float:
+def weighted_deviation(weights: Floats, raters: Csr, item: int, count: int) -> float:
     """STUBCF's Eq 7, less the user's mean, over the item's `count` weightiest raters; or NaN."""
-    first, stop = raters.starts[item], raters.starts[item + 1]
-    theirs = weights[raters.columns[first:stop]]
+    first, stop = raters.indptr[item], raters.indptr[item + 1]
+    theirs = weights[raters.indices[first:stop]]
     total = weight = 0.0
     for rater in largest(theirs, theirs, count):
         if theirs[rater] > 0:
-            total += theirs[rater] * raters.values[first + rater]
+            total += theirs[rater] * raters.data[first + rater]
             weight += theirs[rater]
     return total / weight if weight > 0 else np.nan
 
 
 @kernel
-def predict_by_table(table: Floats, raters: Rows, rows: Ints, items: Ints, count: int) -> Floats:
+def predict_by_table(table: Floats, raters: Csr, rows: Ints, items: Ints, count: int) -> Floats:
     """Deviations for pairs whose users' similarities are `table[rows]`."""
     found = np.empty(len(items))
     for pair in range(len(items)):
@@ -37,9 +37,9 @@ def predict_by_table(table: Floats, raters: Rows, rows: Ints, items: Ints, count
 
 
 @kernel
-def predict_by_trust(voters: Voters, raters: Rows, users: Ints, seeds: Ints, items: Ints) -> Floats:
+def predict_by_trust(voters: Voters, raters: Csr, users: Ints, seeds: Ints, items: Ints) -> Floats:
     """Deviations for pairs, sorted by user, from the neighbourhood in each item's cluster."""
-    scratch = np.full(len(voters.graph.starts) - 1, -1, np.int32)
+    scratch = np.full(len(voters.graph.indptr) - 1, -1, np.int32)
     weights, found = np.zeros(len(scratch), np.float32), np.empty(len(items))
     pair = 0
     while pair < len(items):

@@ -4,10 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Mask, Rows
-from graphrec.engine.graph import EVERY_CLUSTER
+from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.engine.kernel import kernel, largest
-from graphrec.engine.neighbourhood import UNTAUGHT, Neighbourhood, Voters, find_neighbourhood
+from graphrec.engine.trust.graph import EVERY_CLUSTER
+from graphrec.engine.trust.neighbourhood import (
+    DRIFT_BOUND,
+    Neighbourhood,
+    Voters,
+    find_neighbourhood,
+)
 
 # Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
 FAINT = 0.01
@@ -44,7 +49,7 @@ class Scorer(NamedTuple):
     """All that ranking reads of a model. `links` is item by item, and may have no rows."""
 
     voters: Voters
-    links: Rows
+    links: Csr
     blend: Blend
 
 
@@ -79,7 +84,7 @@ def new_tally(item_count: int) -> Tally:
 
 @kernel
 def add_entries(
-    tally: Tally, rows: Rows, first: int, stop: int, weight: float, least: float
+    tally: Tally, rows: Csr, first: int, stop: int, weight: float, least: float
 ) -> None:
     scores, touched, items, count = (
         tally.scores,
@@ -87,7 +92,7 @@ def add_entries(
         tally.items,
         np.uint64(tally.size[0]),
     )
-    columns, values = rows.columns, rows.values
+    columns, values = rows.indices, rows.data
     for entry in range(np.uint64(first), np.uint64(stop)):
         if values[entry] > least:
             item = np.uint32(columns[entry])
@@ -118,7 +123,7 @@ def vote_weights(neighbours: Neighbourhood, blend: Blend, trust: Floats) -> Floa
         else:
             far += weight
     rise = direct / at_first
-    total = blend.direct * min(rise * UNTAUGHT**2, 1) + TAUGHT * max(rise - UNTAUGHT**2, 0)
+    total = blend.direct * min(rise * DRIFT_BOUND**2, 1) + TAUGHT * max(rise - DRIFT_BOUND**2, 0)
     for entry in range(len(weights)):
         weights[entry] *= total / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
     return weights
@@ -128,7 +133,7 @@ def vote_weights(neighbours: Neighbourhood, blend: Blend, trust: Floats) -> Floa
 def add_votes(tally: Tally, neighbours: Neighbourhood, weights: Floats, voters: Voters) -> None:
     """Each neighbour votes for the items that they like in their path's cluster."""
     preferences, item_clusters = voters.preferences, voters.item_clusters
-    starts, items = preferences.starts, preferences.columns
+    starts, items = preferences.indptr, preferences.indices
     for entry, user in enumerate(neighbours.users):
         first, stop, cluster = starts[user], starts[user + 1], neighbours.clusters[entry]
         if cluster != EVERY_CLUSTER:
@@ -150,11 +155,11 @@ def _first_from(items: Ints, item_clusters: Ints, low: int, high: int, cluster: 
 
 
 @kernel
-def add_links(tally: Tally, history: Ints, weights: Floats, links: Rows) -> None:
+def add_links(tally: Tally, history: Ints, weights: Floats, links: Csr) -> None:
     """Each item of a history adds its links. A dislike, whose weight is negative, does so too."""
-    for entry, item in enumerate(history if len(links.starts) > 1 else history[:0]):
+    for entry, item in enumerate(history if len(links.indptr) > 1 else history[:0]):
         weight = np.float64(abs(weights[entry]))
-        add_entries(tally, links, links.starts[item], links.starts[item + 1], weight, -np.inf)
+        add_entries(tally, links, links.indptr[item], links.indptr[item + 1], weight, -np.inf)
 
 
 @kernel
@@ -209,14 +214,14 @@ def empty_lists(height: int, n: int) -> Lists:
 def rank_from(
     scorer: Scorer,
     neighbours: Neighbourhood,
-    history: Rows,
+    history: Csr,
     hidden: Ints,
     shelf: Shelf,
     tally: Tally,
     row: Lists,
 ) -> None:
     """Fill one row. Only the columns and values of `history` are read."""
-    add_links(tally, history.columns, history.values, scorer.links)
+    add_links(tally, history.indices, history.data, scorer.links)
     weights = vote_weights(neighbours, scorer.blend, scorer.voters.graph.trust)
     add_votes(tally, neighbours, weights, scorer.voters)
     fill_list(tally, hidden, shelf, scorer.blend, row)
@@ -226,7 +231,7 @@ def rank_from(
 def rank_one(
     scorer: Scorer,
     neighbours: Neighbourhood,
-    history: Rows,
+    history: Csr,
     hidden: Ints,
     shelf: Shelf,
     tally: Tally,
@@ -242,17 +247,17 @@ def rank_one(
 
 @kernel
 def rank_users(
-    scorer: Scorer, users: Ints, seeds: Ints, hidden: Rows, shelf: Shelf, n: int
+    scorer: Scorer, users: Ints, seeds: Ints, hidden: Csr, shelf: Shelf, n: int
 ) -> Lists:
     """The lists of many users. `hidden` has a row for each; user -1 is unknown to the model."""
     lists, tally = empty_lists(len(users), n), new_tally(len(shelf.allowed))
-    scratch = np.full(len(scorer.voters.graph.starts) - 1, -1, np.int32)
+    scratch = np.full(len(scorer.voters.graph.indptr) - 1, -1, np.int32)
     starts, columns, values = scorer.voters.preferences
     for row, user in enumerate(users):
         neighbours = find_neighbourhood(scorer.voters, user, seeds[row], scratch)
         first, stop = (starts[user], starts[user + 1]) if user >= 0 else (0, 0)
-        history = Rows(starts, columns[first:stop], values[first:stop])
-        owned = hidden.columns[hidden.starts[row] : hidden.starts[row + 1]]
+        history = Csr(starts, columns[first:stop], values[first:stop])
+        owned = hidden.indices[hidden.indptr[row] : hidden.indptr[row + 1]]
         own = Lists(lists.items[row], lists.scores[row], lists.personal[row])
         rank_from(scorer, neighbours, history, owned, shelf, tally, own)
     return lists

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Floats, Ints, Rows, codes
-from graphrec.keys import keys_of
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import Csr, Floats, Ints, pair_keys
 
 WORDS = "title"
 # Words also count by their first letters, which joins "sandal" and "sandals", in any language.
@@ -26,7 +26,7 @@ class Terms(NamedTuple):
     facets: list[str]
 
 
-def gather_terms(titles: NDArray[np.object_], concepts: Rows, facets: list[str]) -> Terms:
+def gather_terms(titles: NDArray[np.object_], concepts: Csr, facets: list[str]) -> Terms:
     """The terms that two items or more have."""
     every, keys = all_terms(titles, concepts, len(facets))
     names, facet_of = np.unique([WORDS, *facets], return_inverse=True)
@@ -35,7 +35,7 @@ def gather_terms(titles: NDArray[np.object_], concepts: Rows, facets: list[str])
     return Terms(every[:, shared], keys[shared], facet_of[shared], names.tolist())
 
 
-def all_terms(titles: NDArray[np.object_], concepts: Rows, concept_count: int) -> tuple[Any, Ints]:
+def all_terms(titles: NDArray[np.object_], concepts: Csr, concept_count: int) -> tuple[Any, Ints]:
     """Words, their stems, pairs of adjacent words, and concepts: item by term, and their keys."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -52,7 +52,7 @@ def all_terms(titles: NDArray[np.object_], concepts: Rows, concept_count: int) -
     whole = words.indices.to_numpy()
     stems = pc.utf8_slice_codeunits(words.dictionary, 0, STEM).dictionary_encode()
     adjacent = items[1:] == items[:-1]
-    pairs, pair_of = np.unique(codes(whole[:-1], whole[1:])[adjacent], return_inverse=True)
+    pairs, pair_of = np.unique(pair_keys(whole[:-1], whole[1:])[adjacent], return_inverse=True)
     word_keys = keys_of(words.dictionary.to_pylist())
     # These keys are part of the stored format. The factors keep the three kinds apart.
     kinds = [
@@ -65,17 +65,17 @@ def all_terms(titles: NDArray[np.object_], concepts: Rows, concept_count: int) -
         for owners, terms, keys in kinds
     ]
     keys = np.concatenate([*(keys for *_, keys in kinds), np.arange(concept_count)])
-    return hstack([*parts, concepts.matrix(concept_count)], format="csr"), keys
+    return hstack([*parts, concepts.to_scipy(concept_count)], format="csr"), keys
 
 
-def loyalties(terms: Terms, owned: Rows) -> tuple[Floats, dict[str, float]]:
+def loyalties(terms: Terms, owned: Csr) -> tuple[Floats, dict[str, float]]:
     """Per term and per facet: how much likelier than chance a buyer's other item has it too."""
     item_count, sizes = terms.of_items.shape[0], owned.lengths
     uses = owned.pattern(item_count) @ terms.of_items
     purchases, width = uses.sum(axis=0), uses.shape[1]
     others = np.repeat(1 / np.maximum(sizes - 1, 1), np.diff(uses.indptr))
     again = np.bincount(uses.indices, uses.data * (uses.data - 1) * others, width)
-    buyers = np.bincount(owned.columns, minlength=item_count).astype(float)
+    buyers = np.bincount(owned.indices, minlength=item_count).astype(float)
     excess = again - (purchases**2 - terms.of_items.T @ buyers**2) / max(sizes.sum(), 1)
 
     def shrunk(total: Floats, count: Floats) -> Floats:
@@ -95,6 +95,6 @@ def term_weights(terms: Terms, loyalty: Floats, facet_weights: dict[str, float])
     return np.asarray(rarity * loyalty**0.25 * chosen, np.float32)
 
 
-def term_vectors(terms: Rows, weights: Floats) -> Rows:
-    rows = terms.with_values(weights[terms.columns])
-    return rows.where(rows.values > 0).unit()
+def term_vectors(terms: Csr, weights: Floats) -> Csr:
+    rows = terms.with_data(weights[terms.indices])
+    return rows.where(rows.data > 0).unit()

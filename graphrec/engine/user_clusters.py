@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints, Rows
+from graphrec.core.sparse import Csr, Ints
 
 USERS_PER_CLUSTER = 20
 
@@ -30,7 +30,7 @@ def k_means(vectors: Any, k: int, seed: int) -> Ints:
     return np.unique(labels, return_inverse=True)[1].astype(np.int32)
 
 
-def spectral(similar: Rows, k: int, seed: int) -> Ints:
+def spectral(similar: Csr, k: int, seed: int) -> Ints:
     """k-means on the leading eigenvectors of the normalised, symmetrised similarities.
 
     Degrees are raised by their mean. Otherwise each stray pair of users, of which a shop has
@@ -39,10 +39,10 @@ def spectral(similar: Rows, k: int, seed: int) -> Ints:
     from scipy.sparse.linalg import eigsh
     from threadpoolctl import threadpool_limits
 
-    k = min(k, similar.height // USERS_PER_CLUSTER)
-    if k < 2 or not len(similar.columns):
-        return np.zeros(similar.height, np.int32)
-    links = similar.matrix(similar.height)
+    k = min(k, similar.n_rows // USERS_PER_CLUSTER)
+    if k < 2 or not len(similar.indices):
+        return np.zeros(similar.n_rows, np.int32)
+    links = similar.to_scipy(similar.n_rows)
     links = (links + links.T).astype(np.float64)
     degrees = links.sum(axis=1)
     scale = 1 / np.sqrt(degrees + degrees.mean())

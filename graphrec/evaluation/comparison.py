@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any
 
 from graphrec.errors import InputError, check_choices
-from graphrec.evaluation.contenders import keyed_lists, parse_method
+from graphrec.evaluation.algorithms import keyed_lists, parse_method
 from graphrec.evaluation.experiment import BREAKDOWNS, Evaluation, Experiment
 from graphrec.evaluation.protocol import Protocol
 from graphrec.loaders.reading import Source, read_lists

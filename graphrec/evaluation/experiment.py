@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.arrays import codes, positions
-from graphrec.engine.workers import Workers
+from graphrec.core.sparse import index_of, pair_keys
+from graphrec.core.workers import Workers
 from graphrec.errors import InputError
 from graphrec.evaluation import groups
-from graphrec.evaluation.contenders import Answers, KeyedLists, answer_all, parse_method
+from graphrec.evaluation.algorithms import Answers, KeyedLists, answer_all, parse_method
 from graphrec.evaluation.folds import Fold
+from graphrec.evaluation.metric_table import MetricTable
 from graphrec.evaluation.protocol import LIST_METRICS, METRICS, RATING_METRICS, Protocol
-from graphrec.evaluation.scorecard import Scorecard
 from graphrec.settings import Settings
 
 BREAKDOWNS = ("activity", "concept")
@@ -66,7 +66,7 @@ class Experiment:
         concepts = self.protocol.concepts
         if "concept" in by and not concepts:
             concepts = groups.usual_concepts(self.folds[0].train)
-        card, notes = Scorecard(self.folds, self.protocol, metrics), self.notes()
+        card, notes = MetricTable(self.folds, self.protocol, metrics), self.notes()
         with self.workers.progress.task("Evaluating", len(self.folds) * len(methods)) as advance:
             for fold in self.folds:
                 chosen = groups.groups_of(fold, concepts, by)
@@ -106,7 +106,7 @@ class Experiment:
 
 def _check_lists(name: str, lists: KeyedLists, fold: Fold) -> list[str]:
     train, tested = fold.train, np.unique(fold.test.users)
-    users, items = positions(train.user_keys, lists.users), positions(train.item_keys, lists.items)
+    users, items = index_of(train.user_keys, lists.users), index_of(train.item_keys, lists.items)
     missing = int((~np.isin(tested, lists.users)).sum())
     if missing == len(tested) or (items < 0).all():
         kind = "user" if missing == len(tested) else "item"
@@ -114,7 +114,7 @@ def _check_lists(name: str, lists: KeyedLists, fold: Fold) -> list[str]:
     counts = {
         "test users have no list, which counts as misses": missing,
         "rows hold an item that the user has in training": int(
-            np.isin(codes(users, items), codes(*train.pairs[:2])).sum()
+            np.isin(pair_keys(users, items), pair_keys(*train.pairs[:2])).sum()
         ),
         "rows hold an item that training does not know": int((items < 0).sum()),
     }

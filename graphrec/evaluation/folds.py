@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphrec.engine import splits
-from graphrec.engine.arrays import Floats, Ints, Mask, codes, positions
-from graphrec.engine.facts import Credit, Facts
+from graphrec.core.sparse import Floats, Ints, Mask, index_of, pair_keys
 from graphrec.errors import InputError
 from graphrec.evaluation.protocol import Protocol
 from graphrec.loaders.reading import Source, parse_time
 from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
+from graphrec.model import splits
+from graphrec.model.facts import Credit, Facts
 
 
 class HeldOut(NamedTuple):
@@ -103,8 +103,8 @@ def _fold(train: Facts, test: Facts, description: str) -> Fold:
         raise InputError(f"The split ({description}) leaves nothing to train on.")
     train, pairs = train.narrowed(), test.pairs
     held = HeldOut(test.user_keys[pairs.users], test.item_keys[pairs.items], pairs.ratings)
-    users, items = positions(train.user_keys, held.users), positions(train.item_keys, held.items)
-    repeated = np.isin(codes(users, items), codes(*train.pairs[:2]))
+    users, items = index_of(train.user_keys, held.users), index_of(train.item_keys, held.items)
+    repeated = np.isin(pair_keys(users, items), pair_keys(*train.pairs[:2]))
     if repeated.all():
         why = "every held-out pair is in training too" if len(users) else "nothing is held out"
         raise InputError(f"The test set ({description}) is empty: {why}. Try another --split.")

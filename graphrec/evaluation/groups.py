@@ -5,10 +5,10 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from graphrec.concept_names import best_fits, unknown_concept
-from graphrec.engine.arrays import Mask, positions
-from graphrec.engine.facts import Facts
+from graphrec.core.concept_names import best_fits, unknown_concept
+from graphrec.core.sparse import Mask, index_of
 from graphrec.evaluation.folds import Fold
+from graphrec.model.facts import Facts
 
 SEEN, UNSEEN, ACTIVITY, CONCEPT = "seen users", "unseen users", "activity: ", "concept: "
 ACTIVITY_BOUNDS = (1, 3, 5, 10, 20, 50, 200)
@@ -18,7 +18,7 @@ USUAL_CONCEPTS = 8
 def groups_of(fold: Fold, concepts: Sequence[str], by: Sequence[str]) -> dict[str, Mask]:
     """Users with items in training, and those with none; then the former, broken down."""
     train = fold.train
-    users = positions(train.user_keys, fold.test.users)
+    users = index_of(train.user_keys, fold.test.users)
     owned = np.bincount(train.pairs.users, minlength=len(train.user_keys))[users] * (users >= 0)
     seen = owned > 0
     groups = {SEEN: seen, UNSEEN: ~seen}
@@ -38,16 +38,16 @@ def items_within(facts: Facts, name: str) -> Mask:
     if not found:
         raise unknown_concept(name, chain(*concepts.labels, concepts.names))
     held = facts.item_concepts
-    return np.bincount(held.owners, np.isin(held.columns, found), held.height) > 0
+    return np.bincount(held.row_ids, np.isin(held.indices, found), held.n_rows) > 0
 
 
 def usual_concepts(facts: Facts) -> list[str]:
     """The most bought types below the top level, or else the most bought concepts of any kind."""
     concepts, held = facts.concepts, facts.item_concepts
-    buyers = np.bincount(facts.pairs.items, minlength=held.height)
-    sales = np.bincount(held.columns, buyers[held.owners], len(concepts.names))
+    buyers = np.bincount(facts.pairs.items, minlength=held.n_rows)
+    sales = np.bincount(held.indices, buyers[held.row_ids], len(concepts.names))
     is_top = concepts.parents.lengths == 0
-    below_top = np.bincount(concepts.parents.owners, is_top[concepts.parents.columns], len(sales))
+    below_top = np.bincount(concepts.parents.row_ids, is_top[concepts.parents.indices], len(sales))
     is_kind = np.array([facet == "type" for facet in concepts.facets], bool) & (below_top > 0)
     if sales[is_kind].any():
         sales = sales * is_kind

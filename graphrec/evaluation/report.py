@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from graphrec.evaluation.findings import LEGEND, Chart, Findings, Section, readable
+from graphrec.evaluation.report_data import LEGEND, Chart, Findings, Section, readable
 
 PAGE = """<!doctype html>
 <html lang="en">

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.facts import Facts
 from graphrec.engine.kmedoids import CANDIDATE_KS, draw_sample, find_medoids, silhouette
 from graphrec.errors import InputError, UnknownIdError, check_choices
-from graphrec.evaluation.contenders import Answerer, Answers
+from graphrec.evaluation.algorithms import Answers, Runner
 from graphrec.evaluation.experiment import Experiment
-from graphrec.evaluation.findings import Chart, Findings, Section, headline_metrics
 from graphrec.evaluation.groups import groups_of, items_within, usual_concepts
-from graphrec.evaluation.scorecard import Scorecard
+from graphrec.evaluation.metric_table import MetricTable
+from graphrec.evaluation.report_data import Chart, Findings, Section, headline_metrics
 from graphrec.methods import parts
-from graphrec.methods.model import Model
 from graphrec.methods.registry import admitted
 from graphrec.methods.scoring import Ranker
+from graphrec.model.facts import Facts
+from graphrec.model.model import Model
 from graphrec.settings import Settings
 
 # ATSRS reports Eq 16 to 18.
@@ -80,16 +80,16 @@ def _disturbed(facts: Facts, share: float, seed: int) -> Facts:
 def garments(experiment: Experiment) -> Section:
     protocol, train = experiment.protocol, experiment.folds[0].train
     concepts = protocol.concepts or _usual_garments(train)
-    card = Scorecard(experiment.folds, protocol, _metrics(experiment))
+    card = MetricTable(experiment.folds, protocol, _metrics(experiment))
     with experiment.workers.progress.task("Evaluating", len(experiment.folds) * 5) as advance:
         for fold, name in product(experiment.folds, (*ATSRS_RIVALS, "popular")):
-            answerer, chosen = (
-                Answerer(fold, experiment.workers),
+            runner, chosen = (
+                Runner(fold, experiment.workers),
                 groups_of(fold, concepts, ["concept"]),
             )
             for concept, rows in zip(concepts, list(chosen.values())[2:], strict=True):
                 within = items_within(fold.train, concept)
-                lists = answerer.lists(experiment.method(name), protocol.n, within)
+                lists = runner.lists(experiment.method(name), protocol.n, within)
                 card.add(name, fold, {concept: rows}, Answers(lists))
             advance(1)
     table = _untimed(card.tables()[0]).rename(columns={"group": "concept"})
@@ -135,7 +135,7 @@ def path_strength(model: Model, settings: Settings) -> float:
 
 
 def convergence(experiment: Experiment) -> Section:
-    model, _ = Answerer(experiment.folds[0], experiment.workers).model(experiment.method("atsrs"))
+    model, _ = Runner(experiment.folds[0], experiment.workers).model(experiment.method("atsrs"))
     if not (exact := path_strength(model, experiment.method("atsrs", search="exact"))):
         raise InputError("There is no trust for ants to search: no two users share an item.")
     rows = []
@@ -173,7 +173,7 @@ def run_time(experiment: Experiment) -> Section:
     for name in ATSRS_RIVALS:
         # The first run also loads the kernels.
         for _ in range(2):
-            answers = Answerer(fold, experiment.workers).answer(experiment.method(name), n)
+            answers = Runner(fold, experiment.workers).answer(experiment.method(name), n)
         rows.append(
             (name, answers.fit_seconds, answers.rank_seconds, answers.rank_seconds / tested * 1000)
         )

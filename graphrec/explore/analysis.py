@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError, InputError, check_choices
 from graphrec.explore.querying import check_cluster
-from graphrec.progress import Progress
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
 from graphrec.store.science import Science

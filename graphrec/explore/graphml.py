@@ -5,6 +5,7 @@ from typing import Any
 
 from neo4j.graph import Node, Path, Relationship
 
+from graphrec.core.xml_text import xml_text
 from graphrec.errors import DatabaseError
 from graphrec.explore.library import named_queries
 from graphrec.explore.querying import ask_named, leaves
@@ -12,7 +13,6 @@ from graphrec.store.batches import NODES, slices
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
 from graphrec.store.facts import read_users
-from graphrec.xml_text import xml_text
 
 # Gephi shows `label`, and draws an edge as thick as its `weight`.
 ATTRIBUTES = {

@@ -10,9 +10,9 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 from neo4j.time import Duration
 
+from graphrec.core.keys import keys_of
 from graphrec.errors import InputError, UnknownIdError, unknown
 from graphrec.explore.library import NamedQuery, find_query
-from graphrec.keys import keys_of
 from graphrec.store import lookup
 from graphrec.store.current import read_current
 from graphrec.store.database import Database

@@ -13,9 +13,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
 from graphrec.http.shapes import Listed, Listing, UserListing, VisitorListing
+from graphrec.lists.query import FOR_SHOPPERS
 from graphrec.recommender import Recommender
 from graphrec.results import Recommendation
-from graphrec.serving.request import FOR_SHOPPERS
 
 REPEATABLE = ("exclude", "history")
 QUERIES_REMEMBERED = 128

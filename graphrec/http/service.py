@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import uvicorn
 
+from graphrec.core.progress import Progress
 from graphrec.errors import InputError
 from graphrec.http.app import make_app
 from graphrec.http.rebuilds import start_rebuilds
-from graphrec.progress import Progress
 from graphrec.recommender import Recommender
 
 

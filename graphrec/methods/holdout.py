@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine import splits
-from graphrec.engine.arrays import Mask
-from graphrec.engine.facts import DAY, Facts
+from graphrec.core.sparse import Mask
+from graphrec.model import splits
+from graphrec.model.facts import DAY, Facts
 
 SHARE = 0.12
 # A slice will do if this many users, or this share of all, have items on both sides of it.

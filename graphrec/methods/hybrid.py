@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from graphrec.engine import splits
-from graphrec.engine.arrays import Rows, rows_from, rows_of_matrix
+from graphrec.core.sparse import Csr, csr_from, from_scipy
+from graphrec.core.workers import Workers
 from graphrec.engine.blending import Weights
-from graphrec.engine.facts import Facts
-from graphrec.engine.links import (
+from graphrec.engine.item_knn import nearest_by_terms
+from graphrec.engine.link_candidates import (
     AGAIN,
     BREADTH,
     NEAREST,
@@ -19,19 +19,20 @@ from graphrec.engine.links import (
     sharpened,
     side_by_side,
 )
-from graphrec.engine.nearest import nearest_by_terms
 from graphrec.engine.terms import WORDS, gather_terms, loyalties, term_vectors, term_weights
-from graphrec.engine.workers import Workers
-from graphrec.methods import hybrid_ratings, parts
+from graphrec.methods import parts
+from graphrec.methods import ratings as hybrid_ratings
+from graphrec.methods.blend import learn
 from graphrec.methods.holdout import hold_out
 from graphrec.methods.kits import Linking, make_kits
 from graphrec.methods.labels import label_clusters
-from graphrec.methods.lessons import learn
-from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
 from graphrec.methods.reviews import with_review_words
 from graphrec.methods.scoring import blend_arrays
 from graphrec.methods.signals import Signals
-from graphrec.methods.trusting import trails_of
+from graphrec.model import splits
+from graphrec.model.facts import Facts
+from graphrec.model.model import Exhibits, Fitted, Method, Model, Overview
+from graphrec.model.trust_builder import edge_credit
 from graphrec.settings import Settings
 
 
@@ -51,9 +52,9 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     terms = gather_terms(facts.titles, facts.item_concepts, facts.concepts.facets)
     loyalty, facet_weights = loyalties(terms, owned)
     weighting = term_weights(terms, loyalty, settings.facet_weights)
-    vectors = term_vectors(rows_of_matrix(terms.of_items), weighting)
-    sales = np.bincount(owned.columns, minlength=vectors.height).astype(np.float32)
-    nearest = nearest_by_terms(vectors, np.arange(vectors.height), sales, NEAREST, workers)
+    vectors = term_vectors(from_scipy(terms.of_items), weighting)
+    sales = np.bincount(owned.indices, minlength=vectors.n_rows).astype(np.float32)
+    nearest = nearest_by_terms(vectors, np.arange(vectors.n_rows), sales, NEAREST, workers)
     degrees = degrees_of(nearest)
     signals = Signals(shop, sharpened(nearest, degrees), vectors, settings, workers)
     network, weights, half_life = learn(replace(signals, facts=earlier), signals, holdout)
@@ -69,11 +70,11 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     traits, history = signals.traits(half_life), everyone.history(weights.dislikes)
     extras = {**blend_arrays(traits.blend(weights)), "unsold_factor": traits.unsold_factor(weights)}
     overview = Overview(facts.item_keys, traits.popularity, *clustering, extras)
-    trusting = everyone.trusting(clustering.of_items)
-    trust = trusting.trust(
-        lambda _: parts.tastes(facts, everyone.yardstick.votes(facts)),
+    builder = everyone.builder(clustering.of_items)
+    trust = builder.trust(
+        lambda _: parts.tastes(facts, everyone.weighting.votes(facts)),
         facts.follows,
-        trails_of(facts.credit, facts.user_keys, overview, settings),
+        edge_credit(facts.credit, facts.user_keys, overview, settings),
     )
     learned, scales = signals.weigh(network, signals.candidates(), workers)
     links = _with_others(learned, signals, weights)
@@ -89,7 +90,7 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
             trust.active(),
             nearest.firsts(settings.similar_items),
             {**weights._asdict(), "half_life_days": half_life, "facet_weights": facet_weights},
-            make_kits(facts, everyone.yardstick, trusting.rule, centres, weights.dislikes, linking),
+            make_kits(facts, everyone.weighting, builder.rule, centres, weights.dislikes, linking),
             trust.passed,
         )
 
@@ -97,8 +98,8 @@ def _fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
 
 
 def _with_others(learned: Links, signals: Signals, weights: Weights) -> Links:
-    def kind(rows: Rows, weight: float, code: int) -> Links:
-        return Links(rows.scaled(weight), np.full(len(rows.values), code, np.int8))
+    def kind(rows: Csr, weight: float, code: int) -> Links:
+        return Links(rows.scaled(weight), np.full(len(rows.data), code, np.int8))
 
     found = [learned._replace(rows=learned.rows.scaled(weights.links))]
     if weights.regression:
@@ -109,7 +110,7 @@ def _with_others(learned: Links, signals: Signals, weights: Weights) -> Links:
         again = (np.bincount(pairs.items, pairs.counts > 1, count) + usual) / (signals.buyers + 1)
         items = np.arange(count)
         found.append(
-            kind(rows_from(items, items, again, count), weights.links + weights.regression, AGAIN)
+            kind(csr_from(items, items, again, count), weights.links + weights.regression, AGAIN)
         )
     return side_by_side(found)
 

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows
-from graphrec.engine.facts import Facts
-from graphrec.engine.link_weights import Network
-from graphrec.engine.similarity import Descriptions, by_rarity
-from graphrec.keys import keys_of
-from graphrec.methods.trusting import Rule
-from graphrec.methods.votes import Yardstick
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.engine.concept_similarity import Descriptions, by_rarity
+from graphrec.engine.link_mlp import LinkMlp
+from graphrec.model.facts import Facts
+from graphrec.model.trust_builder import Rule
+from graphrec.model.weighting import EventWeighting
 
 
 class UserKit(NamedTuple):
     """`concepts` is item by concept, weighted by rarity. `dislikes` weighs low ratings."""
 
-    yardstick: Yardstick
+    weighting: EventWeighting
     rule: Rule
-    concepts: Rows
+    concepts: Csr
     dislikes: float = 0.0
 
 
@@ -27,11 +27,11 @@ class Linking(NamedTuple):
 
     term_keys: Ints
     term_weights: Floats
-    vectors: Rows
-    together: Rows
+    vectors: Csr
+    together: Csr
     degrees: Floats
     buyers: Floats
-    network: Network
+    network: LinkMlp
     scales: Floats
     weight: float
 
@@ -50,7 +50,7 @@ def concept_keys(facets: list[str], names: list[str]) -> Ints:
 
 def make_kits(
     facts: Facts,
-    yardstick: Yardstick,
+    weighting: EventWeighting,
     rule: Rule,
     centres: Descriptions,
     dislikes: float = 0.0,
@@ -58,8 +58,8 @@ def make_kits(
 ) -> dict[str, UserKit | ItemKit]:
     keys = concept_keys(facts.concepts.facets, facts.concepts.names)
     # A concept that no item has yet has no weights, so later items do without it.
-    used = np.bincount(facts.item_concepts.columns, minlength=len(keys)) > 0
+    used = np.bincount(facts.item_concepts.indices, minlength=len(keys)) > 0
     return {
-        "user kit": UserKit(yardstick, rule, by_rarity(facts.item_concepts), dislikes),
+        "user kit": UserKit(weighting, rule, by_rarity(facts.item_concepts), dislikes),
         "item kit": ItemKit(keys * used, centres, linking),
     }

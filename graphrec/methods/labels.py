@@ -4,22 +4,22 @@ from collections import Counter
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Rows
-from graphrec.engine.facts import Facts
+from graphrec.core.sparse import Csr, Floats
+from graphrec.model.facts import Facts
 
 # The facets between audience and type, in the order of "women's brown leather hiking boots".
 MODIFIERS = ("colour", "pattern", "material", "occasion")
 
 
-def label_clusters(members: Rows, facts: Facts, least_share: float = 0.5) -> list[str]:
+def label_clusters(members: Csr, facts: Facts, least_share: float = 0.5) -> list[str]:
     """`members` is cluster by item. Clusters that would share a label get their number too."""
     width = len(facts.concepts.names)
-    counts = members.matrix(len(facts.item_keys)) @ facts.item_concepts.matrix(width)
+    counts = members.to_scipy(len(facts.item_keys)) @ facts.item_concepts.to_scipy(width)
     shares = (
         counts.toarray()
-        / np.maximum(np.bincount(members.owners, members.values, members.height), 1)[:, None]
+        / np.maximum(np.bincount(members.row_ids, members.data, members.n_rows), 1)[:, None]
     )
-    overall = np.bincount(facts.item_concepts.columns, minlength=width) / len(facts.item_keys)
+    overall = np.bincount(facts.item_concepts.indices, minlength=width) / len(facts.item_keys)
     labels = [_label(np.where(row > least_share, row, 0), overall, facts) for row in shares]
     uses = Counter(labels)
     return [
@@ -33,7 +33,7 @@ def _label(shares: Floats, overall: Floats, facts: Facts) -> str:
     concepts = facts.concepts
     common = np.flatnonzero((shares > 0) & (overall < 1))
     worth = shares[common] * np.log(shares[common] / overall[common])
-    has_children = np.isin(common, concepts.parents.columns)
+    has_children = np.isin(common, concepts.parents.indices)
     order = np.lexsort((has_children, -worth))  # of a tie, the more specific
     best: dict[str, str] = {}
     for concept, is_parent in zip(common[order], has_children[order], strict=True):

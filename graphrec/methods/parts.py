@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, codes, empty_rows, rows_from
-from graphrec.engine.facts import Facts
+from graphrec.core.sparse import Csr, Floats, Ints, csr_from, empty_csr, pair_keys
+from graphrec.core.workers import Workers
+from graphrec.engine.concept_similarity import Descriptions, by_rarity, concept_vectors, describe
 from graphrec.engine.kmedoids import (
     Clustering,
     best_medoids,
@@ -13,35 +14,36 @@ from graphrec.engine.kmedoids import (
     draw_sample,
     find_medoids,
 )
-from graphrec.engine.similarity import Descriptions, by_rarity, concept_vectors, describe
 from graphrec.engine.terms import WORDS
-from graphrec.engine.workers import Workers
 from graphrec.errors import InputError
-from graphrec.methods.model import Model
+from graphrec.model.facts import Facts
+from graphrec.model.model import Model
 from graphrec.settings import Settings
 
 # The paper leaves weights to the domain. What a thing is, and for whom, matter most.
 FACET_WEIGHTS = {"type": 8.0, "audience": 4.0}
 
 
-def rating_rows(given: Rows) -> dict[str, Rows]:
+def rating_rows(given: Csr) -> dict[str, Csr]:
     """The user rows from which ratings are predicted, if there are any."""
-    return {} if np.isnan(given.values).all() else {"ratings": given}
+    return {} if np.isnan(given.data).all() else {"ratings": given}
 
 
-def cluster_order(ratings: Rows, item_clusters: Ints) -> Rows:
+def cluster_order(ratings: Csr, item_clusters: Ints) -> Csr:
     """The same rows with each user's items ordered by cluster."""
-    place = codes(ratings.owners, item_clusters[ratings.columns])
+    place = pair_keys(ratings.row_ids, item_clusters[ratings.indices])
     order = np.argsort(place, kind="stable")
-    return Rows(ratings.starts, ratings.columns[order], ratings.values[order])
+    return Csr(ratings.indptr, ratings.indices[order], ratings.data[order])
 
 
-def popularity(votes: Rows, item_count: int) -> Floats:
-    return np.bincount(votes.columns, votes.values, item_count).astype(np.float32)
+def popularity(votes: Csr, item_count: int) -> Floats:
+    return np.bincount(votes.indices, votes.data, item_count).astype(np.float32)
 
 
-def tastes(facts: Facts, votes: Rows) -> Rows:
-    return concept_vectors(votes, by_rarity(facts.item_concepts).matrix(len(facts.concepts.names)))
+def tastes(facts: Facts, votes: Csr) -> Csr:
+    return concept_vectors(
+        votes, by_rarity(facts.item_concepts).to_scipy(len(facts.concepts.names))
+    )
 
 
 def factor_products(model: Model, users: Ints, items: Ints) -> Floats:
@@ -49,13 +51,13 @@ def factor_products(model: Model, users: Ints, items: Ints) -> Floats:
     of_users, of_items = model.user_rows["factors"], model.overview.extras["rating_factors"]
     known, products = of_users.lengths[users] > 0, np.full(len(users), np.nan)
     width = of_items.shape[1]
-    rows = of_users.values.reshape(-1, width)[of_users.starts[users[known]] // width]
+    rows = of_users.data.reshape(-1, width)[of_users.indptr[users[known]] // width]
     products[known] = np.einsum("pf,pf->p", rows, of_items[items[known]])
     return products
 
 
 def cluster(
-    facts: Facts, settings: Settings, ratings: Rows, weights: Mapping[str, float], workers: Workers
+    facts: Facts, settings: Settings, ratings: Csr, weights: Mapping[str, float], workers: Workers
 ) -> tuple[Clustering, Descriptions, Descriptions]:
     """k-medoids by Eq 1 with these weights of facets. Also describes the items, and the medoids.
 
@@ -69,23 +71,23 @@ def cluster(
     else:
         medoids = find_medoids(sample, settings.clusters, settings.seed)
     centres = descriptions.take(sample.items[medoids])
-    if descriptions.concepts.columns is buyers.columns:
+    if descriptions.concepts.indices is buyers.indices:
         unweighted = np.zeros(len(facts.concepts.names), np.int32), np.zeros(1, np.float32)
-        centres = describe(empty_rows(len(medoids)), *unweighted)
+        centres = describe(empty_csr(len(medoids)), *unweighted)
     return cluster_items(descriptions, buyers, sample, medoids, workers), descriptions, centres
 
 
-def members_of(clustering: Clustering) -> Rows:
+def members_of(clustering: Clustering) -> Csr:
     items = np.arange(len(clustering.of_items))
-    return rows_from(clustering.of_items, items, 1, len(clustering.similarity))
+    return csr_from(clustering.of_items, items, 1, len(clustering.similarity))
 
 
 def describe_items(
-    facts: Facts, settings: Settings, buyers: Rows, fitted: Mapping[str, float] | None = None
+    facts: Facts, settings: Settings, buyers: Csr, fitted: Mapping[str, float] | None = None
 ) -> Descriptions:
     """Items by their concepts or, where the catalogue gives none, by their buyers."""
     concepts = facts.item_concepts
-    used = np.unique(concepts.columns)
+    used = np.unique(concepts.indices)
     facets = sorted({facts.concepts.facets[concept] for concept in used})
     if settings.semantics and (unknown := sorted(set(settings.facet_weights) - {*facets, WORDS})):
         raise InputError(

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, empty_rows
-from graphrec.engine.factors import fit_biases
-from graphrec.engine.facts import DAY, Facts
-from graphrec.engine.graph import no_edges
-from graphrec.engine.outliers import usual_span
-from graphrec.engine.workers import Workers
-from graphrec.methods import parts, votes
-from graphrec.methods.model import Exhibits, Fitted, Method, Model, Overview
+from graphrec.core.sparse import Floats, Ints, empty_csr
+from graphrec.core.workers import Workers
+from graphrec.engine.als import fit_biases
+from graphrec.engine.trust.graph import no_edges
+from graphrec.methods import parts
+from graphrec.model import weighting as votes
+from graphrec.model.facts import DAY, Facts
+from graphrec.model.model import Exhibits, Fitted, Method, Model, Overview
+from graphrec.model.outliers import usual_span
 from graphrec.settings import Settings
 
 # Unless a half-life is set, the span of the dates is this many of them.
@@ -24,14 +25,14 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     if not np.isnan(shop.pairs.at).all():
         first, last = usual_span(shop.pairs.at, shop.pairs.users)
         usual = (last - first) / DAY / HALF_LIVES
-    weights = votes.Ageing.of(shop, settings.half_life_days or usual or None).of_pairs(shop)
-    purchases = shop.given.with_values(weights * (shop.pair_weights > 0))
+    weights = votes.TimeDecay.of(shop, settings.half_life_days or usual or None).of_pairs(shop)
+    purchases = shop.given.with_data(weights * (shop.pair_weights > 0))
     none = np.empty(0, np.int32)
     popularity = parts.popularity(purchases, len(facts.item_keys))
     overview = Overview(facts.item_keys, popularity, none, np.empty((0, 0), np.float32))
-    graph, nothing = no_edges(user_count), empty_rows(user_count)
+    graph, nothing = no_edges(user_count), empty_csr(user_count)
     model = Model(overview, facts.user_keys, graph, nothing, parts.rating_rows(given))
-    return Fitted(model, lambda: Exhibits([], nothing, empty_rows(len(facts.item_keys))))
+    return Fitted(model, lambda: Exhibits([], nothing, empty_csr(len(facts.item_keys))))
 
 
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:

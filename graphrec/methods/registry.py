@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, positions
-from graphrec.engine.factors import fit_biases
-from graphrec.engine.facts import Concepts, Facts
-from graphrec.engine.workers import Workers
+from graphrec.core.sparse import Floats, Ints, index_of
+from graphrec.core.workers import Workers
+from graphrec.engine.als import fit_biases
 from graphrec.errors import InputError, check_choices
-from graphrec.methods import atsrs, baselines, hybrid, popular, stubcf, ucmf, votes
-from graphrec.methods.model import Fitted, Method, Model
+from graphrec.methods import hybrid, popular
+from graphrec.methods.papers import atsrs, baselines, stubcf, ucmf
+from graphrec.model import weighting as votes
+from graphrec.model.facts import Concepts, Facts
+from graphrec.model.model import Fitted, Method, Model
 from graphrec.settings import Settings, make_settings
 
 METHODS: dict[str, Method] = {
@@ -84,8 +86,8 @@ def predict(
         raise InputError("There are no ratings to predict from: the interactions have none.")
     given, item_count = model.user_rows["ratings"], len(model.overview.item_keys)
     rated = given.without_nan()
-    users = positions(model.user_keys, user_keys).astype(np.int64)
-    items = positions(model.overview.item_keys[: model.overview.built], item_keys).astype(np.int64)
+    users = index_of(model.user_keys, user_keys).astype(np.int64)
+    items = index_of(model.overview.item_keys[: model.overview.built], item_keys).astype(np.int64)
     known = np.flatnonzero((users >= 0) & (items >= 0))
     known = known[np.argsort(users[known], kind="stable")]
     options = np.full((len(SOURCES), len(users)), np.nan)
@@ -93,7 +95,7 @@ def predict(
         method = METHODS[settings.method]
         options[0, known] = method.predict(model, settings, users[known], items[known], workers)
     biases = fit_biases(rated, item_count)
-    was_rated = (items >= 0) & (np.bincount(rated.columns, minlength=item_count)[items] > 0)
+    was_rated = (items >= 0) & (np.bincount(rated.indices, minlength=item_count)[items] > 0)
     options[1] = np.where(users >= 0, rated.means()[users], np.nan)
     options[2] = np.where(was_rated, biases.mean + biases.of_items[items], np.nan)
     options[3] = biases.mean

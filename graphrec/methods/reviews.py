@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from graphrec.engine.arrays import empty_rows, rows_from, rows_of_matrix, stack
-from graphrec.engine.facts import Concepts, Facts
+from graphrec.core.sparse import csr_from, empty_csr, from_scipy, stack
+from graphrec.model.facts import Concepts, Facts
 
 FACET = "review"
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -36,21 +36,21 @@ def with_review_words(facts: Facts, count: int) -> Facts:
     if not any(reviews):
         return facts
     item_count = len(facts.item_keys)
-    of_items = rows_from(facts.events.items[written], np.arange(len(written)), 1, item_count)
-    uses = rows_of_matrix(of_items.matrix(len(written)) @ vectoriser.fit_transform(reviews))
-    holders = np.bincount(uses.columns)
-    uses = uses.where(holders[uses.columns] > 1)
-    weights = uses.values * np.log1p(item_count / holders[uses.columns])
+    of_items = csr_from(facts.events.items[written], np.arange(len(written)), 1, item_count)
+    uses = from_scipy(of_items.to_scipy(len(written)) @ vectoriser.fit_transform(reviews))
+    holders = np.bincount(uses.indices)
+    uses = uses.where(holders[uses.indices] > 1)
+    weights = uses.data * np.log1p(item_count / holders[uses.indices])
     best = uses.heaviest(weights, count)
-    words, columns = np.unique(uses.columns[best], return_inverse=True)
+    words, columns = np.unique(uses.indices[best], return_inverse=True)
     old = facts.concepts
-    items = np.concatenate([old.of_items.owners, uses.owners[best]])
-    held = np.concatenate([old.of_items.columns, columns + len(old.names)])
+    items = np.concatenate([old.of_items.row_ids, uses.row_ids[best]])
+    held = np.concatenate([old.of_items.indices, columns + len(old.names)])
     concepts = Concepts(
         old.names + vectoriser.get_feature_names_out()[words].tolist(),
         old.facets + [FACET] * len(words),
         old.labels + [()] * len(words),
-        stack([old.parents, empty_rows(len(words))]),
-        rows_from(items, held, 1, item_count),
+        stack([old.parents, empty_csr(len(words))]),
+        csr_from(items, held, 1, item_count),
     )
     return replace(facts, concepts=concepts)

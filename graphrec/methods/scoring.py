@@ -4,19 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.engine.ants import Colony
-from graphrec.engine.arrays import NO_KEYS, Floats, Ints, Mask, Rows, empty_rows, positions
-from graphrec.engine.graph import TrustGraph, no_edges
-from graphrec.engine.links import Links
-from graphrec.engine.neighbourhood import (
-    MEAN_PATH,
-    NO_INDIRECT,
-    STRONGEST_PATH,
-    Neighbourhood,
-    Search,
-    Voters,
-    find_neighbourhood,
-)
+from graphrec.core.sparse import NO_KEYS, Csr, Floats, Ints, Mask, empty_csr, index_of
+from graphrec.core.workers import Workers
+from graphrec.engine.buffers import scratch
+from graphrec.engine.link_candidates import Links
 from graphrec.engine.ranking import (
     Blend,
     Lists,
@@ -25,9 +16,18 @@ from graphrec.engine.ranking import (
     rank_one,
     rank_users,
 )
-from graphrec.engine.workers import Workers
-from graphrec.methods.model import Model, ModelSlices, Overview, Surroundings
-from graphrec.methods.scratch import scratch
+from graphrec.engine.trust.ants import Colony
+from graphrec.engine.trust.graph import TrustGraph, no_edges
+from graphrec.engine.trust.neighbourhood import (
+    MEAN_PATH,
+    NO_INDIRECT,
+    STRONGEST_PATH,
+    Neighbourhood,
+    Search,
+    Voters,
+    find_neighbourhood,
+)
+from graphrec.model.model import Model, ModelSlices, Overview, Subgraph
 from graphrec.settings import Settings
 
 INDIRECT = {"none": NO_INDIRECT, "max": STRONGEST_PATH, "mean": MEAN_PATH}
@@ -37,9 +37,9 @@ class Ranking(NamedTuple):
     """One list, and what it was made from. `link_rows` says which row is each of `history`'s."""
 
     row: Lists
-    around: Surroundings
+    around: Subgraph
     neighbours: Neighbourhood
-    history: Rows
+    history: Csr
     scorer: Scorer
     links: Links
     link_rows: Ints
@@ -98,12 +98,12 @@ class Ranker:
             direct, far, prior, overview.extras.get("item_factors", np.empty(0, np.float32))
         )
 
-    def voters(self, graph: TrustGraph, preferences: Rows) -> Voters:
+    def voters(self, graph: TrustGraph, preferences: Csr) -> Voters:
         return Voters(graph, self.search, preferences, self.model.overview.item_clusters)
 
     def neighbourhood(
         self, user_key: int, ends: Ints | None = None
-    ) -> tuple[Surroundings, Neighbourhood]:
+    ) -> tuple[Subgraph, Neighbourhood]:
         search = self.search
         around = self.model.around(
             user_key, max(search.depth, 2 * (search.indirect != NO_INDIRECT)), ends
@@ -124,32 +124,32 @@ class Ranker:
         preferences = self.model.preferences_of(around, users)
         starts, columns, values = preferences
         own = slice(starts[around.user], starts[around.user + 1]) if around.user >= 0 else slice(0)
-        history = Rows(starts, columns[own], values[own])
+        history = Csr(starts, columns[own], values[own])
         return self._rank(around, neighbours, preferences, history, self.blend, hidden, shelf, n)
 
     def rank_history(self, items: Ints, hidden: Ints, shelf: Shelf, n: int, prior: bool) -> Ranking:
         """For someone who is not in the graph, and so trusts no one yet."""
-        around, nobody = Surroundings(NO_KEYS, no_edges(0), -1), empty_rows(0)
-        neighbours = find_neighbourhood(self.voters(around.graph, nobody), -1, 0, nobody.columns)
-        history = Rows(nobody.starts, items, np.ones(len(items), np.float32))
+        around, nobody = Subgraph(NO_KEYS, no_edges(0), -1), empty_csr(0)
+        neighbours = find_neighbourhood(self.voters(around.graph, nobody), -1, 0, nobody.indices)
+        history = Csr(nobody.indptr, items, np.ones(len(items), np.float32))
         blend = self.blend._replace(prior=self.blend.prior * prior)
         return self._rank(around, neighbours, nobody, history, blend, hidden, shelf, n)
 
     def _rank(
         self,
-        around: Surroundings,
+        around: Subgraph,
         neighbours: Neighbourhood,
-        preferences: Rows,
-        history: Rows,
+        preferences: Csr,
+        history: Csr,
         blend: Blend,
         hidden: Ints,
         shelf: Shelf,
         n: int,
     ) -> Ranking:
-        links, rows = self.model.links_of(history.columns)
+        links, rows = self.model.links_of(history.indices)
         scorer = Scorer(self.voters(around.graph, preferences), links.rows, blend)
         tally, n = scratch.tally(len(shelf.allowed)), min(n, len(shelf.allowed))
-        row = rank_one(scorer, neighbours, history._replace(columns=rows), hidden, shelf, tally, n)
+        row = rank_one(scorer, neighbours, history._replace(indices=rows), hidden, shelf, tally, n)
         return Ranking(row, around, neighbours, history, scorer, links, rows)
 
 
@@ -157,7 +157,7 @@ def rank_many(
     model: Model,
     settings: Settings,
     user_keys: Ints,
-    hidden: Rows,
+    hidden: Csr,
     shelf: Shelf,
     n: int,
     workers: Workers,
@@ -165,11 +165,11 @@ def rank_many(
     """`hidden` has a row for each of `user_keys`."""
     ranker = Ranker(model, settings)
     scorer = Scorer(ranker.voters(model.graph, model.preferences), model.links.rows, ranker.blend)
-    users, seeds = positions(model.user_keys, user_keys).astype(np.int64), user_keys ^ settings.seed
+    users, seeds = index_of(model.user_keys, user_keys).astype(np.int64), user_keys ^ settings.seed
     n = min(n, len(shelf.allowed))
 
     def rank(first: int, stop: int) -> Lists:
-        block = hidden._replace(starts=hidden.starts[first : stop + 1])
+        block = hidden._replace(indptr=hidden.indptr[first : stop + 1])
         return rank_users(scorer, users[first:stop], seeds[first:stop], block, shelf, n)
 
     blocks = workers.map_blocks("Recommending", rank, len(users), 256)

@@ -6,25 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.core.workers import Workers
 from graphrec.engine.blending import Traits
-from graphrec.engine.facts import DAY, Facts
-from graphrec.engine.link_weights import Network
-from graphrec.engine.links import (
+from graphrec.engine.ease import regress
+from graphrec.engine.item_knn import bought_together
+from graphrec.engine.link_candidates import (
     LEAST_OTHERS,
-    Candidates,
+    CandidatePairs,
+    KnnGraphs,
     Links,
-    Steps,
-    appeal_of,
     find_candidates,
+    popularity_boost,
     stack_links,
 )
-from graphrec.engine.nearest import bought_together
-from graphrec.engine.outliers import usual_span
-from graphrec.engine.regression import regress
-from graphrec.engine.workers import Workers
-from graphrec.methods import votes
-from graphrec.methods.trusting import Rule, Trusting
+from graphrec.engine.link_mlp import LinkMlp
+from graphrec.model import weighting as votes
+from graphrec.model.facts import DAY, Facts
+from graphrec.model.outliers import usual_span
+from graphrec.model.trust_builder import Rule, TrustBuilder
 from graphrec.settings import Settings
 
 # An item is held back once its raters' share of likes, with these many assumed, is below half.
@@ -36,22 +36,22 @@ RETURNED = 0.05
 @dataclass(frozen=True)
 class Signals:
     facts: Facts
-    similar: Rows
-    vectors: Rows
+    similar: Csr
+    vectors: Csr
     settings: Settings
     workers: Workers
 
     @cached_property
-    def yardstick(self) -> votes.Yardstick:
-        return votes.Yardstick.of(self.facts, self.settings)
+    def weighting(self) -> votes.EventWeighting:
+        return votes.EventWeighting.of(self.facts, self.settings)
 
     @cached_property
-    def ratings(self) -> Rows:
-        return self.yardstick.likings(self.facts)
+    def ratings(self) -> Csr:
+        return self.weighting.likings(self.facts)
 
     @cached_property
     def buyers(self) -> Floats:
-        return np.bincount(self.ratings.columns, minlength=self.item_count).astype(np.float32)
+        return np.bincount(self.ratings.indices, minlength=self.item_count).astype(np.float32)
 
     @property
     def item_count(self) -> int:
@@ -62,24 +62,24 @@ class Signals:
         """Each block of items has scratch for all items, so their number must not grow."""
         return max(256, self.item_count // 100)
 
-    def history(self, dislikes: float) -> Rows:
-        return self.yardstick.history(self.facts, dislikes)
+    def history(self, dislikes: float) -> Csr:
+        return self.weighting.history(self.facts, dislikes)
 
     @cached_property
-    def steps(self) -> Steps:
-        weighted = self.ratings.with_values(self.facts.pair_weights.clip(RETURNED))
+    def steps(self) -> KnnGraphs:
+        weighted = self.ratings.with_data(self.facts.pair_weights.clip(RETURNED))
         together = bought_together(
             weighted, self.item_count, self.settings.links // 2 + 1, self.workers
         )
-        together = together.where(self.buyers[together.owners] >= LEAST_OTHERS)
-        return Steps(self.similar, together, self.vectors)
+        together = together.where(self.buyers[together.row_ids] >= LEAST_OTHERS)
+        return KnnGraphs(self.similar, together, self.vectors)
 
-    def candidates(self) -> Callable[[int, int], Candidates]:
-        steps, appeal, count = self.steps, appeal_of(self.buyers), self.settings.links
+    def candidates(self) -> Callable[[int, int], CandidatePairs]:
+        steps, appeal, count = self.steps, popularity_boost(self.buyers), self.settings.links
         return lambda first, stop: find_candidates(steps, appeal, count, np.arange(first, stop))
 
     def weigh(
-        self, network: Network, candidates: Callable[[int, int], Candidates], workers: Workers
+        self, network: LinkMlp, candidates: Callable[[int, int], CandidatePairs], workers: Workers
     ) -> tuple[Links, Floats]:
         """Links whose weights add up to 1 for the item of an average purchase, or an unsold one;
         and what each item's were divided by, for that.
@@ -95,16 +95,16 @@ class Signals:
         rows = links.rows
         totals = rows.totals()
         scales = np.where(self.buyers > 0, np.average(totals, weights=self.buyers), totals)
-        rows.values[:] /= np.repeat(np.maximum(scales, 1e-30).astype(np.float32), rows.lengths)
+        rows.data[:] /= np.repeat(np.maximum(scales, 1e-30).astype(np.float32), rows.lengths)
         return links, scales
 
-    def regression(self) -> Rows:
+    def regression(self) -> Csr:
         return regress(self.ratings, self.item_count, self.settings.links * 3 // 2)
 
     def traits(self, half_life_days: float | None) -> Traits:
-        liked = self.ratings.values >= votes.LEAST_PREFERENCE
-        items = self.ratings.columns
-        recency = votes.Ageing.of(self.facts, half_life_days).of_pairs(self.facts)
+        liked = self.ratings.data >= votes.LEAST_PREFERENCE
+        items = self.ratings.indices
+        recency = votes.TimeDecay.of(self.facts, half_life_days).of_pairs(self.facts)
         approval = (np.bincount(items, liked, self.item_count) + ASSUMED_LIKES) / (
             self.buyers + ASSUMED_LIKES
         )
@@ -123,8 +123,8 @@ class Signals:
         span = (last - first) / DAY
         return [None, *(span / halvings for halvings in (4, 10, 25, 60, 150) if span)]
 
-    def trusting(self, item_clusters: Ints) -> Trusting:
+    def builder(self, item_clusters: Ints) -> TrustBuilder:
         """Eq 3 over all of a user's items, with stated trust."""
-        ratings = self.yardstick.ratings(self.facts)
+        ratings = self.weighting.ratings(self.facts)
         rule = Rule.of(False, "eq3", ratings, self.facts.follows)
-        return Trusting(ratings, item_clusters, rule, self.settings, self.workers)
+        return TrustBuilder(ratings, item_clusters, rule, self.settings, self.workers)

@@ -1,4 +1,4 @@
-"""Fetching jars from a Maven repository, trusting only the lock."""
+"""Fetching jars from a Maven repository, builder only the lock."""
 
 import logging
 import os
@@ -10,8 +10,8 @@ from pathlib import Path
 
 from jgo.maven import MavenContext, PythonResolver
 
+from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError
-from graphrec.progress import Progress
 from graphrec.server.jars import Jar
 
 MIRROR_VARIABLE = "GRAPHREC_MAVEN_MIRROR"

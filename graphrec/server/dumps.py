@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from graphrec.atomic import replacing
+from graphrec.core.atomic import replacing
 from graphrec.errors import InputError
 
 _NAME = b"graphrec dump 1\n"

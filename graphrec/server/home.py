@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
-from graphrec.progress import SILENT, Progress
 from graphrec.server.address import Address
 from graphrec.server.folder import Folder
 from graphrec.server.memory import Memory, memory_limits

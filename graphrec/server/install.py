@@ -8,8 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError, InputError
-from graphrec.progress import Progress
 from graphrec.server.jars import Jar
 from graphrec.server.locking import exclusively
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from graphrec.atomic import write_text
+from graphrec.core.atomic import write_text
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server import java
 from graphrec.server.address import LOOPBACK, Address, Ports, free_ports

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from graphrec.progress import Progress
+from graphrec.core.progress import Progress
 
 
 @contextmanager

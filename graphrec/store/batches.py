@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.core.sparse import Csr, Floats, Ints
 
 Batch = TypeVar("Batch")
 
@@ -71,8 +71,8 @@ def by_place(keys: ArrayLike) -> dict[str, list[Any]]:
     return {"keys": distinct.tolist(), "places": places.tolist()}
 
 
-def as_lists(rows: Rows, entries: NDArray[Any]) -> list[object]:
-    return [entries[a:b].tolist() for a, b in pairwise(rows.starts.tolist())]
+def as_lists(rows: Csr, entries: NDArray[Any]) -> list[object]:
+    return [entries[a:b].tolist() for a, b in pairwise(rows.indptr.tolist())]
 
 
 def nullable(values: Floats) -> list[float | None] | None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.engine.arrays import Floats, Ints, Rows, rows_from
-from graphrec.engine.workers import Workers
-from graphrec.methods.model import Exhibits, Model
+from graphrec.core.sparse import Csr, Floats, Ints, csr_from
+from graphrec.core.workers import Workers
+from graphrec.model.model import Exhibits, Model
 from graphrec.settings import Settings
 from graphrec.store.batches import (
     NODES,
@@ -46,7 +46,7 @@ def save_build(
         "trustEdges": len(model.graph.targets),
         # A build with a cut-off time is a record of the past.
         "live": bool(exhibits.kits) and not settings.until,
-        "likedFrom": exhibits.kits["user kit"].yardstick.scale.middle if exhibits.kits else None,
+        "likedFrom": exhibits.kits["user kit"].weighting.scale.middle if exhibits.kits else None,
     }
     begun = database.change(lambda change, _: change.run("begin_build", properties=properties))
     build: int = begun[0]["number"]
@@ -54,9 +54,9 @@ def save_build(
     rows = (
         len(model.overview.item_clusters)
         + len(model.user_keys)
-        + len(exhibits.global_trust.columns)
+        + len(exhibits.global_trust.indices)
     )
-    rows += len(exhibits.similar_items.columns) + len(model.graph.targets)
+    rows += len(exhibits.similar_items.indices) + len(model.graph.targets)
     with workers.progress.task("Writing the build", rows) as advance:
         database.write("create_clusters", build=build, labels=exhibits.cluster_labels)
         writer.write_kits(exhibits.kits if properties["live"] else {})
@@ -72,17 +72,17 @@ def save_build(
 def write_placing(
     write: Callable[..., Any], keys: Ints, items: Ints, clusters: Ints, cluster_count: int
 ) -> None:
-    members = rows_from(clusters, items, 1, cluster_count)
-    write("create_in_cluster", members=as_lists(members, keys[members.columns]))
+    members = csr_from(clusters, items, 1, cluster_count)
+    write("create_in_cluster", members=as_lists(members, keys[members.indices]))
 
 
-def write_similar(write: Callable[..., Any], keys: Ints, items: Ints, similar: Rows) -> None:
+def write_similar(write: Callable[..., Any], keys: Ints, items: Ints, similar: Csr) -> None:
     """`similar` has a row for each of `items`, which are positions in `keys`."""
     write(
         "create_similar_to",
-        sources=keys[items[similar.owners]].tolist(),
-        targets=keys[similar.columns].tolist(),
-        scores=similar.values.tolist(),
+        sources=keys[items[similar.row_ids]].tolist(),
+        targets=keys[similar.indices].tolist(),
+        scores=similar.data.tolist(),
     )
 
 
@@ -92,7 +92,7 @@ class _Writer:
     def __init__(self, database: Database, build: int, model: Model) -> None:
         self.database, self.build, self.model = database, build, model
 
-    def write_items(self, similar: Rows) -> Iterator[int]:
+    def write_items(self, similar: Csr) -> Iterator[int]:
         overview, keys = self.model.overview, self.model.overview.item_keys
         arrays = overview._asdict()
         packed = [pack_arrays({**arrays.pop("extras"), **arrays})]
@@ -104,14 +104,14 @@ class _Writer:
             )
             yield len(items)
         links = self.model.links
-        for batch in slices(links.rows.height, NODES):
+        for batch in slices(links.rows.n_rows, NODES):
             packed = pack_links(links.take(np.arange(batch.start, batch.stop)))
             self._write("create_packed", name="links", keys=keys[batch].tolist(), bytes=packed)
             yield 0
-        for batch in slices(similar.height, 2 * NODES):
+        for batch in slices(similar.n_rows, 2 * NODES):
             items = np.arange(batch.start, batch.stop)
             write_similar(self._write, keys, items, some := similar.take(items))
-            yield len(some.columns)
+            yield len(some.indices)
 
     def write_kits(self, kits: Mapping[str, Any]) -> None:
         for name, kit in kits.items():
@@ -119,7 +119,7 @@ class _Writer:
             for number, part in enumerate(slices(len(packed), KIT_PART)):
                 self._write("create_packed", name=name, keys=[number], bytes=[packed[part]])
 
-    def write_users(self, global_trust: Rows) -> Iterator[int]:
+    def write_users(self, global_trust: Csr) -> Iterator[int]:
         model = self.model
         for batch in slices(len(model.user_keys), 2 * NODES):
             users, keys = np.arange(batch.start, batch.stop), model.user_keys[batch]
@@ -129,10 +129,10 @@ class _Writer:
             members = global_trust.take(users).transposed(self._cluster_count)
             self._write(
                 "create_active_in",
-                members=as_lists(members, keys[members.columns]),
-                values=as_lists(members, members.values),
+                members=as_lists(members, keys[members.indices]),
+                values=as_lists(members, members.data),
             )
-            yield len(users) + len(members.columns)
+            yield len(users) + len(members.indices)
 
     def write_trust(
         self, passed: Floats | None, writers: int, advance: Callable[[int], None]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from graphrec.keys import keys_of
+from graphrec.core.keys import keys_of
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Transaction
 

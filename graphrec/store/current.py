@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints
+from graphrec.core.sparse import Ints
 from graphrec.errors import NoBuildError
 from graphrec.store.database import Database, Reader
 
@@ -31,7 +31,7 @@ class Build(NamedTuple):
         return self.number, self.started
 
 
-class News(NamedTuple):
+class ChangeSet(NamedTuple):
     """The keys of the users and of the items that have changed, and of the users who are gone."""
 
     users: Ints
@@ -59,10 +59,12 @@ def read_revision(database: Database) -> int:
     return database.change(lambda _, revision: revision - 1)
 
 
-def read_news(reader: Reader, since: int, users_pheromone: bool, items_links: bool) -> News:
+def read_changes(reader: Reader, since: int, users_pheromone: bool, items_links: bool) -> ChangeSet:
     """Changes of facts always count. The flags say whether those of derived rows do too."""
-    found = reader.read_one("read_news", since=since, pheromone=users_pheromone, links=items_links)
-    return News._make(np.sort(np.array(keys, np.int64)) for keys in found)
+    found = reader.read_one(
+        "read_changes", since=since, pheromone=users_pheromone, links=items_links
+    )
+    return ChangeSet._make(np.sort(np.array(keys, np.int64)) for keys in found)
 
 
 def read_counts(database: Database) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def read_counts(database: Database) -> dict[str, Any]:
     counts = dict(database.read_one("read_status"))
     if (since := counts.pop("since")) is None:
         return counts
-    users, items, forgotten = map(len, read_news(database, since, False, False))
+    users, items, forgotten = map(len, read_changes(database, since, False, False))
     drift = (users + items + forgotten) / max(counts["users"] + counts["items"] + forgotten, 1)
     changed = {"changed_users": users, "changed_items": items, "forgotten_users": forgotten}
     return {**counts, **changed, "drift": drift}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Floats, Ints, Rows
+from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.store.batches import as_lists
 from graphrec.store.database import Transaction
 
@@ -70,9 +70,9 @@ def replace_edges(
         )
 
 
-def join_clusters(transaction: Transaction, build: int, user_keys: Ints, active: Rows) -> None:
+def join_clusters(transaction: Transaction, build: int, user_keys: Ints, active: Csr) -> None:
     """`active` has a row for each of `user_keys`: their global trust by cluster."""
-    clusters, values = as_lists(active, active.columns), as_lists(active, active.values)
+    clusters, values = as_lists(active, active.indices), as_lists(active, active.data)
     transaction.defer(
         "join_clusters", build=build, users=user_keys.tolist(), clusters=clusters, values=values
     )

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.arrays import Ints
-from graphrec.engine.facts import LIKE, Events, sum_up
+from graphrec.core.sparse import Ints
+from graphrec.model.facts import LIKE, Events, sum_up
 from graphrec.store.batches import by_place, nullable, slices
 from graphrec.store.database import Database, Reader, Transaction
-from graphrec.store.feedback import Given
+from graphrec.store.feedback import StoredFeedback
 from graphrec.store.nodes import create_missing
 
 TYPES = {
@@ -53,8 +53,8 @@ def replace_pairs(transaction: Transaction, stale: pd.DataFrame, fresh: pd.DataF
 
 def change_likes(
     transaction: Transaction,
-    added: Sequence[tuple[int, Given]],
-    removed: Sequence[tuple[int, Given]],
+    added: Sequence[tuple[int, StoredFeedback]],
+    removed: Sequence[tuple[int, StoredFeedback]],
 ) -> None:
     """Among the events of each like's user and item."""
     rows = [

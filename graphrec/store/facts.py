@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphrec.engine.arrays import NO_KEYS, Ints, Rows, positions, rows_from
-from graphrec.engine.facts import Concepts, Events, Facts
-from graphrec.engine.workers import Workers
+from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from, index_of
+from graphrec.core.workers import Workers
+from graphrec.model.facts import Concepts, Events, Facts
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database, Reader
 from graphrec.store.feedback import read_credit
@@ -78,7 +78,7 @@ def read_facts(database: Database, workers: Workers) -> Facts:
     )
     # Items are read after events, so that a load under way cannot leave an event without its item.
     item_keys = read_items(database).keys
-    events = Events(positions(user_keys, users), positions(item_keys, items), ratings, times)
+    events = Events(index_of(user_keys, users), index_of(item_keys, items), ratings, times)
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
     described = assemble_items(item_keys, *database.read_columns("read_titles"))
     follows = assemble_follows(user_keys, *read_follows(database, user_keys))
@@ -99,7 +99,7 @@ def assemble_items(
     item_keys: Ints, keys: ArrayLike, texts: Sequence[Any], groups: Sequence[str]
 ) -> tuple[NDArray[np.object_], Ints]:
     """Each item's words and the number of its product group. An empty text means none."""
-    places, all_titles = positions(item_keys, keys), np.full(len(item_keys), "", object)
+    places, all_titles = index_of(item_keys, keys), np.full(len(item_keys), "", object)
     all_titles[places[places >= 0]] = np.array(list(map(words_of, texts)), object)[places >= 0]
     leaders: dict[str, int] = {}
     numbers = np.arange(len(item_keys))
@@ -111,11 +111,11 @@ def assemble_items(
 
 def assemble_follows(
     user_keys: Ints, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike
-) -> Rows:
-    starts, ends = positions(user_keys, sources), positions(user_keys, targets)
+) -> Csr:
+    starts, ends = index_of(user_keys, sources), index_of(user_keys, targets)
     order = np.argsort(ends)
     order = order[(starts[order] >= 0) & (ends[order] >= 0) & (np.asarray(weights)[order] > 0)]
-    return rows_from(starts[order], ends[order], np.asarray(weights)[order], len(user_keys))
+    return csr_from(starts[order], ends[order], np.asarray(weights)[order], len(user_keys))
 
 
 def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> Concepts:
@@ -126,11 +126,11 @@ def assemble_concepts(records: Iterable[Mapping[str, Any]], item_keys: Ints) -> 
     children = np.repeat(numbers, [len(concept["parents"]) for concept in concepts])
     parents = np.array([position[iri] for c in concepts for iri in c["parents"]], np.int32)
     held = np.repeat(numbers, [len(concept["items"]) for concept in concepts])
-    holders = positions(item_keys, [key for concept in concepts for key in concept["items"]])
+    holders = index_of(item_keys, [key for concept in concepts for key in concept["items"]])
     return Concepts(
         [concept["name"] for concept in concepts],
         [concept["facet"] for concept in concepts],
         [concept["labels"] for concept in concepts],
-        rows_from(children, parents, 1, len(concepts)),
-        rows_from(holders[holders >= 0], held[holders >= 0], 1, len(item_keys)),
+        csr_from(children, parents, 1, len(concepts)),
+        csr_from(holders[holders >= 0], held[holders >= 0], 1, len(item_keys)),
     )

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints
-from graphrec.engine.facts import LIKE, Credit
+from graphrec.core.sparse import Ints
+from graphrec.model.facts import LIKE, Credit
 from graphrec.store.batches import by_place, slices
 from graphrec.store.database import Reader, Transaction
 from graphrec.store.tombstones import Tombstones
@@ -15,7 +15,7 @@ from graphrec.store.tombstones import Tombstones
 LATEST = 500
 
 
-class Given(NamedTuple):
+class StoredFeedback(NamedTuple):
     """One user's verdict. `at` is in epoch milliseconds."""
 
     item: int
@@ -24,20 +24,28 @@ class Given(NamedTuple):
     at: int
 
 
-class Standing(NamedTuple):
+class UserFeedbackState(NamedTuple):
     """What the graph knows of one user and some items. `has` covers those items that exist."""
 
     is_known: bool
     given: int
-    earlier: list[Given]
+    earlier: list[StoredFeedback]
     has: dict[int, bool]
     tombstones: Tombstones
 
 
-def read_standings(reader: Reader, items_of: Mapping[int, Iterable[int]]) -> list[Standing]:
+def read_feedback_states(
+    reader: Reader, items_of: Mapping[int, Iterable[int]]
+) -> list[UserFeedbackState]:
     items = [list(set(keys)) for keys in items_of.values()]
     return [
-        Standing(known, given, list(map(Given._make, earlier)), dict(has), Tombstones(tombstones))
+        UserFeedbackState(
+            known,
+            given,
+            list(map(StoredFeedback._make, earlier)),
+            dict(has),
+            Tombstones(tombstones),
+        )
         for known, given, earlier, has, tombstones in reader.read(
             "read_feedback_of", users=list(items_of), items=items
         )
@@ -74,7 +82,9 @@ def as_credit(entries: Sequence[tuple[int, Any, int, Any, int]]) -> Credit:
 
 
 def create_feedback(
-    transaction: Transaction, revision: int, events: Sequence[tuple[int, int, Given, Credit]]
+    transaction: Transaction,
+    revision: int,
+    events: Sequence[tuple[int, int, StoredFeedback, Credit]],
 ) -> None:
     """Each event comes with its user, its number among theirs, and its credit."""
 
@@ -97,7 +107,9 @@ def create_feedback(
     transaction.defer("create_feedback", events=rows, revision=revision)
 
 
-def create_first_likes(transaction: Transaction, likes: Sequence[tuple[int, Given]]) -> None:
+def create_first_likes(
+    transaction: Transaction, likes: Sequence[tuple[int, StoredFeedback]]
+) -> None:
     """RATED edges for pairs that have none, each with one like."""
     if likes:
         transaction.defer(
@@ -118,10 +130,10 @@ def delete_feedback(
     item: int | None = None,
     id: str | None = None,
     at: float | None = None,
-) -> tuple[list[Given], Credit]:
+) -> tuple[list[StoredFeedback], Credit]:
     """Returns what was deleted, and the credit that it had passed to other users' edges."""
     found = transaction.run("delete_feedback", user=user, item=item, id=id, at=at)
     passed = [
         (by, to, row["item"], amounts, -1) for row in found for by, to, amounts in row["passed"]
     ]
-    return [Given._make(row[:4]) for row in found], as_credit(passed)
+    return [StoredFeedback._make(row[:4]) for row in found], as_credit(passed)

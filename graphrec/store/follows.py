@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from graphrec.engine.arrays import Ints
-from graphrec.keys import keys_of
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import Ints
 from graphrec.store.database import Transaction
 
 

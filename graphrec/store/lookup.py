@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.concept_names import best_fits, unknown_concept
-from graphrec.engine.arrays import NO_KEYS, Ints
-from graphrec.engine.workers import Workers
+from graphrec.core.concept_names import best_fits, unknown_concept
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import NO_KEYS, Ints
+from graphrec.core.workers import Workers
 from graphrec.errors import unknown
-from graphrec.keys import keys_of
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Reader
 

@@ -6,23 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from graphrec.engine.arrays import (
+from graphrec.core.sparse import (
     NO_KEYS,
+    Csr,
     Ints,
-    Rows,
-    empty_rows,
-    positions,
+    empty_csr,
+    index_of,
     stacked,
 )
-from graphrec.engine.graph import TrustGraph, no_edges
-from graphrec.engine.links import Links, no_links, stack_links
-from graphrec.engine.walking import EdgeList, walk
-from graphrec.engine.workers import Workers
+from graphrec.core.workers import Workers
+from graphrec.engine.link_candidates import Links, no_links, stack_links
+from graphrec.engine.trust.graph import TrustGraph, no_edges
+from graphrec.engine.trust.subgraph import EdgeList, walk
 from graphrec.errors import DatabaseError
-from graphrec.methods.model import Model, Newcomers, Overview, Surroundings
-from graphrec.methods.patched import PatchedModel
+from graphrec.model.model import Model, Newcomers, Overview, Subgraph
+from graphrec.snapshot.overlay import OverlayModel
 from graphrec.store.batches import NODES, slices
-from graphrec.store.current import Build, News
+from graphrec.store.current import Build, ChangeSet
 from graphrec.store.database import Reader
 from graphrec.store.packing import Record, unpack_arrays, unpack_links, unpack_record, unpack_rows
 
@@ -63,23 +63,23 @@ class StoredModel:
         found = self.reader.read("read_cluster_labels", build=self.build.number)
         return [row["label"] for row in found]
 
-    def around(self, user_key: int, depth: int, ends: Ints | None) -> Surroundings:
+    def around(self, user_key: int, depth: int, ends: Ints | None) -> Subgraph:
         narrowed = ends if ends is not None and depth > 1 and len(ends) < NODES else None
 
         def edges_from(sources: Ints, is_last: bool) -> EdgeList:
             return self.read_edges(sources, narrowed if is_last else None)
 
-        return Surroundings.of(user_key, *walk(edges_from, np.array([user_key]), depth))
+        return Subgraph.of(user_key, *walk(edges_from, np.array([user_key]), depth))
 
     def near(self, starts: Ints, depth: int) -> Model:
         """Enough of the model to find these users' neighbours, whose edges are read only once."""
         user_keys, graph = walk(lambda sources, _: self.read_edges(sources), starts, depth)
-        own = self.read_rows("preferences", user_keys, positions(user_keys, starts))
+        own = self.read_rows("preferences", user_keys, index_of(user_keys, starts))
         return Model(self.overview, user_keys, graph, self._of_known_items(own))
 
-    def preferences_of(self, around: Surroundings, users: Ints) -> Rows:
+    def preferences_of(self, around: Subgraph, users: Ints) -> Csr:
         if not len(users):
-            return empty_rows(len(around.user_keys))
+            return empty_csr(len(around.user_keys))
         rows = self.read_rows("preferences", around.user_keys, np.unique(users))
         return self._of_known_items(rows)
 
@@ -89,7 +89,7 @@ class StoredModel:
         keys = self.overview.item_keys[items]
         found, packed = self._read_packed("links", keys)
         links = unpack_links(_places(keys, found), packed, len(keys))
-        known = links.rows.columns < len(self.overview.item_keys)
+        known = links.rows.indices < len(self.overview.item_keys)
         return links if known.all() else links.where(known), np.arange(len(keys), dtype=np.int32)
 
     def without_edges(self, user_keys: Ints) -> Model:
@@ -116,7 +116,7 @@ class StoredModel:
         parts = read("Reading the trust graph", read_graph, len(user_keys), NODES // 4)
         return replace(model, graph=TrustGraph._make(stacked(parts)), links=links)
 
-    def renewed(self, model: PatchedModel, news: News) -> PatchedModel:
+    def renewed(self, model: OverlayModel, news: ChangeSet) -> OverlayModel:
         """Only the rows of what has changed are read again."""
         known = len(model.overview.item_keys)
         model = replace(model, overview=self.overview)
@@ -139,7 +139,7 @@ class StoredModel:
         rows = {name: self.read_rows(name, model.user_keys, users) for name in names}
         return replace(model, user_rows=rows)
 
-    def read_rows(self, name: str, keys: Ints, wanted: Ints) -> Rows:
+    def read_rows(self, name: str, keys: Ints, wanted: Ints) -> Csr:
         """A row for each of `keys`, of which those at `wanted` are filled."""
         found, packed = self._read_packed(name, keys[wanted])
         return unpack_rows(wanted[_places(keys[wanted], found)], packed, len(keys))
@@ -154,15 +154,15 @@ class StoredModel:
             parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES)))
         return EdgeList.joined(parts)
 
-    def _read_preferences(self, user_keys: Ints) -> tuple[Ints, Rows]:
+    def _read_preferences(self, user_keys: Ints) -> tuple[Ints, Csr]:
         """The sorted keys of those who have a row, and their rows."""
         found, packed = self._read_packed("preferences", user_keys)
         user_keys = np.sort(found)
-        rows = unpack_rows(positions(user_keys, found), packed, len(found))
+        rows = unpack_rows(index_of(user_keys, found), packed, len(found))
         return user_keys, self._of_known_items(rows)
 
-    def _of_known_items(self, rows: Rows) -> Rows:
-        known = rows.columns < len(self.overview.item_keys)
+    def _of_known_items(self, rows: Csr) -> Csr:
+        known = rows.indices < len(self.overview.item_keys)
         return rows if known.all() else rows.where(known)
 
     def _read_parts(self, name: str) -> bytes:
@@ -182,4 +182,4 @@ class StoredModel:
 
 def _places(keys: Ints, found: Ints) -> Ints:
     order = np.argsort(keys)
-    return order[positions(keys[order], found)]
+    return order[index_of(keys[order], found)]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from graphrec.engine.arrays import Ints
-from graphrec.keys import keys_of
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import Ints
 from graphrec.store.database import Transaction
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphrec.engine.workers import Workers
+from graphrec.core.workers import Workers
 from graphrec.store.batches import NODES, ROWS, slices
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, read_users

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast, get_args, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.engine.arrays import Ints, Rows, starts_from
-from graphrec.engine.links import Links
+from graphrec.core.sparse import Csr, Ints, indptr_from
+from graphrec.engine.link_candidates import Links
 
 Record = TypeVar("Record")
 
@@ -17,7 +17,7 @@ ENTRY = np.dtype([("column", "<i4"), ("value", "<f4")])
 LINK = np.dtype([*ENTRY.descr, ("kind", "i1")])
 
 
-def pack_rows(rows: Rows) -> list[bytes]:
+def pack_rows(rows: Csr) -> list[bytes]:
     return _pack(ENTRY, *rows)
 
 
@@ -25,14 +25,14 @@ def pack_links(links: Links) -> list[bytes]:
     return _pack(LINK, *links.rows, links.kinds)
 
 
-def unpack_rows(places: Ints, packed: Sequence[bytes], height: int) -> Rows:
-    """Rows of which those at `places` are filled and the others are empty."""
-    return Rows(*_unpack(ENTRY, places, packed, height))
+def unpack_rows(places: Ints, packed: Sequence[bytes], height: int) -> Csr:
+    """Csr of which those at `places` are filled and the others are empty."""
+    return Csr(*_unpack(ENTRY, places, packed, height))
 
 
 def unpack_links(places: Ints, packed: Sequence[bytes], height: int) -> Links:
     *rows, kinds = _unpack(LINK, places, packed, height)
-    return Links(Rows(*rows), kinds)
+    return Links(Csr(*rows), kinds)
 
 
 def _pack(layout: np.dtype[Any], starts: Ints, *columns: NDArray[Any]) -> list[bytes]:
@@ -44,7 +44,7 @@ def _unpack(layout: np.dtype[Any], places: Ints, packed: Sequence[bytes], height
     lengths = np.zeros(height, np.int64)
     lengths[places] = [len(row) // layout.itemsize for row in packed]
     entries = np.frombuffer(b"".join(packed[row] for row in np.argsort(places).tolist()), layout)
-    return [starts_from(lengths), *(entries[name].copy() for name in layout.names or ())]
+    return [indptr_from(lengths), *(entries[name].copy() for name in layout.names or ())]
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:

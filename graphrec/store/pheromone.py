@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphrec.engine.graph import EVERY_CLUSTER
+from graphrec.engine.trust.graph import EVERY_CLUSTER
 from graphrec.methods.scoring import Ranking
 from graphrec.settings import Settings
 from graphrec.store.database import Database

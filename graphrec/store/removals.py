@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from graphrec.engine.arrays import Ints
+from graphrec.core.sparse import Ints
 from graphrec.store.database import Transaction
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from graphrec.engine.arrays import Ints
+from graphrec.core.sparse import Ints
 from graphrec.store.batches import slices
 from graphrec.store.current import Build
 from graphrec.store.database import Database, Transaction
@@ -19,7 +19,7 @@ def read_stock(database: Database, build: Build) -> tuple[Ints, Ints]:
     return np.array(later, np.int64), np.array(withdrawn, np.int64)
 
 
-def has_news(database: Database, since: int) -> bool:
+def has_changes(database: Database, since: int) -> bool:
     """Whether the stock may have changed after a revision."""
     return bool(database.read_one("has_stock_news", since=since)["found"])
 

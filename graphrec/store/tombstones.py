@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from math import inf
 from typing import Any
 
-from graphrec.engine.arrays import Ints
+from graphrec.core.sparse import Ints
 from graphrec.store.database import Reader
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from graphrec.core.progress import Progress
 from graphrec.errors import InputError, check_choices
 from graphrec.loaders.reading.roles import NAMEABLE
-from graphrec.progress import Progress
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 

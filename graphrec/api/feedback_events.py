@@ -1,0 +1,49 @@
+"""Feedback as a caller sends it, checked."""
+
+from collections.abc import Callable, Mapping
+from itertools import compress
+from math import nan
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphrec.core.arguments import as_new_id, as_time
+from graphrec.core.keys import check_lengths, keys_of
+from graphrec.core.progress import Progress
+from graphrec.errors import InputError
+from graphrec.store.database import Database
+from graphrec.store.lookup import known_keys
+from graphrec.updates.feedback import FeedbackEvent
+
+if TYPE_CHECKING:
+    from graphrec.loaders.reading import Source
+
+
+def make_feedback_event(
+    user: object, item: object, liked: object, id: object, at: object
+) -> FeedbackEvent:
+    if not isinstance(liked, int | np.integer | np.bool_) or liked not in (0, 1):
+        raise InputError(f"liked is true or false, not {liked!r}.")
+    event_id, time = "" if id in (None, "") else as_new_id(id), as_time(at)
+    return FeedbackEvent(as_new_id(user), as_new_id(item), bool(liked), event_id, time or nan)
+
+
+def read_feedback_events(
+    source: "Source",
+    options: Mapping[str, Any],
+    database: Callable[[], Database],
+    progress: Progress,
+) -> tuple[list[FeedbackEvent], int]:
+    """Also gives the number of bad rows that were skipped. One on an unknown item is such a row."""
+    from graphrec.loaders.reading import Reading, read_feedback
+
+    table = read_feedback(source, reading := Reading(**options))
+    verdicts = list(map(FeedbackEvent, *(table[name].tolist() for name in FeedbackEvent._fields)))
+    check_lengths(id for verdict in verdicts for id in (verdict.user_id, verdict.event_id))
+    (found,) = reading.findings
+    reading.note_skipped(progress)
+    if reading.skip_bad_rows:
+        keys = keys_of(table["item_id"])
+        known = np.isin(keys, known_keys(database(), "item", np.unique(keys)))
+        verdicts = list(compress(verdicts, known))
+    return verdicts, found.skipped + len(table) - len(verdicts)

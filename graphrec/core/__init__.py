@@ -1,0 +1,1 @@
+"""What every layer shares: ids, sparse matrices, threads, progress and files."""

@@ -1,0 +1,42 @@
+"""Ids and times as a caller gives them, checked."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from numbers import Integral
+
+from graphrec.core.keys import check_lengths
+from graphrec.errors import InputError
+
+
+def as_id(id: object) -> str:
+    """Text is trimmed and whole numbers stand for their digits, as in a loaded table."""
+    if isinstance(id, bool) or not isinstance(id, str | Integral):
+        raise InputError(f"An id is a text or a whole number, not {id!r}.")
+    return str(id).strip()
+
+
+def as_ids(ids: object) -> list[str]:
+    """Several ids, one, or none."""
+    if isinstance(ids, Iterable) and not isinstance(ids, str):
+        return list(map(as_id, ids))
+    return [] if ids is None else [as_id(ids)]
+
+
+def as_new_id(id: object) -> str:
+    """An id that may be stored, as a file's would be."""
+    text = as_id(id)
+    check_lengths([text])
+    if not text or text.encode(errors="replace").decode() != text:
+        raise InputError(f"The id {id!r} is empty, or is not UTF-8 text.")
+    return text
+
+
+def as_time(time: object) -> float | None:
+    """Epoch milliseconds, from any spelling that a file may use."""
+    if time is None:
+        return None
+    if isinstance(time, datetime):
+        return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
+    from graphrec.loaders.reading import parse_time
+
+    return parse_time(str(time))

@@ -1,0 +1,70 @@
+"""Blocks of work on a Dask cluster, whose workers need graphrec and share no files with us."""
+
+import io
+import pickle
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import cloudpickle
+from distributed import Client, KilledWorker
+from threadpoolctl import threadpool_limits
+
+from graphrec.core.workers import Result, Span, Workers
+from graphrec.errors import ClusterError
+
+CONNECT_SECONDS = 10
+
+
+def map_on_dask(
+    address: str, work: Callable[[int, int], Result], spans: Sequence[Span]
+) -> Generator[Result, None, None]:
+    """The scheduler keeps the work and its arrays, so a lost worker's blocks are run again."""
+    _Packer(packed := io.BytesIO(), protocol=5).dump(work)
+    try:
+        with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+            _check_workers(client, address)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                shared = client.submit(pickle.loads, packed.getvalue(), pure=False)
+            blocks = client.map(_run, spans, work=shared, pure=False)[::-1]
+            while blocks:
+                yield pickle.loads(blocks.pop().result())
+    except (OSError, CancelledError, KilledWorker, ValueError) as error:
+        cause = str(error).splitlines()[0] if str(error) else type(error).__name__
+        raise ClusterError(
+            f"The work on the Dask scheduler at {address} failed: {cause}"
+        ) from error
+
+
+def _check_workers(client: Client, address: str) -> None:
+    ours, theirs = version("graphrec"), client.run(version, "graphrec", on_error="return")
+    if not theirs:
+        raise ClusterError(f"The Dask scheduler at {address} has no workers. Start some.")
+    for worker, found in theirs.items():
+        if found != ours:
+            raise ClusterError(
+                f"The Dask worker at {worker} lacks graphrec {ours}. Install that there."
+            )
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Workers):
+            return Workers, (1,)
+        return super().reducer_override(value)
+
+
+def _run(span: Span, work: Callable[[int, int], Any]) -> bytes:
+    """Results travel as bytes, since Dask's own arrays arrive read-only."""
+    _use_one_blas_thread()
+    return pickle.dumps(work(*span), protocol=5)
+
+
+@cache
+def _use_one_blas_thread() -> None:
+    """Several would sum in an order of their own."""
+    threadpool_limits(1)

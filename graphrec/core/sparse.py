@@ -1,0 +1,212 @@
+"""The array types of the engine, and sparse rows."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+NO_KEYS: Ints = np.empty(0, np.int64)
+
+
+class Csr(NamedTuple):
+    """A sparse matrix: as in SciPy, but fit for kernels. Row r is `indptr[r]:indptr[r + 1]`."""
+
+    indptr: Ints
+    indices: Ints
+    data: Floats
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.indptr)
+
+    @property
+    def row_ids(self) -> Ints:
+        """The row of each entry."""
+        return row_ids_of(self.indptr)
+
+    def indices_of(self, row: int) -> Ints:
+        return self.indices[self.indptr[row] : self.indptr[row + 1]]
+
+    def entries_of(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The starts of these rows if they stood alone, and the positions of their entries."""
+        starts = indptr_from(self.indptr[rows + 1] - self.indptr[rows])
+        entries = np.repeat(self.indptr[rows] - starts[:-1], np.diff(starts))
+        entries += np.arange(starts[-1])
+        return starts, entries
+
+    def take(self, rows: Ints) -> "Csr":
+        starts, entries = self.entries_of(rows)
+        return Csr(starts, self.indices[entries], self.data[entries])
+
+    def spread(self, places: Ints, height: int) -> "Csr":
+        """The same rows at these ascending places, among empty ones."""
+        lengths = np.zeros(height, np.int64)
+        lengths[places] = self.lengths
+        return self._replace(indptr=indptr_from(lengths))
+
+    def scaled(self, factor: float) -> "Csr":
+        return self.with_data(self.data * np.float32(factor))
+
+    def heaviest(self, weights: Floats, count: int) -> Ints:
+        """The positions of each row's `count` weightiest entries, by row and then best first."""
+        order = np.lexsort((-weights, self.row_ids))
+        return order[self._places < count]
+
+    def firsts(self, count: int) -> "Csr":
+        """The first entries of each row."""
+        return self.where(self._places < count)
+
+    @property
+    def _places(self) -> Ints:
+        return np.arange(len(self.indices)) - self.indptr[self.row_ids]
+
+    def unit(self) -> "Csr":
+        """Each row scaled to length 1."""
+        owners = self.row_ids
+        norms = np.sqrt(np.bincount(owners, self.data**2, self.n_rows))
+        return self.with_data(self.data / np.maximum(norms, 1e-30)[owners])
+
+    def with_data(self, values: ArrayLike) -> "Csr":
+        return self._replace(data=np.asarray(values, np.float32))
+
+    def where(self, kept: Mask) -> "Csr":
+        starts = indptr_from(np.bincount(self.row_ids[kept], minlength=self.n_rows))
+        return Csr(starts, self.indices[kept], self.data[kept])
+
+    def without_nan(self) -> "Csr":
+        return self.where(~np.isnan(self.data))
+
+    def totals(self) -> Floats:
+        totals, filled = np.zeros(self.n_rows), self.lengths > 0
+        totals[filled] = np.add.reduceat(self.data, self.indptr[:-1][filled], dtype=float)
+        return totals
+
+    def means(self) -> Floats:
+        """Of each row's values; NaN for an empty row."""
+        totals = self.totals()
+        return np.where(self.lengths > 0, totals / np.maximum(self.lengths, 1), np.nan)
+
+    def transposed(self, width: int) -> "Csr":
+        return csr_from(self.indices, self.row_ids, self.data, width)
+
+    def to_scipy(self, width: int) -> Any:
+        """The same entries as a SciPy CSR array."""
+        from scipy.sparse import csr_array
+
+        return csr_array((self.data, self.indices, self.indptr), shape=(self.n_rows, width))
+
+    def pattern(self, width: int) -> Any:
+        """A SciPy CSR array with a 1 for each entry."""
+        return self.with_data(np.ones(len(self.indices))).to_scipy(width)
+
+
+def indptr_from(lengths: ArrayLike) -> Ints:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def row_ids_of(starts: Ints) -> Ints:
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def csr_from(owners: Ints, columns: Ints, values: ArrayLike, height: int) -> Csr:
+    """Group entries by row. Within a row they keep the order given."""
+    # NumPy sorts 16-bit numbers by radix, several times as fast.
+    order = np.argsort(owners.astype(np.uint16) if height <= 2**16 else owners, kind="stable")
+    return Csr(
+        indptr_from(np.bincount(owners, minlength=height)),
+        columns[order].astype(np.int32, copy=False),
+        np.broadcast_to(np.asarray(values, np.float32), order.shape)[order],
+    )
+
+
+def empty_csr(height: int) -> Csr:
+    return Csr(np.zeros(height + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+
+
+def from_dense(table: Floats) -> Csr:
+    owners, columns = np.indices(table.shape).reshape(2, -1)
+    return csr_from(owners, columns, table.ravel(), len(table))
+
+
+def from_scipy(matrix: Any) -> Csr:
+    csr = matrix.tocsr()
+    csr.sum_duplicates()
+    return Csr(
+        csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data.astype(np.float32)
+    )
+
+
+def stacked(parts: Sequence[Sequence[Any]]) -> list[Any]:
+    """One below the other. Each is starts followed by columns of entries."""
+    starts, *columns = zip(*parts, strict=True)
+    lengths = np.concatenate(list(map(np.diff, starts)))
+    return [indptr_from(lengths), *map(np.concatenate, columns)]
+
+
+def stack(parts: Sequence[Csr]) -> Csr:
+    return Csr(*stacked(parts))
+
+
+def spliced(old: Sequence[Any], new: Sequence[Any], picks: Ints) -> list[Any]:
+    """Row r is `old`'s row `picks[r]` or, where that is -1, `new`'s row r.
+
+    Both are starts followed by columns of entries. Runs of rows are copied whole.
+    """
+    is_new = picks < 0
+    rows = np.where(is_new, np.arange(len(picks)), picks)
+    lengths = np.diff(new[0])
+    lengths[~is_new] = old[0][picks[~is_new] + 1] - old[0][picks[~is_new]]
+    runs = []
+    for first, stop in pairwise(run_starts(rows - np.arange(len(rows)), is_new).tolist()):
+        side = new if is_new[first] else old
+        runs.append((side, slice(side[0][rows[first]], side[0][rows[stop - 1] + 1])))
+    return [
+        indptr_from(lengths),
+        *(
+            np.concatenate([old[column][:0], *(side[column][run] for side, run in runs)])
+            for column in range(1, len(old))
+        ),
+    ]
+
+
+def renewed_keys(keys: Ints, gone: Ints, fresh: Ints) -> tuple[Ints, Ints]:
+    """Sorted keys less those `gone` and with the `fresh`; and their picks, for `spliced`."""
+    kept = np.ones(len(keys) + 1, np.bool_)
+    kept[index_of(keys, gone)] = kept[index_of(keys, fresh)] = False
+    picks, fresh = np.flatnonzero(kept[:-1]), np.sort(fresh)
+    places = np.searchsorted(keys[picks], fresh)
+    return np.insert(keys[picks], places, fresh), np.insert(picks, places, -1)
+
+
+def index_of(sorted_keys: Ints, keys: ArrayLike) -> Ints:
+    """Where each key stands in `sorted_keys`, or -1."""
+    wanted = np.asarray(keys, np.int64)
+    if not len(sorted_keys):
+        return np.full(wanted.shape, -1, np.int32)
+    found = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    return np.where(sorted_keys[found] == wanted, found, -1).astype(np.int32)
+
+
+def pair_keys(firsts: Ints, seconds: Ints) -> Ints:
+    """One number for each pair of positions, in their order. It is negative if either is -1."""
+    return firsts.astype(np.int64) << 32 | seconds
+
+
+def run_starts(*columns: NDArray[Any]) -> Ints:
+    """Where each run of equal rows begins in sorted columns, and where the last one ends."""
+    size = len(columns[0])
+    changed = np.zeros(size + 1, np.bool_)
+    changed[[0, size]] = True
+    for column in columns:
+        changed[1:size] |= column[1:] != column[:-1]
+    return np.flatnonzero(changed)

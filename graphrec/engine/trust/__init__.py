@@ -1,0 +1,1 @@
+"""The trust graph and the ants that search it (ATSRS)."""

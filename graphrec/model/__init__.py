@@ -1,0 +1,1 @@
+"""The core types: facts, declared tables, and the model that holds them."""

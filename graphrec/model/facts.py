@@ -1,0 +1,189 @@
+"""What a method learns from: events and the catalogue's concepts, by position."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.core.sparse import (
+    NO_KEYS,
+    Csr,
+    Floats,
+    Ints,
+    Mask,
+    csr_from,
+    empty_csr,
+    from_scipy,
+    index_of,
+    pair_keys,
+    run_starts,
+)
+from graphrec.model.outliers import bots
+
+DAY = 86_400_000
+LIKE, DISLIKE = "like", "dislike"
+
+
+class Events(NamedTuple):
+    """One entry per event. `at` is in epoch milliseconds; NaN stands for no rating or time."""
+
+    users: Ints
+    items: Ints
+    ratings: Floats
+    at: Floats
+
+    def take(self, chosen: Ints | Mask) -> "Events":
+        return Events._make(column[chosen] for column in self)
+
+
+class Pairs(NamedTuple):
+    """One entry per user and item, in that order, as a RATED edge sums them up."""
+
+    users: Ints
+    items: Ints
+    ratings: Floats
+    at: Floats
+    counts: Ints
+
+
+class Concepts(NamedTuple):
+    """`parents` is concept by concept; `of_items` holds each item's most specific concepts.
+
+    Only the ontology's concepts have `labels`.
+    """
+
+    names: list[str]
+    facets: list[str]
+    labels: list[Sequence[str]]
+    parents: Csr
+    of_items: Csr
+
+    @classmethod
+    def none(cls, item_count: int) -> "Concepts":
+        return cls([], [], [], empty_csr(0), empty_csr(item_count))
+
+
+class Credit(NamedTuple):
+    """What feedback on an item gave to the trust from one user to another, all by key.
+
+    `ages` counts the source's later likes. It is -1 where someone else gave the feedback.
+    """
+
+    sources: Ints
+    targets: Ints
+    items: Ints
+    amounts: Floats
+    ages: Ints
+
+    @classmethod
+    def none(cls) -> "Credit":
+        return cls(NO_KEYS, NO_KEYS, NO_KEYS, np.empty(0), NO_KEYS)
+
+    def take(self, chosen: Ints | Mask) -> "Credit":
+        return Credit._make(column[chosen] for column in self)
+
+
+def sum_up(events: Events) -> Pairs:
+    """The newest rating stands; of equally new ones the highest, so row order is no matter."""
+    pair = pair_keys(events.users, events.items)
+    order = np.argsort(pair, kind="stable")
+    bounds = run_starts(pair[order])
+    counts = np.diff(bounds)
+    repeated = np.repeat(counts > 1, counts)
+    rows = order[repeated]
+    ratings, at = events.ratings[rows], np.nan_to_num(events.at[rows], nan=-np.inf)
+    order[repeated] = rows[np.lexsort((ratings, at, ~np.isnan(ratings), pair[rows]))]
+    last = events.take(order[bounds[1:] - 1])
+    newest = np.fmax.reduceat(events.at[order], bounds[:-1])
+    return Pairs(last.users, last.items, last.ratings, newest, counts)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Users and items are positions in `user_keys` and `item_keys`, which are sorted.
+
+    `kinds` and `reviews` have a text for each event, and `titles` for each item. Items with the
+    same number in `groups` are variants of one product. `follows` is stated trust, user by user.
+    """
+
+    user_keys: Ints
+    item_keys: Ints
+    events: Events
+    kinds: NDArray[np.object_]
+    reviews: NDArray[np.object_]
+    concepts: Concepts
+    titles: NDArray[np.object_]
+    groups: Ints
+    follows: Csr
+    credit: Credit = field(default_factory=Credit.none)
+    kind_weights: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return sum_up(self.events)
+
+    @cached_property
+    def given(self) -> Csr:
+        """User by item: the ratings as given, with NaN for an interaction that has none."""
+        return csr_from(*self.pairs[:3], len(self.user_keys))
+
+    @cached_property
+    def pair_weights(self) -> Floats:
+        """That of a pair's weightiest kind of event, and 1 for a kind that `kind_weights` lacks.
+
+        It is negative where there are as many events below 0, such as returns, as of 1 or more.
+        """
+        pairs, weights = self.pairs, np.ones(len(self.kinds))
+        if not self.kind_weights:
+            return np.ones(len(pairs.users))
+        for kind, weight in self.kind_weights.items():
+            weights[self.kinds == kind] = weight
+        of_events = np.searchsorted(pair_keys(*pairs[:2]), pair_keys(*self.events[:2]))
+        best = np.full(len(pairs.users), -1.0)
+        np.maximum.at(best, of_events, weights)
+        undone, done = (np.bincount(of_events, side) for side in (weights < 0, weights >= 1))
+        return np.where(undone >= np.maximum(done, 1), -1.0, best)
+
+    @cached_property
+    def item_concepts(self) -> Csr:
+        """Each item's concepts and all their ancestors."""
+        width = len(self.concepts.names)
+        parents = self.concepts.parents.to_scipy(width)
+        known = self.concepts.of_items.to_scipy(width)
+        while (wider := (known + known @ parents).sign()).nnz > known.nnz:
+            known = wider
+        return from_scipy(known)
+
+    def keeping(self, chosen: Ints | Mask) -> "Facts":
+        """All else the same, with only the chosen events."""
+        events, kinds, reviews = self.events.take(chosen), self.kinds[chosen], self.reviews[chosen]
+        return replace(self, events=events, kinds=kinds, reviews=reviews)
+
+    @cached_property
+    def without_bots(self) -> "Facts":
+        """What shop-wide figures are fitted on."""
+        is_bot = bots(self.given.lengths)
+        return self.keeping(~is_bot[self.events.users]) if is_bot.any() else self
+
+    def narrowed(self) -> "Facts":
+        """Without the users and items that no event, stated trust or catalogue tells of."""
+        follows, events = self.follows, self.events
+        users = np.unique(np.concatenate([events.users, follows.row_ids, follows.indices]))
+        kept = (self.titles != "") | (self.concepts.of_items.lengths > 0)
+        kept[events.items] = True
+        items = np.flatnonzero(kept)
+        return replace(
+            self,
+            user_keys=self.user_keys[users],
+            item_keys=self.item_keys[items],
+            events=events._replace(
+                users=index_of(users, events.users), items=index_of(items, events.items)
+            ),
+            concepts=self.concepts._replace(of_items=self.concepts.of_items.take(items)),
+            titles=self.titles[items],
+            groups=np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
+            follows=follows.take(users)._replace(indices=index_of(users, follows.indices)),
+        )

@@ -1,0 +1,199 @@
+"""TRUSTS edges from ratings, stated trust and credit: of everyone in a build, of a few after it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphrec.core.sparse import (
+    Csr,
+    Floats,
+    Ints,
+    Mask,
+    csr_from,
+    from_scipy,
+    index_of,
+    pair_keys,
+)
+from graphrec.core.workers import Workers
+from graphrec.engine.link_candidates import LEAST_OTHERS
+from graphrec.engine.trust import direct
+from graphrec.engine.trust.credit import EdgeCredit, learned, on_edges
+from graphrec.engine.trust.graph import TrustGraph, main_clusters, trust_graph
+from graphrec.engine.trust.memberships import EQ3, EQ14, JACCARD, Memberships, split_by_cluster
+from graphrec.model.facts import Credit
+from graphrec.model.model import Overview
+from graphrec.settings import Settings
+
+FORMULAS = {"eq3": EQ3, "eq14": EQ14}
+
+
+class Rule(NamedTuple):
+    """With `by_cluster`, trust is computed in each cluster. Else it is computed over all of a
+    user's items, stated trust counts, and an edge goes in the cluster where its users share most.
+    """
+
+    by_cluster: bool
+    formula: int
+    most_stated: float = 0.0
+
+    @classmethod
+    def of(cls, by_cluster: bool, formula: str, ratings: Csr, follows: Csr) -> "Rule":
+        chosen = FORMULAS[formula] if np.ptp(ratings.data) else JACCARD
+        return cls(by_cluster, chosen, float(follows.data.max(initial=0)))
+
+
+class Trust(NamedTuple):
+    """`learned` is feedback's factor on each edge's pheromone, and `passed` its credit from other
+    users' feedback. `active` gives global trust, user by cluster.
+    """
+
+    graph: TrustGraph
+    learned: Floats
+    passed: Floats
+    active: Callable[[], Csr]
+
+
+def edge_credit(
+    credit: Credit, user_keys: Ints, overview: Overview, settings: Settings
+) -> EdgeCredit:
+    sources, targets = index_of(user_keys, credit.sources), index_of(user_keys, credit.targets)
+    known = (sources >= 0) & (targets >= 0)
+    _, _, item_keys, amounts, ages = credit.take(known)
+    items = overview.find(item_keys)
+    return EdgeCredit(
+        sources[known],
+        targets[known],
+        np.where(items >= 0, overview.item_clusters[items], -1).astype(np.int32),
+        amounts * (ages >= 0) * (1 - settings.feedback_evaporation) ** ages.clip(0),
+        amounts * (ages < 0),
+    )
+
+
+@dataclass(frozen=True)
+class TrustBuilder:
+    """`ratings` are ordered by cluster where trust is by cluster. With `chosen` users, they need
+    hold only those users and all who share an item with them.
+    """
+
+    ratings: Csr
+    item_clusters: Ints
+    rule: Rule
+    settings: Settings
+    workers: Workers
+    chosen: Ints | None = None
+
+    @cached_property
+    def members(self) -> Memberships:
+        wanted = np.full(len(self.item_clusters), self.chosen is None)
+        if self.chosen is not None:
+            wanted[self.ratings.take(self.chosen).indices] = True
+        if not self.rule.by_cluster:
+            wanted &= np.bincount(self.ratings.indices, minlength=len(wanted)) > LEAST_OTHERS
+        groups = self.item_clusters * np.int32(self.rule.by_cluster)
+        return split_by_cluster(self.ratings, groups, self.rule.formula, wanted)
+
+    def trust(self, tastes_of: Callable[[Mask], Csr], follows: Csr, trails: EdgeCredit) -> Trust:
+        """`tastes_of` fills the rows of the users that it is given. An edge's first pheromone is
+        its target's global trust (Eq 6 and 7), which is known only of chosen users.
+        """
+        members, budget, user_count = self.members, self._budget(trails), self.ratings.n_rows
+        needed = np.ones(user_count, np.bool_)
+        if self.chosen is not None:
+            needed = direct.contenders(members, budget, user_count)
+        found = direct.compute_trust(members, tastes_of(needed), budget, self.workers)
+        own = np.repeat(budget.members, found.counts)
+        users = members.users[budget.members]
+        sources, targets = members.users[own], members.users[found.targets]
+        trust, affinity = found.trust, found.affinity
+        if self.rule.by_cluster:
+            of_members = np.zeros(len(members.users), np.float32)
+            of_members[budget.members] = found.global_trust
+            clusters, first = members.clusters[own], of_members[found.targets]
+        else:
+            of_users: Any = np.bincount(users, found.global_trust, user_count)
+            if self.settings.trust and len(follows.indices):
+                edges = csr_from(sources, targets, trust, user_count)
+                sources, targets, trust, affinity = self._with_stated(edges, affinity, follows)
+                stated = np.nan_to_num(csr_from(targets, sources, trust, user_count).means())
+                of_users = np.where(of_users > 0, of_users, stated)
+            clusters, first = np.zeros(len(targets), np.int32), of_users[targets]
+            if self.item_clusters.any():
+                clusters = main_clusters(self.ratings, self.item_clusters, sources, targets)
+        graph = trust_graph(user_count, sources, targets, clusters, trust, affinity, first, first)
+        factors, passed = np.broadcast_to(1.0, len(targets)), np.broadcast_to(0.0, len(targets))
+        if len(trails.sources):
+            credit, passed = on_edges(graph, trails)
+            factors = learned(credit, passed, self.settings.feedback_bound)
+            graph.pheromone[:] *= factors
+
+        def active() -> Csr:
+            if self.rule.by_cluster:
+                clusters = members.clusters[budget.members]
+                return csr_from(users, clusters, found.global_trust, user_count)
+            places = self._active_in(graph)
+            return places.with_data(of_users[places.row_ids])
+
+        return Trust(graph, factors, passed, active)
+
+    def most_trusted(self, user: int, item: int, others: Ints, count: int) -> Ints:
+        """Those of `others`, who all have an item, whom a chosen user trusts most there."""
+        users = np.append(others, user)
+        *members, member = self._members_of(users, self.item_clusters[item : item + 1]).tolist()
+        if member < 0 or -1 in members:
+            return others[:0]
+        trust = direct.trust_from(self.members, member)[members]
+        best = np.argsort(-trust, kind="stable")[:count]
+        return np.asarray(others[best[trust[best] > 0]])
+
+    def _members_of(self, users: Ints, clusters: Ints) -> Ints:
+        return index_of(self._member_keys, pair_keys(clusters * self.rule.by_cluster, users))
+
+    @cached_property
+    def _member_keys(self) -> Ints:
+        return pair_keys(self.members.clusters, self.members.users)
+
+    def _budget(self, trails: EdgeCredit) -> direct.EdgeBudget:
+        """Under `by_cluster`, a user's edges are shared among clusters by their items in each."""
+        members, settings = self.members, self.settings
+        chosen = np.arange(len(members.users))
+        if self.chosen is not None:
+            chosen = np.flatnonzero(np.isin(members.users, self.chosen))
+        users, sizes = members.users[chosen], members.sizes[chosen]
+        caps = np.ceil(settings.edges_per_user * sizes / np.bincount(users, sizes)[users] - 1e-9)
+        if self.rule.by_cluster:
+            caps = caps.clip(max=settings.edges_per_cluster)
+        rows = index_of(chosen, self._members_of(trails.sources, trails.clusters))
+        kept = rows >= 0
+        credit = csr_from(rows[kept], trails.targets[kept], trails.own[kept], len(chosen))
+        most = float(np.log(settings.feedback_bound))
+        return direct.EdgeBudget(chosen, caps.astype(np.int64) * settings.trust, credit, most)
+
+    def _with_stated(
+        self, edges: Csr, affinity: Floats, follows: Csr
+    ) -> tuple[Ints, Ints, Floats, Floats]:
+        """A user trusts those whom they follow at least as much as their mean neighbour."""
+        usual = np.nan_to_num(edges.means(), nan=0.5)
+        kept = follows.heaviest(follows.data, self.settings.edges_per_user)
+        most = max(self.rule.most_stated, follows.data.max())
+        weights = follows.data[kept] / most * usual[follows.row_ids[kept]]
+        sources = np.concatenate([edges.row_ids, follows.row_ids[kept]])
+        targets = np.concatenate([edges.indices, follows.indices[kept]])
+        trust = np.concatenate([edges.data, weights])
+        affinity = np.pad(affinity, (0, len(kept)), constant_values=1)
+        order = np.argsort(-trust, kind="stable")
+        best = order[np.unique(pair_keys(sources, targets)[order], return_index=True)[1]]
+        return sources[best], targets[best], trust[best], affinity[best]
+
+    def _active_in(self, graph: TrustGraph) -> Csr:
+        """User by cluster: where they have an item or, in a build, are trusted."""
+        height, cluster_count = self.ratings.n_rows, int(self.item_clusters.max()) + 1
+        if self.chosen is not None:
+            own = self.ratings.take(self.chosen)
+            found = np.unique(pair_keys(self.chosen[own.row_ids], self.item_clusters[own.indices]))
+            return csr_from(found >> 32, found % 2**32, 1, height)
+        users = np.concatenate([self.ratings.row_ids, graph.targets])
+        clusters = np.concatenate([self.item_clusters[self.ratings.indices], graph.clusters])
+        return from_scipy(csr_from(users, clusters, 1, height).to_scipy(cluster_count))

@@ -1,0 +1,1 @@
+"""The signals that a score adds up. Each is one file: see `base.Signal`."""

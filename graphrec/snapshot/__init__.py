@@ -1,0 +1,1 @@
+"""The current build at one revision, through Cypher or in memory."""

@@ -1,0 +1,87 @@
+"""A view in memory that a thread keeps up to date, so that requests never wait for the server."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from graphrec.connection import Connection
+from graphrec.core.sparse import NO_KEYS
+from graphrec.core.workers import Workers
+from graphrec.errors import GraphrecError, NoBuildError
+from graphrec.results import Health
+from graphrec.snapshot.manager import Result, SnapshotManager
+from graphrec.snapshot.snapshot import View
+
+POLL_SECONDS = 0.25
+
+log = logging.getLogger("graphrec")
+
+
+class Refresher:
+    """The last view goes on answering while a new build is read, and while the server is down."""
+
+    def __init__(
+        self, connection: Connection, settings: Mapping[str, Any], workers: Workers
+    ) -> None:
+        self._connection, self._settings, self._workers = connection, settings, workers
+        self._snapshots: SnapshotManager | None = None
+        self._view: View | None = None
+        self._trouble: str | None = None
+        self._lock, self._stopped = threading.Lock(), threading.Event()
+        self._catch_up()
+        if view := self._view:  # the first list loads the kernels
+            view.ranker.rank_user(0, np.empty(0, np.int32), view.shelf(None, NO_KEYS), 1)
+        connection.starts_server = False
+        self._thread = threading.Thread(target=self._follow, name="graphrec follower", daemon=True)
+        self._thread.start()
+
+    def reading(self, read: Callable[[View], Result]) -> Result:
+        if (view := self._view) is None:
+            raise NoBuildError
+        return read(view)
+
+    def await_changes(self) -> None:
+        """The writer waits for its own change to count, so that no reader has to."""
+        with suppress(GraphrecError):  # the change stands, and the thread reports the trouble
+            self._catch_up()
+
+    def health(self) -> Health:
+        if (view := self._view) is None:
+            return Health("no build", self._trouble is None)
+        status, build = "degraded" if self._trouble else "ok", view.stored.build
+        return Health(status, self._trouble is None, build.number, build.revision)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._thread.join()
+        self._connection.starts_server = True
+
+    def _catch_up(self) -> None:
+        with self._lock:
+            try:
+                if (database := self._connection.existing()) is None:
+                    raise NoBuildError
+                if self._snapshots is None or self._snapshots.database is not database:
+                    self._snapshots = SnapshotManager(database, self._settings, self._workers, True)
+                self._view = self._snapshots.reading_latest(lambda view: view)
+            except NoBuildError:
+                self._view = None
+            if self._trouble:
+                log.warning("Neo4j answers again.")
+            self._trouble = None
+
+    def _follow(self) -> None:
+        while not self._stopped.wait(POLL_SECONDS):
+            try:
+                with self._lock:  # a writer may be ending the trouble, and reading the model
+                    if self._trouble:
+                        self._connection.revive()
+                self._catch_up()
+            except Exception as error:  # whatever it is, the thread must outlive it
+                if str(error) != self._trouble:
+                    log.warning("%s", error, exc_info=not isinstance(error, GraphrecError))
+                self._trouble = str(error) or repr(error)

@@ -1,0 +1,97 @@
+"""Forgetting a user, and taking an interaction back."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphrec.core.keys import key_of
+from graphrec.errors import UnknownIdError, unknown
+from graphrec.model.facts import DISLIKE, LIKE, Credit
+from graphrec.results import RemovalReport
+from graphrec.store import nodes, removals
+from graphrec.store.database import Database, Transaction
+from graphrec.store.feedback import UserFeedbackState, delete_feedback, read_feedback_states
+from graphrec.updates.feedback import likes_in_force
+from graphrec.updates.writer import Writer
+
+if TYPE_CHECKING:
+    from graphrec.updates.update import Update
+
+
+def forget(database: Database, user_id: str, updates: Writer) -> RemovalReport:
+    """Forgetting again changes nothing."""
+    user = key_of(user_id)
+
+    def erase(transaction: Transaction, revision: int) -> RemovalReport:
+        if not _standing(transaction, user_id, []).is_known:
+            return RemovalReport()
+        given, passed = delete_feedback(transaction, user)
+        _take_back(passed, updates, transaction, revision)
+        until = max([round(time.time() * 1000), *(event.at for event in given)])
+        items = [event.item for event in given]
+        return RemovalReport(
+            removals.delete_user(transaction, revision, user, until, items), len(given)
+        )
+
+    return database.change(erase)
+
+
+def retract(
+    database: Database,
+    user_id: str,
+    item_id: str,
+    event_id: str | None,
+    at: float | None,
+    updates: Writer,
+) -> RemovalReport:
+    """A user's events and feedback on an item: all, or those with this id and at this time."""
+    from graphrec.store.events import change_likes, read_events, replace_pairs
+
+    user, item = key_of(user_id), key_of(item_id)
+
+    def erase(transaction: Transaction, revision: int) -> RemovalReport:
+        standing = _standing(transaction, user_id, [item])
+        stale = (events := read_events(transaction, np.array([user])))[events["item"] == item]
+        gone = stale if event_id is None else stale[stale["event_id"] == event_id]
+        gone = gone if at is None else gone[gone["at"] == at]
+        given, passed = delete_feedback(transaction, user, item, event_id, at)
+        if not len(gone) and not given:
+            if standing.tombstones.has_retraction(user, item, event_id, at):
+                return RemovalReport()
+            which = "" if event_id is None and at is None else " with that id and time"
+            raise UnknownIdError(f"User {user_id!r} has no event on item {item_id!r}{which}.")
+        replace_pairs(transaction, stale, stale.drop(gone.index))
+        kept = [event for event in standing.earlier if event not in given]
+        if revived := likes_in_force(kept) - likes_in_force(standing.earlier):
+            change_likes(transaction, [(user, like) for like in sorted(revived)], [])
+        buried = {
+            (id, None if np.isnan(when) else when, kind)
+            for id, when, kind in gone[["event_id", "at", "kind"]].to_numpy()
+        }
+        buried |= {(event.id, event.at, LIKE if event.liked else DISLIKE) for event in given}
+        removals.bury_events(transaction, user, item, buried)
+        nodes.touch_users(transaction, np.array([user]), revision)
+        if update := _take_back(passed, updates, transaction, revision):
+            update.refresh(np.array([user]))
+        removals.delete_bare_items(transaction, revision, [item])
+        return RemovalReport(len(gone), len(given))
+
+    return database.change(erase)
+
+
+def _standing(transaction: Transaction, user_id: str, items: Sequence[int]) -> UserFeedbackState:
+    (standing,) = read_feedback_states(transaction, {key_of(user_id): items})
+    if not standing.is_known and not standing.tombstones.forgotten:
+        raise unknown("user", user_id)
+    return standing
+
+
+def _take_back(
+    passed: Credit, updates: Writer, transaction: Transaction, revision: int
+) -> "Update | None":
+    nodes.mark("user", transaction, np.unique(passed.sources), revision)
+    if update := updates.begin(transaction, revision):
+        update.pass_on(passed._replace(amounts=-passed.amounts))
+    return update

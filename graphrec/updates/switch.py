@@ -1,0 +1,61 @@
+"""A written build becomes the one that serves, with all that changed while it was made."""
+
+from functools import partial
+
+import numpy as np
+
+from graphrec.core.sparse import Ints
+from graphrec.core.workers import Workers
+from graphrec.errors import DatabaseError
+from graphrec.store import removals
+from graphrec.store.batches import slices
+from graphrec.store.current import find_build, read_changes, read_revision
+from graphrec.store.database import Database, Transaction
+from graphrec.store.lookup import known_keys
+from graphrec.store.old_builds import remove_builds_before
+from graphrec.updates.writer import Writer
+
+# Writers wait for the switch, so most of the catching up comes before it, in rounds.
+ROUNDS, FEW, BATCH = 5, 50, 250
+
+
+def switch(database: Database, build: int, built_at: int, workers: Workers) -> None:
+    updates, since = Writer({}, workers, build), built_at
+
+    def apply(users: Ints, items: Ints, transaction: Transaction, revision: int) -> None:
+        if not len(users) + len(items) or _is_overtaken(transaction, build):
+            return
+        if update := updates.begin(transaction, revision):
+            update.add_items(known_keys(transaction, "item", items))
+            update.refresh(known_keys(transaction, "user", users))
+
+    def finish(transaction: Transaction, revision: int) -> bool:
+        if not transaction.run("switch_build", build=build)[0]["switched"]:
+            return False
+        if len(forgotten := read_changes(transaction, built_at, True, False).forgotten):
+            removals.delete_from_build(transaction, build, forgotten)
+        users, items, _ = read_changes(transaction, since, True, False)
+        apply(np.union1d(users, forgotten), items, transaction, revision)
+        return True
+
+    for _ in range(ROUNDS):
+        now = read_revision(database)
+        users, items, _ = read_changes(database, since, True, False)
+        if len(users) + len(items) <= FEW:
+            break
+        with workers.progress.task("Catching up", len(users) + len(items)) as advance:
+            parts = [(users[:0], items[batch]) for batch in slices(len(items), BATCH)]
+            for part in parts + [(users[batch], items[:0]) for batch in slices(len(users), BATCH)]:
+                database.change(partial(apply, *part))
+                advance(sum(map(len, part)))
+        since = now
+    if not database.change(finish):
+        database.write("abandon_build", build=build)
+        remove_builds_before(database, build + 1, workers)
+        raise DatabaseError("A build that began later has finished first, and serves instead.")
+    remove_builds_before(database, build, workers)
+
+
+def _is_overtaken(transaction: Transaction, build: int) -> bool:
+    """Then its rows are being removed. No switch can come while the transaction holds the lock."""
+    return (current := find_build(transaction)) is not None and current.number > build
