@@ -24,7 +24,7 @@ def connect(
     driver: neo4j.Driver | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress = SILENT,
-) -> "Recommender":
+) -> Recommender:
     """Open the graph in a home, on the server at `uri`, or behind a driver of yours.
 
     With none of these: GRAPHREC_HOME, else NEO4J_URI, else the home `.graphrec`.

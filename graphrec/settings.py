@@ -86,7 +86,7 @@ class Settings(SearchSettings):
         return datetime.fromtimestamp(parse_time(str(given)) / 1000, UTC)
 
     @model_validator(mode="after")
-    def _check_scale(self) -> "Settings":
+    def _check_scale(self) -> Settings:
         if self.rating_scale and self.rating_scale[0] >= self.rating_scale[1]:
             raise ValueError("rating_scale must be [lowest, highest]")
         return self

@@ -24,7 +24,7 @@ class Changing(Session):
         *,
         event_id: str | None = None,
         at: object = None,
-        events: "Source | None" = None,
+        events: Source | None = None,
         **reading: Any,
     ) -> FeedbackReport:
         """Learn from one like or dislike, or from a file or DataFrame of `events`."""
@@ -71,7 +71,7 @@ class Changing(Session):
         """Offer withdrawn items again. Returns how many had been withdrawn."""
         return self._set_available(as_ids(item_ids), True)
 
-    def _give_singly(self, verdicts: "Sequence[FeedbackEvent]") -> list[FeedbackReport]:
+    def _give_singly(self, verdicts: Sequence[FeedbackEvent]) -> list[FeedbackReport]:
         from graphrec.updates.feedback import give_singly
 
         with self._changing():

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 class Evaluating(Session):
     def evaluate(
         self,
-        interactions: "Source | None" = None,
+        interactions: Source | None = None,
         *,
         methods: Sequence[str] = (),
-        lists: "Sequence[PathLike] | Mapping[str, Source]" = (),
+        lists: Sequence[PathLike] | Mapping[str, Source] = (),
         by: Sequence[str] = (),
         **protocol: Any,
-    ) -> "Evaluation":
+    ) -> Evaluation:
         """Compare methods, all by default, and other tools' lists. The graph is left untouched."""
         from graphrec.evaluation.comparison import compare
 
@@ -35,15 +35,15 @@ class Evaluating(Session):
 
     def tune(
         self,
-        interactions: "Source | None" = None,
+        interactions: Source | None = None,
         *,
         method: str | None = None,
         grid: Mapping[str, Sequence[Any]] | None = None,
         trials: int | None = None,
         metric: str = "recall",
-        validation: "Source | None" = None,
+        validation: Source | None = None,
         **protocol: Any,
-    ) -> "Tuning":
+    ) -> Tuning:
         """Search settings on `validation`, or on rows split off the training rows."""
         from graphrec.evaluation.tuning import on_validation, tune
 
@@ -54,18 +54,18 @@ class Evaluating(Session):
         method = method or make_settings(self._settings).method
         return tune(experiment, method, grid or {}, trials, metric)
 
-    def study(self, name: str, interactions: "Source | None" = None, **protocol: Any) -> "Findings":
+    def study(self, name: str, interactions: Source | None = None, **protocol: Any) -> Findings:
         """Rerun one of the papers' experiments."""
         from graphrec.evaluation.studies import study_named
 
         return study_named(name)(self._experiment(_protocol(interactions, **protocol)))
 
-    def _experiment(self, protocol: Protocol) -> "Experiment":
+    def _experiment(self, protocol: Protocol) -> Experiment:
         from graphrec.evaluation.experiment import Experiment
         from graphrec.evaluation.folds import make_folds
         from graphrec.store.facts import read_facts
 
-        def stored_facts() -> "Facts":
+        def stored_facts() -> Facts:
             database = self._connection.existing()
             if database and len((facts := read_facts(database, self._workers)).events.users):
                 return facts
@@ -77,7 +77,7 @@ class Evaluating(Session):
         return Experiment(folds, protocol, self._settings, self._workers)
 
 
-def _protocol(interactions: "Source | None", **options: Any) -> Protocol:
+def _protocol(interactions: Source | None, **options: Any) -> Protocol:
     from graphrec.loaders.reading import Reading
 
     reading = Reading.taken_from(options)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Exploring(Session):
     def query(
         self, query: str, parameters: Mapping[str, Any] = {}, *, write: bool = False, **more: Any
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Run a named query or any Cypher. Without `write`, it cannot change anything."""
         import pandas as pd
 
@@ -36,7 +36,7 @@ class Exploring(Session):
             return list(changes), [changes]
         return columns, [{name: plain(row[name]) for name in columns} for row in rows]
 
-    def paths(self, user_id: str, other_id: str, n: int = 5) -> "pd.DataFrame":
+    def paths(self, user_id: str, other_id: str, n: int = 5) -> pd.DataFrame:
         """The strongest trust paths from one user to another, an edge to a row."""
         return self.query("strongest_paths", user=as_id(user_id), other=as_id(other_id), limit=n)
 
@@ -47,7 +47,7 @@ class Exploring(Session):
         cluster: int | str | None = None,
         weight: str = "trust",
         write: bool = False,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Influence, communities or components: overall, in one cluster, or in "each"."""
         from graphrec.explore.analysis import analyze
 
@@ -59,7 +59,7 @@ class Exploring(Session):
         """A link that opens Neo4j Browser on a user's network. It holds no password."""
         return self.browse(user_id).link
 
-    def browse(self, user_id: str | None = None) -> "BrowserView":
+    def browse(self, user_id: str | None = None) -> BrowserView:
         """That link, with the user that it shows, its query, and the files that go with it."""
         from graphrec.explore.browser import network_view
 

@@ -29,7 +29,7 @@ def make_feedback_event(
 
 
 def read_feedback_events(
-    source: "Source",
+    source: Source,
     options: Mapping[str, Any],
     database: Callable[[], Database],
     progress: Progress,
@@ -38,7 +38,9 @@ def read_feedback_events(
     from graphrec.loaders.reading import Reading, read_feedback
 
     table = read_feedback(source, reading := Reading(**options))
-    verdicts = list(map(FeedbackEvent, *(table[name].tolist() for name in FeedbackEvent._fields)))
+    verdicts = list(
+        map(FeedbackEvent, *(table[name].tolist() for name in FeedbackEvent._fields), strict=True)
+    )
     check_lengths(id for verdict in verdicts for id in (verdict.user_id, verdict.event_id))
     (found,) = reading.findings
     reading.note_skipped(progress)

@@ -74,14 +74,14 @@ class Listing(Session):
         within: str | None = None,
         exclude: Sequence[str] = (),
         allow_repeats: bool = False,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Every user's list, as user_id, item_id, rank, score and source. Writes nothing."""
         from graphrec.lists.kinds import for_everyone
 
         request = make_request(n, within, exclude, False, allow_repeats)
         return self._read(lambda view: for_everyone(view, request, self._workers))
 
-    def predict(self, pairs: "Source", **reading: Any) -> "pd.DataFrame":
+    def predict(self, pairs: Source, **reading: Any) -> pd.DataFrame:
         """A rating for each row, as user_id, item_id, prediction and source."""
         from graphrec.lists.predictions import predict_pairs
         from graphrec.loaders.reading import Reading, read_pairs

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 class Loading(Session):
     def load(
         self,
-        interactions: "Source | None" = None,
-        items: "Source | None" = None,
-        trust: "Source | None" = None,
+        interactions: Source | None = None,
+        items: Source | None = None,
+        trust: Source | None = None,
         *,
         group_by: str | None = None,
         ontology: PathLike | None = None,

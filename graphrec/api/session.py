@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from graphrec.connection import Connection
 from graphrec.core.progress import Progress
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from graphrec.snapshot.refresher import Refresher
     from graphrec.snapshot.snapshot import View
     from graphrec.updates.feedback import FeedbackEvent
-
-Result = TypeVar("Result")
 
 
 class Session:
@@ -74,7 +72,7 @@ class Session:
             raise InputError("Call warm(follow=True) first.")
         return self._refresher.health()
 
-    def _read(self, read: "Callable[[View], Result]") -> Result:
+    def _read[Result](self, read: Callable[[View], Result]) -> Result:
         if self._refresher:
             return self._refresher.reading(read)
         if (database := self._connection.existing()) is None:

@@ -31,7 +31,7 @@ def analyze(shared: Shared, /, kind: str, n: int, output: Path | None, **options
     A table shows the top users or the largest groups. Other formats and files have every user.
     """
 
-    def find() -> "pd.DataFrame":
+    def find() -> pd.DataFrame:
         with shared.connect() as shop:
             found = shop.analyze(kind, **options)
         if output or shared.format != "table":

@@ -69,7 +69,7 @@ def restore(shared: Shared, file: Path, overwrite: bool) -> None:
     print_record({"file": str(file), "home": str(home.path)}, shared.format)
 
 
-def _managed(shared: Shared, advice: str = "") -> "Home":
+def _managed(shared: Shared, advice: str = "") -> Home:
     from graphrec.server.choice import choose_home
 
     if (home := choose_home(shared.home)) is None:

@@ -47,12 +47,12 @@ def evaluate(
     asked = {*by, *["concept"] * bool(protocol["concepts"])}
 
     @cache
-    def run() -> "Evaluation":
+    def run() -> Evaluation:
         with shared.connect() as shop:
             groups = ["activity", "concept"] if report else list(asked)
             return shop.evaluate(methods=methods, lists=lists, by=groups, **protocol)
 
-    def show(findings: "Findings") -> None:
+    def show(findings: Findings) -> None:
         if shared.format != "table":
             print_frame(run().table, shared.format)
             return

@@ -55,7 +55,7 @@ test_options = option_group(
 
 
 def present(
-    find: Callable[[], "Findings"], report: Path | None, show: Callable[["Findings"], None]
+    find: Callable[[], Findings], report: Path | None, show: Callable[[Findings], None]
 ) -> None:
     """Run, print and report. A report's path is checked before the work starts."""
     with replacing(report) if report else nullcontext() as draft:
@@ -72,7 +72,7 @@ def present(
 
 
 def print_sections(
-    findings: "Findings", titles: Callable[[str], bool] = bool, hide: str = "^$"
+    findings: Findings, titles: Callable[[str], bool] = bool, hide: str = "^$"
 ) -> None:
     from graphrec.evaluation.report_data import LEGEND, readable
 

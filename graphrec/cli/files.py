@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _write_csv(table: "pd.DataFrame", path: Path) -> None:
+def _write_csv(table: pd.DataFrame, path: Path) -> None:
     import pyarrow
     from pyarrow import csv
 
@@ -26,7 +26,7 @@ def _write_csv(table: "pd.DataFrame", path: Path) -> None:
         csv.write_csv(columns, path, csv.WriteOptions(quoting_header="none"))
 
 
-_WRITERS: dict[str, Callable[["pd.DataFrame", Path], None]] = {
+_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".csv": _write_csv,
     ".json": lambda table, path: table.to_json(path, orient="records", double_precision=15),
     ".jsonl": lambda table, path: table.to_json(
@@ -41,7 +41,7 @@ output_option = click.option(
 )
 
 
-def deliver_table(make: Callable[[], "pd.DataFrame"], path: Path | None, format: str) -> None:
+def deliver_table(make: Callable[[], pd.DataFrame], path: Path | None, format: str) -> None:
     """Print what `make` returns, or write it in the format of the name's ending."""
     if path is None:
         print_frame(make(), format)

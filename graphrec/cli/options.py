@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,8 +14,6 @@ from graphrec.core.progress import Progress
 
 if TYPE_CHECKING:
     from graphrec.recommender import Recommender
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 @dataclass
@@ -32,7 +30,7 @@ class Shared:
         path = self.config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
         return parse_assignments(self.assignments, read_settings(path) if path else {})
 
-    def connect(self, progress: Progress | None = None) -> "Recommender":
+    def connect(self, progress: Progress | None = None) -> Recommender:
         from graphrec.recommender import connect
 
         return connect(self.home, settings=self.settings(), progress=progress or TerminalProgress())
@@ -53,8 +51,10 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
         setattr(shared, str(option.name), value)
 
 
-def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def add(command: Command) -> Command:
+def option_group[Command: Callable[..., Any]](
+    *options: Callable[[Any], Any],
+) -> Callable[[Command], Command]:
+    def add[Command: Callable[..., Any]](command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command
@@ -89,7 +89,7 @@ def _only_once(option: click.Option) -> None:
     option.default = (default,) if isinstance(default, str | int | float | Path) else ()
 
 
-def refuse_repeats(command: click.Command) -> None:
+def refuse_repeats[Command: Callable[..., Any]](command: click.Command) -> None:
     """No option of this command, or of one below it, drops a value that it was given."""
     for option in command.params:
         if isinstance(option, click.Option) and not (option.multiple or option.is_flag):

@@ -35,7 +35,7 @@ def print_rows(rows: Sequence[Row], columns: Sequence[str], format: str) -> None
         click.echo("\n".join(table_lines(rows, columns)))
 
 
-def print_frame(table: "pd.DataFrame", format: str) -> None:
+def print_frame(table: pd.DataFrame, format: str) -> None:
     """A missing value is null, or an empty cell."""
     rows: Any = table.astype(object).where(table.notna(), None).to_dict("records")
     print_rows(rows, list(table.columns), format)

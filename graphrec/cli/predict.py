@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def predict(shared: Shared, /, pairs: str, output: Path | None, **reading: Any) -> None:
     """Predict the rating of each user and item in the file PAIRS."""
 
-    def predicted() -> "pd.DataFrame":
+    def predicted() -> pd.DataFrame:
         with shared.connect() as shop:
             table = shop.predict(pairs, **reading)
         for source, count in table["source"].value_counts().items():

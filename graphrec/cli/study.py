@@ -28,11 +28,11 @@ def study(shared: Shared, /, name: str, report: Path | None, **protocol: Any) ->
     STUBCF:  mu, clusters, neighbours
     """
 
-    def run() -> "Findings":
+    def run() -> Findings:
         with shared.connect() as shop:
             return shop.study(name, **protocol)
 
-    def show(findings: "Findings") -> None:
+    def show(findings: Findings) -> None:
         if shared.format == "table":
             print_sections(findings)
         else:

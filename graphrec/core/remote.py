@@ -21,7 +21,7 @@ CONNECT_SECONDS = 10
 
 def map_on_dask(
     address: str, work: Callable[[int, int], Result], spans: Sequence[Span]
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """The scheduler keeps the work and its arrays, so a lost worker's blocks are run again."""
     _Packer(packed := io.BytesIO(), protocol=5).dump(work)
     try:

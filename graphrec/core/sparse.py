@@ -44,17 +44,17 @@ class Csr(NamedTuple):
         entries += np.arange(starts[-1])
         return starts, entries
 
-    def take(self, rows: Ints) -> "Csr":
+    def take(self, rows: Ints) -> Csr:
         starts, entries = self.entries_of(rows)
         return Csr(starts, self.indices[entries], self.data[entries])
 
-    def spread(self, places: Ints, height: int) -> "Csr":
+    def spread(self, places: Ints, height: int) -> Csr:
         """The same rows at these ascending places, among empty ones."""
         lengths = np.zeros(height, np.int64)
         lengths[places] = self.lengths
         return self._replace(indptr=indptr_from(lengths))
 
-    def scaled(self, factor: float) -> "Csr":
+    def scaled(self, factor: float) -> Csr:
         return self.with_data(self.data * np.float32(factor))
 
     def heaviest(self, weights: Floats, count: int) -> Ints:
@@ -62,7 +62,7 @@ class Csr(NamedTuple):
         order = np.lexsort((-weights, self.row_ids))
         return order[self._places < count]
 
-    def firsts(self, count: int) -> "Csr":
+    def firsts(self, count: int) -> Csr:
         """The first entries of each row."""
         return self.where(self._places < count)
 
@@ -70,20 +70,20 @@ class Csr(NamedTuple):
     def _places(self) -> Ints:
         return np.arange(len(self.indices)) - self.indptr[self.row_ids]
 
-    def unit(self) -> "Csr":
+    def unit(self) -> Csr:
         """Each row scaled to length 1."""
         owners = self.row_ids
         norms = np.sqrt(np.bincount(owners, self.data**2, self.n_rows))
         return self.with_data(self.data / np.maximum(norms, 1e-30)[owners])
 
-    def with_data(self, values: ArrayLike) -> "Csr":
+    def with_data(self, values: ArrayLike) -> Csr:
         return self._replace(data=np.asarray(values, np.float32))
 
-    def where(self, kept: Mask) -> "Csr":
+    def where(self, kept: Mask) -> Csr:
         starts = indptr_from(np.bincount(self.row_ids[kept], minlength=self.n_rows))
         return Csr(starts, self.indices[kept], self.data[kept])
 
-    def without_nan(self) -> "Csr":
+    def without_nan(self) -> Csr:
         return self.where(~np.isnan(self.data))
 
     def totals(self) -> Floats:
@@ -96,7 +96,7 @@ class Csr(NamedTuple):
         totals = self.totals()
         return np.where(self.lengths > 0, totals / np.maximum(self.lengths, 1), np.nan)
 
-    def transposed(self, width: int) -> "Csr":
+    def transposed(self, width: int) -> Csr:
         return csr_from(self.indices, self.row_ids, self.data, width)
 
     def to_scipy(self, width: int) -> Any:

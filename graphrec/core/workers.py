@@ -5,12 +5,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import InputError
 
-Result = TypeVar("Result")
 Span = tuple[int, int]
 
 
@@ -31,11 +29,11 @@ class Workers:
         return os.cpu_count() or 1
 
     @property
-    def here(self) -> "Workers":
+    def here(self) -> Workers:
         """For work that uses the database, or whose input costs more to send than to work on."""
         return replace(self, scheduler=None) if self.scheduler else self
 
-    def map_blocks(
+    def map_blocks[Result](
         self, description: str, work: Callable[[int, int], Result], total: int, block: int = 512
     ) -> list[Result]:
         """Call `work(first, stop)` over the range of `total`, and at least once."""
@@ -55,7 +53,7 @@ class Workers:
                 advance(stop - first)
         return results
 
-    def map_jobs(
+    def map_jobs[Result](
         self, work: Callable[[int, int], Result], spans: Sequence[Span]
     ) -> Iterator[Result]:
         """For jobs with blocks of their own: one by one here, and side by side on a cluster."""
@@ -63,18 +61,18 @@ class Workers:
             return self._on_dask(work, spans)
         return (work(*span) for span in spans)
 
-    def _in_threads(
+    def _in_threads[Result](
         self, work: Callable[[int, int], Result], spans: Sequence[Span]
-    ) -> Generator[Result, None, None]:
+    ) -> Generator[Result]:
         pool = ThreadPoolExecutor(self.count)
         try:
             yield from pool.map(lambda span: work(*span), spans)
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _on_dask(
+    def _on_dask[Result](
         self, work: Callable[[int, int], Result], spans: Sequence[Span]
-    ) -> Generator[Result, None, None]:
+    ) -> Generator[Result]:
         try:
             from graphrec.core.remote import map_on_dask
         except ImportError:

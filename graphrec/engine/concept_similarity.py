@@ -17,7 +17,7 @@ class Descriptions(NamedTuple):
     degrees: Floats
     eq13: bool
 
-    def take(self, items: Ints) -> "Descriptions":
+    def take(self, items: Ints) -> Descriptions:
         return self._replace(concepts=self.concepts.take(items), degrees=self.degrees[items])
 
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from functools import cache, partial, update_wrapper
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -14,8 +14,6 @@ from numba.extending import typeof_impl
 
 from graphrec.core.interrupts import uninterrupted
 from graphrec.core.sparse import Csr, Floats, Ints
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A kernel is compiled again for each type of integer, and for each literal, that it is given.
 wide = cast(Callable[[Any], int], np.int64)
@@ -87,7 +85,7 @@ def _warn_of_no_cache() -> None:
     )
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels release the GIL, so threads share work."""
     return cast(Function, _Kernel(function))
 

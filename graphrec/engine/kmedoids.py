@@ -109,7 +109,7 @@ def _place_by_buyers(clusters: Ints, buyers: Csr, k: int) -> None:
     placed, lost = np.flatnonzero(clusters >= 0), np.flatnonzero(clusters < 0)
     if not len(lost) or not len(buyers.indices):
         return
-    purchases = buyers.pattern(buyers.indices.max() + 1)
+    purchases = buyers.pattern(int(buyers.indices.max()) + 1)
     members = csr_from(placed, clusters[placed], 1, len(clusters)).to_scipy(k)
     habits = purchases.T @ members
     # Unscaled, the biggest cluster would win nearly every vote.

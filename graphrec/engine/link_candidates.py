@@ -27,13 +27,13 @@ class Links(NamedTuple):
     rows: Csr
     kinds: Ints
 
-    def take(self, items: Ints) -> "Links":
+    def take(self, items: Ints) -> Links:
         starts, entries = self.rows.entries_of(items)
         return Links(
             Csr(starts, self.rows.indices[entries], self.rows.data[entries]), self.kinds[entries]
         )
 
-    def where(self, kept: Mask) -> "Links":
+    def where(self, kept: Mask) -> Links:
         return Links(self.rows.where(kept), self.kinds[kept])
 
 

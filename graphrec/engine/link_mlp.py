@@ -31,7 +31,7 @@ class LinkMlp(NamedTuple):
     spread: Floats
 
     @classmethod
-    def untrained(cls) -> "LinkMlp":
+    def untrained(cls) -> LinkMlp:
         return cls(np.zeros(SIZE), np.zeros((INPUTS, 1), "f4"), np.ones((INPUTS, 1), "f4"))
 
     def weigh(self, candidates: CandidatePairs, sources: Ints, buyers: Floats) -> Links:
@@ -171,7 +171,8 @@ def train(examples: Examples, seed: int) -> LinkMlp:
             hidden @ slopes,
         )
         value = np.log(total) - np.log(reached).mean() + L2 / count * parameters @ parameters
-        return value, np.concatenate(parts) + 2 * L2 / count * parameters
+        gradient: Floats = np.concatenate(parts)
+        return float(value), gradient + 2 * L2 / count * parameters
 
     start = np.random.default_rng(seed).normal(0, 0.2, SIZE) * (np.arange(SIZE) >= INPUTS)
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})

@@ -24,7 +24,7 @@ class HeldOut(NamedTuple):
     items: Ints
     ratings: Floats
 
-    def take(self, chosen: Mask) -> "HeldOut":
+    def take(self, chosen: Mask) -> HeldOut:
         return HeldOut._make(column[chosen] for column in self)
 
 

@@ -39,7 +39,7 @@ def list_metrics(listed: Listed, relevant: Ints, n: int) -> dict[str, Ratio]:
         return np.asarray(np.bincount(listed.users, values, len(relevant)) * judged)
 
     hits, lengths = per_user(listed.hits), per_user(None)
-    ideal = np.cumsum(1 / np.log2(np.arange(max(relevant.max(initial=0), 1)) + 2))
+    ideal = np.cumsum(1 / np.log2(np.arange(int(relevant.max(initial=1))) + 2))
     gain = per_user(listed.hits / np.log2(listed.ranks + 1))
     first_hit = np.zeros(len(relevant))
     np.maximum.at(first_hit, listed.users[listed.hits], 1 / listed.ranks[listed.hits])

@@ -29,12 +29,12 @@ METRICS = LIST_METRICS + RATING_METRICS
 class Protocol:
     """With no `interactions` or `given_folds`, the graph's facts are used."""
 
-    interactions: "Source | None" = None
-    items: "Source | None" = None
-    trust: "Source | None" = None
+    interactions: Source | None = None
+    items: Source | None = None
+    trust: Source | None = None
     group_by: str | None = None
-    test: "Source | None" = None
-    given_folds: "Sequence[tuple[Source, Source]]" = ()
+    test: Source | None = None
+    given_folds: Sequence[tuple[Source, Source]] = ()
     split: str | None = None
     test_share: float = 0.2
     folds: int = 5
@@ -45,7 +45,7 @@ class Protocol:
     n: int = 20
     metrics: Sequence[str] = ()
     concepts: Sequence[str] = ()
-    reading: "Reading | None" = None
+    reading: Reading | None = None
 
     def __post_init__(self) -> None:
         check_choices("metric", self.metrics, METRICS)

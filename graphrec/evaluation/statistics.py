@@ -18,7 +18,7 @@ class Estimate(NamedTuple):
     pulls: Floats
     counted: Mask
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         counted = self.counted | other.counted
         return Estimate(self.value - other.value, self.pulls - other.pulls, counted)
 

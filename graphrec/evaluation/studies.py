@@ -186,7 +186,7 @@ def run_time(experiment: Experiment) -> Section:
     )
 
 
-def _stubcf_sweep(key: str, values: Sequence[float], methods: Sequence[str], text: str) -> "Study":
+def _stubcf_sweep(key: str, values: Sequence[float], methods: Sequence[str], text: str) -> Study:
     def study(experiment: Experiment) -> Section:
         metrics = experiment.protocol.metrics or ["mae" if experiment.is_rated else "recall"]
         table = _sweep(experiment, methods, metrics, **{key: values})

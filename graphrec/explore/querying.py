@@ -75,7 +75,7 @@ def parse_parameters(assignments: Iterable[tuple[str, str]], query: str) -> dict
             return text
         try:
             return json.loads(text, parse_constant=str)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return text
 
     return {key: value(key, text) for key, text in assignments}

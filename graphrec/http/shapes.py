@@ -1,13 +1,12 @@
 """What requests and answers look like. Unknown fields are refused, so a typo is never ignored."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
 
 MOST_ROWS = 1000
 
-Row = TypeVar("Row")
-Several = Annotated[list[Row], Field(min_length=1, max_length=MOST_ROWS)]
+type Several[Row] = Annotated[list[Row], Field(min_length=1, max_length=MOST_ROWS)]
 Id = StrictStr | StrictInt
 Time = Annotated[
     StrictStr | StrictInt | float | None,

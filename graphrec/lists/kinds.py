@@ -50,7 +50,7 @@ def for_history(
     return _rows(view, ranking, None, request)
 
 
-def for_everyone(view: View, request: Request, workers: Workers) -> "pd.DataFrame":
+def for_everyone(view: View, request: Request, workers: Workers) -> pd.DataFrame:
     import pandas as pd
 
     shelf, view = _shelf(view, request), view.in_memory(workers)

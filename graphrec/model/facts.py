@@ -35,7 +35,7 @@ class Events(NamedTuple):
     ratings: Floats
     at: Floats
 
-    def take(self, chosen: Ints | Mask) -> "Events":
+    def take(self, chosen: Ints | Mask) -> Events:
         return Events._make(column[chosen] for column in self)
 
 
@@ -62,7 +62,7 @@ class Concepts(NamedTuple):
     of_items: Csr
 
     @classmethod
-    def none(cls, item_count: int) -> "Concepts":
+    def none(cls, item_count: int) -> Concepts:
         return cls([], [], [], empty_csr(0), empty_csr(item_count))
 
 
@@ -79,10 +79,10 @@ class Credit(NamedTuple):
     ages: Ints
 
     @classmethod
-    def none(cls) -> "Credit":
+    def none(cls) -> Credit:
         return cls(NO_KEYS, NO_KEYS, NO_KEYS, np.empty(0), NO_KEYS)
 
-    def take(self, chosen: Ints | Mask) -> "Credit":
+    def take(self, chosen: Ints | Mask) -> Credit:
         return Credit._make(column[chosen] for column in self)
 
 
@@ -157,18 +157,18 @@ class Facts:
             known = wider
         return from_scipy(known)
 
-    def keeping(self, chosen: Ints | Mask) -> "Facts":
+    def keeping(self, chosen: Ints | Mask) -> Facts:
         """All else the same, with only the chosen events."""
         events, kinds, reviews = self.events.take(chosen), self.kinds[chosen], self.reviews[chosen]
         return replace(self, events=events, kinds=kinds, reviews=reviews)
 
     @cached_property
-    def without_bots(self) -> "Facts":
+    def without_bots(self) -> Facts:
         """What shop-wide figures are fitted on."""
         is_bot = bots(self.given.lengths)
         return self.keeping(~is_bot[self.events.users]) if is_bot.any() else self
 
-    def narrowed(self) -> "Facts":
+    def narrowed(self) -> Facts:
         """Without the users and items that no event, stated trust or catalogue tells of."""
         follows, events = self.follows, self.events
         users = np.unique(np.concatenate([events.users, follows.row_ids, follows.indices]))

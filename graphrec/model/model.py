@@ -45,7 +45,7 @@ class Overview(NamedTuple):
             found[later >= 0] = order[later[later >= 0]]
         return found
 
-    def with_newcomers(self, newcomers: "Newcomers") -> "Overview":
+    def with_newcomers(self, newcomers: Newcomers) -> Overview:
         """In place of any that it has. Until the next build, they count as unsold."""
         built, count = self.built, len(newcomers.keys)
 
@@ -79,7 +79,7 @@ class Newcomers(NamedTuple):
     scales: Floats
 
     @classmethod
-    def blank(cls, keys: Ints) -> "Newcomers":
+    def blank(cls, keys: Ints) -> Newcomers:
         kinds = (np.int32, np.int32, np.int64, float, float)
         return cls._make([keys, *(np.zeros(len(keys), kind) for kind in kinds)])
 
@@ -92,7 +92,7 @@ class Subgraph(NamedTuple):
     user: int
 
     @classmethod
-    def of(cls, user_key: int, user_keys: Ints, graph: TrustGraph) -> "Subgraph":
+    def of(cls, user_key: int, user_keys: Ints, graph: TrustGraph) -> Subgraph:
         user = int(user_keys.searchsorted(user_key))
         is_known = user < len(user_keys) and user_keys[user] == user_key
         return cls(user_keys, graph, user if is_known else -1)

@@ -40,7 +40,7 @@ class Rule(NamedTuple):
     most_stated: float = 0.0
 
     @classmethod
-    def of(cls, by_cluster: bool, formula: str, ratings: Csr, follows: Csr) -> "Rule":
+    def of(cls, by_cluster: bool, formula: str, ratings: Csr, follows: Csr) -> Rule:
         chosen = FORMULAS[formula] if np.ptp(ratings.data) else JACCARD
         return cls(by_cluster, chosen, float(follows.data.max(initial=0)))
 
@@ -177,7 +177,7 @@ class TrustBuilder:
         """A user trusts those whom they follow at least as much as their mean neighbour."""
         usual = np.nan_to_num(edges.means(), nan=0.5)
         kept = follows.heaviest(follows.data, self.settings.edges_per_user)
-        most = max(self.rule.most_stated, follows.data.max())
+        most = max(self.rule.most_stated, float(follows.data.max()))
         weights = follows.data[kept] / most * usual[follows.row_ids[kept]]
         sources = np.concatenate([edges.row_ids, follows.row_ids[kept]])
         targets = np.concatenate([edges.indices, follows.indices[kept]])

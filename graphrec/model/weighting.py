@@ -77,7 +77,7 @@ class Scale(NamedTuple):
     mean: float
 
     @classmethod
-    def of(cls, given: Csr, settings: Settings) -> "Scale":
+    def of(cls, given: Csr, settings: Settings) -> Scale:
         rated = given.without_nan()
         low, high = rating_scale(rated, settings)
         floor = low if settings.rating_scale or low == high else min(low, 1)
@@ -118,7 +118,7 @@ class TimeDecay(NamedTuple):
     undated: float = 1.0
 
     @classmethod
-    def of(cls, facts: Facts, half_life_days: float | None) -> "TimeDecay":
+    def of(cls, facts: Facts, half_life_days: float | None) -> TimeDecay:
         if half_life_days is None:
             return cls()
         if not len(times := facts.pairs.at[~np.isnan(facts.pairs.at)]):
@@ -144,7 +144,7 @@ class EventWeighting(NamedTuple):
     decay: TimeDecay
 
     @classmethod
-    def of(cls, facts: Facts, settings: Settings) -> "EventWeighting":
+    def of(cls, facts: Facts, settings: Settings) -> EventWeighting:
         scale = Scale.of(facts.given, settings)
         return cls(scale, TimeDecay.of(facts, settings.half_life_days))
 

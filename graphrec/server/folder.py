@@ -129,7 +129,7 @@ class Folder:
             stored = json.loads(self.record_file.read_bytes())
             if stored["path"] == str(self.path.resolve()):
                 return Record(Ports(int(stored["bolt"]), int(stored["http"])), stored["pid"])
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError:
             pass
         return None
 

@@ -32,7 +32,7 @@ def _machine_bytes() -> int:
     for path in _CONTAINER_LIMITS:
         try:
             limits.append(int(Path(path).read_text()))
-        except (OSError, ValueError):  # no container, or no limit
+        except OSError, ValueError:  # no container, or no limit
             continue
     return min(limits)
 

@@ -23,7 +23,7 @@ def is_server(pid: int, home: Path) -> bool:
     try:
         process = psutil.Process(pid)
         return MANAGED_FLAG in process.cmdline() and home.samefile(process.cwd())
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return False
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from graphrec.core.workers import Workers
 from graphrec.errors import UnknownIdError
@@ -11,8 +11,6 @@ from graphrec.settings import request_settings
 from graphrec.snapshot.snapshot import MemoryView, View
 from graphrec.store.current import Build, read_current
 from graphrec.store.database import Database
-
-Result = TypeVar("Result")
 
 # A view in memory asks the server for news no more often than this.
 REFRESH_SECONDS = 1.0
@@ -35,7 +33,7 @@ class SnapshotManager:
     def expect_changes(self) -> None:
         self._written_at = time.monotonic()
 
-    def reading(self, read: Callable[[View], Result]) -> Result:
+    def reading[Result](self, read: Callable[[View], Result]) -> Result:
         """Run `read` on one build. A transaction is no snapshot, so a switch means a rerun."""
         fresh = self._written_at < self._asked_at > time.monotonic() - REFRESH_SECONDS
         if fresh and isinstance(view := self._view, MemoryView):
@@ -45,7 +43,7 @@ class SnapshotManager:
                 pass  # another process may just have added it
         return self.reading_latest(read)
 
-    def reading_latest(self, read: Callable[[View], Result]) -> Result:
+    def reading_latest[Result](self, read: Callable[[View], Result]) -> Result:
         while True:
             asked_at, build = time.monotonic(), read_current(self.database)
             try:

@@ -45,7 +45,7 @@ class Patch(NamedTuple):
         blank = [np.zeros(len(keys) + 1, np.int64), *self.rows[1:]]
         return spliced(table, spliced(self.rows, blank, own), np.where(own < 0, places, -1))
 
-    def after(self, earlier: "Patch") -> "Patch":
+    def after(self, earlier: Patch) -> Patch:
         keys, places = renewed_keys(earlier.keys, NO_KEYS, self.keys)
         return Patch(keys, self.over(earlier.rows, places, keys))
 
@@ -68,7 +68,7 @@ class OverlayModel:
     preferences: Patch = field(default=Patch(NO_KEYS, empty_csr(0)))
     links: Patch = field(default=Patch(NO_KEYS, _flat(no_links())))
 
-    def with_users(self, keys: Ints, edges: EdgeList, preferences: Csr) -> "OverlayModel":
+    def with_users(self, keys: Ints, edges: EdgeList, preferences: Csr) -> OverlayModel:
         """`keys` are sorted."""
         others = self.edges.where(index_of(keys, self.edges.sources) < 0)
         later = replace(
@@ -79,7 +79,7 @@ class OverlayModel:
         is_due = len(later.preferences.keys) > USERS_SHARE * len(self.base.user_keys)
         return later.with_users_merged() if is_due else later
 
-    def with_users_merged(self, gone: Ints = NO_KEYS) -> "OverlayModel":
+    def with_users_merged(self, gone: Ints = NO_KEYS) -> OverlayModel:
         """No patch can drop those who are `gone`, since anyone may have an edge to them."""
         if not len(self.preferences.keys) and (index_of(self.base.user_keys, gone) < 0).all():
             return self
@@ -96,7 +96,7 @@ class OverlayModel:
         )
         return OverlayModel(self.overview, merged, links=self.links)
 
-    def with_items(self, items: Ints, links: Links) -> "OverlayModel":
+    def with_items(self, items: Ints, links: Links) -> OverlayModel:
         """`items` ascend, and include all that are new to `overview`."""
         later = replace(self, links=Patch(items, _flat(links)).after(self.links))
         is_due = len(later.links.keys) > ITEMS_SHARE * len(self.overview.item_keys)
@@ -128,7 +128,7 @@ class OverlayModel:
         links = _as_links(self.links.over(_flat(self.base.links), items, items))
         return links, np.arange(len(items), dtype=np.int32)
 
-    def _with_links_merged(self) -> "OverlayModel":
+    def _with_links_merged(self) -> OverlayModel:
         if not len(self.links.keys):
             return self
         links, _ = self.links_of(np.arange(len(self.overview.item_keys)))

@@ -13,7 +13,7 @@ from graphrec.core.sparse import NO_KEYS
 from graphrec.core.workers import Workers
 from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
-from graphrec.snapshot.manager import Result, SnapshotManager
+from graphrec.snapshot.manager import SnapshotManager
 from graphrec.snapshot.snapshot import View
 
 POLL_SECONDS = 0.25
@@ -39,7 +39,7 @@ class Refresher:
         self._thread = threading.Thread(target=self._follow, name="graphrec follower", daemon=True)
         self._thread.start()
 
-    def reading(self, read: Callable[[View], Result]) -> Result:
+    def reading[Result](self, read: Callable[[View], Result]) -> Result:
         if (view := self._view) is None:
             raise NoBuildError
         return read(view)

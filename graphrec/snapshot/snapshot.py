@@ -45,7 +45,7 @@ class View:
         self.item_keys = np.concatenate([overview.item_keys, self._fillers])
         self._shelf = make_shelf(overview, self.settings, ~np.isin(self.item_keys, self._withdrawn))
 
-    def at(self, build: Build, since: int) -> "View":
+    def at(self, build: Build, since: int) -> View:
         """The same build, with what has changed after the revision `since`."""
         view = copy(self)
         vars(view).pop("ranker", None)
@@ -96,7 +96,7 @@ class View:
         keys = facts.read_users(self.database).keys
         return self.stored.whole(keys, workers) if needs_edges else self.stored.without_edges(keys)
 
-    def in_memory(self, workers: Workers) -> "MemoryView":
+    def in_memory(self, workers: Workers) -> MemoryView:
         return MemoryView(self, workers)
 
 
@@ -117,7 +117,7 @@ class MemoryView(View):
         self.stored.cluster_labels  # noqa: B018
         self._within: dict[str, Mask] = {}
 
-    def at(self, build: Build, since: int) -> "MemoryView":
+    def at(self, build: Build, since: int) -> MemoryView:
         """Catch up: only the changed users and items are read again."""
         view = cast(MemoryView, super().at(build, since))
         news = read_changes(self.database, since, True, True)
@@ -159,5 +159,5 @@ class MemoryView(View):
     def model_of_all(self, needs_edges: bool, workers: Workers) -> Model:
         return self.model.whole()
 
-    def in_memory(self, workers: Workers) -> "MemoryView":
+    def in_memory(self, workers: Workers) -> MemoryView:
         return self

@@ -4,14 +4,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import pairwise, takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from graphrec.core.sparse import Csr, Floats, Ints
-
-Batch = TypeVar("Batch")
 
 ROWS = 20_000
 NODES = 2_000
@@ -25,7 +23,7 @@ def whole_runs(starts: Ints, size: int = ROWS) -> Iterator[slice]:
     """Slices of about `size` rows that never split one of the runs that begin at `starts`."""
     cuts = starts[np.searchsorted(starts, np.arange(0, starts[-1], size))]
     bounds = np.unique(np.append(cuts, starts[-1])).tolist()
-    return map(slice, bounds[:-1], bounds[1:])
+    return map(slice, bounds[:-1], bounds[1:], strict=False)
 
 
 def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list[Ints]]:
@@ -49,11 +47,11 @@ def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list
         seats.insert(1, seats.pop())
 
 
-def in_lanes(write: Callable[[Batch], None], lanes: Sequence[Iterable[Batch]]) -> None:
+def in_lanes[Batch](write: Callable[[Batch], None], lanes: Sequence[Iterable[Batch]]) -> None:
     """A thread writes each lane's batches in turn. After a fault or Ctrl-C, none begins another."""
     stopped = threading.Event()
 
-    def follow(lane: Iterable[Batch]) -> None:
+    def follow[Batch](lane: Iterable[Batch]) -> None:
         for batch in takewhile(lambda _: not stopped.is_set(), lane):
             write(batch)
 

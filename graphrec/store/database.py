@@ -7,15 +7,13 @@ from abc import ABC, abstractmethod
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import neo4j
 from neo4j import exceptions
 
 from graphrec.errors import DatabaseError
 from graphrec.store.queries import chained, query
-
-Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(11)]
@@ -94,12 +92,12 @@ class Database(Reader):
         self.last_change, self.has_halted = 0, False
 
     @classmethod
-    def open(cls, uri: str, auth: tuple[str, str] | None, name: str | None) -> "Database":
+    def open(cls, uri: str, auth: tuple[str, str] | None, name: str | None) -> Database:
         try:
             driver = neo4j.GraphDatabase.driver(
                 uri, auth=auth, connection_timeout=CONNECT_SECONDS, telemetry_disabled=True
             )
-        except (exceptions.ConfigurationError, ValueError):
+        except exceptions.ConfigurationError, ValueError:
             # The address is not repeated, since it may hold a password.
             raise DatabaseError(
                 "The Neo4j address is not valid. Write it as bolt://HOST:PORT or neo4j://HOST:PORT,"
@@ -114,10 +112,10 @@ class Database(Reader):
         with self.session(neo4j.READ_ACCESS) as session:
             return _despite_rivals(lambda: list(session.run(query(name), parameters)))
 
-    def transact(self, work: Callable[[Transaction], Result]) -> Result:
+    def transact[Result](self, work: Callable[[Transaction], Result]) -> Result:
         """Run `work` in one transaction, and again if the server rolled it back for a rival."""
 
-        def attempt() -> Result:
+        def attempt[Result]() -> Result:
             begun = session.begin_transaction()
             try:
                 result = work(transaction := Transaction(begun))
@@ -137,10 +135,10 @@ class Database(Reader):
         """Write what no reader sees yet, or any longer, and so takes no revision."""
         return self.transact(lambda transaction: transaction.run(name, **parameters))
 
-    def change(self, work: Callable[[Transaction, int], Result]) -> Result:
+    def change[Result](self, work: Callable[[Transaction, int], Result]) -> Result:
         """Run `work` with the next revision, alone among changes. A no-op gives the number back."""
 
-        def numbered(transaction: Transaction) -> Result:
+        def numbered[Result](transaction: Transaction) -> Result:
             revision = transaction.run("step_revision", step=1)[0]["revision"]
             transaction.changed = False
             result = work(transaction, revision)
@@ -192,7 +190,7 @@ def _dropped_if_interrupted(session: neo4j.Session) -> Iterator[None]:
         raise cause from None
 
 
-def _despite_rivals(attempt: Callable[[], Result]) -> Result:
+def _despite_rivals[Result](attempt: Callable[[], Result]) -> Result:
     """Try again after a deadlock, or when someone deleted what the attempt had just found.
 
     The driver's own retry would wait a second after each deadlock between bulk writers, and half

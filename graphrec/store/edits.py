@@ -21,7 +21,7 @@ class KeyedEdges(NamedTuple):
     learned: Floats
     passed: Floats
 
-    def take(self, chosen: NDArray[Any]) -> "KeyedEdges":
+    def take(self, chosen: NDArray[Any]) -> KeyedEdges:
         return KeyedEdges._make(column[chosen] for column in self)
 
     def columns(self) -> dict[str, list[Any]]:
@@ -35,7 +35,7 @@ def read_edges(
     ends = {"users": sources.tolist(), "targets": None if targets is None else targets.tolist()}
     ids, *found = transaction.read_one("read_own_trusts", build=build, **ends)
     kinds = (np.int64, np.int64, np.int32, float, float, float, float)
-    return np.array(ids, object), KeyedEdges._make(map(np.array, found, kinds))
+    return np.array(ids, object), KeyedEdges._make(map(np.array, found, kinds, strict=True))
 
 
 def replace_edges(

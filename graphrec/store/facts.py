@@ -68,7 +68,7 @@ def read_first_raters(reader: Reader, item_key: int, count: int) -> Ints:
 def read_follows(reader: Reader, user_keys: Ints) -> list[NDArray[Any]]:
     """Sources, targets and weights."""
     found = reader.read_columns("read_follows", users=user_keys.tolist())
-    return list(map(np.array, found, (np.int64, np.int64, float)))
+    return list(map(np.array, found, (np.int64, np.int64, float), strict=True))
 
 
 def read_facts(database: Database, workers: Workers) -> Facts:

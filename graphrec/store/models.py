@@ -44,7 +44,7 @@ class StoredModel:
         if build.placed:
             self.admit(self.read_record("newcomers", Newcomers))
 
-    def at(self, reader: Reader, build: Build) -> "StoredModel":
+    def at(self, reader: Reader, build: Build) -> StoredModel:
         """The same build at a later revision."""
         later = copy(self)
         later.reader, later.build = reader, build
@@ -151,7 +151,7 @@ class StoredModel:
             found = self.reader.read_columns(
                 "read_trusts", build=self.build.number, users=sources[batch].tolist(), targets=ends
             )
-            parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES)))
+            parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES, strict=True)))
         return EdgeList.joined(parts)
 
     def _read_preferences(self, user_keys: Ints) -> tuple[Ints, Csr]:

@@ -3,15 +3,13 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypeVar, cast, get_args, get_type_hints
+from typing import Any, cast, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.core.sparse import Csr, Ints, indptr_from
 from graphrec.engine.link_candidates import Links
-
-Record = TypeVar("Record")
 
 ENTRY = np.dtype([("column", "<i4"), ("value", "<f4")])
 LINK = np.dtype([*ENTRY.descr, ("kind", "i1")])
@@ -71,7 +69,7 @@ def pack_record(record: Any) -> bytes:
     return pack_arrays(dict(flatten(record, "")))
 
 
-def unpack_record(kind: type[Record], packed: bytes) -> Record:
+def unpack_record[Record](kind: type[Record], packed: bytes) -> Record:
     arrays = unpack_arrays(packed)
 
     def restore(kind: Any, name: str) -> Any:

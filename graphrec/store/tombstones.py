@@ -21,7 +21,7 @@ class Tombstones:
                 self._events.setdefault((record["key"], record["item"]), []).append(record)
 
     @classmethod
-    def read(cls, reader: Reader, user_keys: Ints) -> "Tombstones":
+    def read(cls, reader: Reader, user_keys: Ints) -> Tombstones:
         return cls(reader.read_one("read_tombstones", users=user_keys.tolist())["tombstones"])
 
     @property

@@ -117,7 +117,7 @@ def _apply(
         )
         return list(counts.values())
 
-    def learn(builder: "TrustBuilder") -> None:
+    def learn(builder: TrustBuilder) -> None:
         from graphrec.updates.credit import CreditAssignment
 
         keys, _, votes, *_ = update.ledger

@@ -3,22 +3,19 @@
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from graphrec.errors import InputError
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-Work = Callable[[Sequence[Job]], Sequence[Result]]
+type Work[Job, Result] = Callable[[Sequence[Job]], Sequence[Result]]
 
 
 @dataclass(eq=False)
-class _Ticket(Generic[Job, Result]):
+class _Ticket[Job, Result]:
     job: Job
     outcome: Result | Exception | None = None
 
 
-class Gathering(Generic[Job, Result]):
+class Gathering[Job, Result]:
     """Jobs that arrive during one call of `work` go into the next, made by one of their threads.
 
     The turn is a lock of the thread that has it, so Ctrl-C at any point gives it up.
@@ -56,7 +53,7 @@ class Gathering(Generic[Job, Result]):
         return list(group.values())
 
 
-def _serve(group: Sequence[_Ticket[Job, Result]], work: Work[Job, Result]) -> None:
+def _serve[Job, Result](group: Sequence[_Ticket[Job, Result]], work: Work[Job, Result]) -> None:
     """Bad input changes nothing, and must fail only the job that has it."""
     try:
         results = work([ticket.job for ticket in group])

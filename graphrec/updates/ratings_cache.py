@@ -21,13 +21,13 @@ class RatingsCache(NamedTuple):
     revision: int
 
     @classmethod
-    def empty(cls, revision: int) -> "RatingsCache":
+    def empty(cls, revision: int) -> RatingsCache:
         return cls(NO_KEYS, empty_csr(0), empty_csr(0), NO_KEYS, NO_KEYS, revision)
 
     def lacks(self, keys: Ints) -> Ints:
         return np.unique(keys[index_of(self.user_keys, keys) < 0])
 
-    def renewed(self, gone: Ints, fresh: Ints, ratings: Csr, votes: Csr) -> "RatingsCache":
+    def renewed(self, gone: Ints, fresh: Ints, ratings: Csr, votes: Csr) -> RatingsCache:
         """`fresh` are sorted keys, and have a row each."""
         keys, picks = renewed_keys(self.user_keys, gone, fresh)
         places = np.flatnonzero(picks < 0)

@@ -90,7 +90,7 @@ def _standing(transaction: Transaction, user_id: str, items: Sequence[int]) -> U
 
 def _take_back(
     passed: Credit, updates: Writer, transaction: Transaction, revision: int
-) -> "Update | None":
+) -> Update | None:
     nodes.mark("user", transaction, np.unique(passed.sources), revision)
     if update := updates.begin(transaction, revision):
         update.pass_on(passed._replace(amounts=-passed.amounts))

@@ -53,7 +53,7 @@ class Update:
         self._placer = Placer(self._kit, self.settings, workers)
         self.ledger = RatingsCache.empty(build.revision)
 
-    def continued(self, transaction: Transaction, build: Build) -> "Update":
+    def continued(self, transaction: Transaction, build: Build) -> Update:
         later = copy(self)
         later.transaction, later.stored = transaction, self.stored.at(transaction, build)
         later._placer = copy(self._placer)

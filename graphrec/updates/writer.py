@@ -27,7 +27,7 @@ class Writer:
         build = find_build(database, self._number)
         return usual // FEWER_ROWS if build and build.is_live else usual
 
-    def begin(self, transaction: Transaction, revision: int) -> "Update | None":
+    def begin(self, transaction: Transaction, revision: int) -> Update | None:
         """None where there is no build that takes updates."""
         if (build := find_build(transaction, self._number)) is None or not build.is_live:
             return None

@@ -59,7 +59,7 @@ def carried_attributes(
     return items, list(found)
 
 
-def _text(column: Column) -> "pd.Series[str] | None":
+def _text(column: Column) -> pd.Series[str] | None:
     """The column's texts, or None if it holds numbers, times or collections."""
     cells = column.cells
     if isinstance(cells.dtype, pd.CategoricalDtype):
@@ -85,7 +85,7 @@ def _nearly_constant(rows: pd.DataFrame) -> bool:
     return bool(within < _VARIATION * overall)
 
 
-def _commonest(rows: pd.DataFrame) -> "pd.Series[str]":
+def _commonest(rows: pd.DataFrame) -> pd.Series[str]:
     """Each item's commonest value. Ties go to the first by spelling, not by row."""
     counts = rows.groupby(["item_id", "value"]).size().sort_values(ascending=False, kind="stable")
     best = counts.index.to_frame(index=False).drop_duplicates("item_id")

@@ -40,7 +40,7 @@ def cell_text(cell: object) -> str:
     return str(cell).strip()
 
 
-def texts(column: Column) -> "pd.Series[str]":
+def texts(column: Column) -> pd.Series[str]:
     """Trimmed, and empty where missing. A failed formula is a fault in a column with a role."""
     values = _texts(column)
     column.stop(values.str.len() > limits.LONGEST_CELL, limits.TOO_LONG)
@@ -52,7 +52,7 @@ def texts(column: Column) -> "pd.Series[str]":
     return values.mask(failed, "")
 
 
-def _texts(column: Column) -> "pd.Series[str]":
+def _texts(column: Column) -> pd.Series[str]:
     cells = column.cells
     if isinstance(cells.dtype, pd.StringDtype):
         return cells.astype("str").fillna("").str.strip()
@@ -78,7 +78,7 @@ def _texts(column: Column) -> "pd.Series[str]":
     return pd.Series(known.take(rows), cells.index)
 
 
-def ids(column: Column) -> "pd.Series[str]":
+def ids(column: Column) -> pd.Series[str]:
     values = _texts(column)
     column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
     column.refuse(values.str.fullmatch(_FORMULA_ERROR), _FAILED)
@@ -106,7 +106,7 @@ def plain_numbers(column: Column) -> Floats | None:
     return None if plain is None else np.array(plain, np.float64)
 
 
-def cast(values: "pd.Series[str]", kind: pa.DataType) -> pa.Array | None:
+def cast(values: pd.Series[str], kind: pa.DataType) -> pa.Array | None:
     """Texts converted in bulk, with nulls for the empty ones, or None if any is of another form."""
     try:
         return pa.array(values.mask(values == "")).cast(kind)
@@ -114,14 +114,14 @@ def cast(values: "pd.Series[str]", kind: pa.DataType) -> pa.Array | None:
         return None
 
 
-def spellings(cells: "pd.Series[str]") -> tuple["pd.Series[str]", npt.NDArray[np.intp]]:
+def spellings(cells: pd.Series[str]) -> tuple[pd.Series[str], npt.NDArray[np.intp]]:
     """The distinct texts of a column of numbers or times, and which of them each row has."""
     rows, distinct = cells.factorize()
     values = pd.Series(distinct, dtype="str")
     return values.mask(values.str.lower().isin(_ABSENT), ""), rows
 
 
-def spelled_numbers(values: "pd.Series[str]") -> Floats:
+def spelled_numbers(values: pd.Series[str]) -> Floats:
     """Numbers with a decimal point or comma; NaN for any other text."""
     numeric = values.where(values.str.fullmatch(_NUMBER)).str.replace(",", ".", regex=False)
     return np.array(pa.array(numeric).cast(pa.float64()), np.float64)
@@ -145,7 +145,7 @@ def numbers(column: Column) -> Floats:
     return result
 
 
-def _maybe_thousands(values: "pd.Series[str]") -> npt.NDArray[np.bool_]:
+def _maybe_thousands(values: pd.Series[str]) -> npt.NDArray[np.bool_]:
     """1,234 is in doubt unless other cells have decimal commas; then 1.234 is."""
     grouped = values.str.fullmatch(_THOUSANDS).to_numpy(np.bool_)
     comma = values.str.contains(",", regex=False).to_numpy(np.bool_)

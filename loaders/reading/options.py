@@ -34,7 +34,7 @@ class Reading:
     findings: list[Understood] = field(default_factory=list, init=False)
 
     @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "Reading":
+    def taken_from(cls, options: dict[str, Any]) -> Reading:
         """Remove its own from a call's keywords."""
         return cls(
             **{own.name: options.pop(own.name) for own in fields(cls) if own.name in options}
@@ -54,7 +54,7 @@ class Reading:
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
-            except (LookupError, ValueError):
+            except LookupError, ValueError:
                 raise InputError(
                     f"There is no encoding {self.encoding!r}. "
                     "Give --encoding a name such as cp1252, latin-1 or utf-16."

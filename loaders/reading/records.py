@@ -80,7 +80,7 @@ def _literal(where: str, line: str) -> object:
         )
     try:
         value = ast.literal_eval(line.strip())
-    except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+    except MemoryError, RecursionError, SyntaxError, TypeError, ValueError:
         raise _BadRecordError(
             f"{where}: {shown(line)} is neither JSON nor a Python literal. {_WAY_OUT}"
         ) from None

@@ -36,20 +36,20 @@ class Table:
         """Which rows have not been skipped so far."""
         return np.ones(len(self.frame), np.bool_)
 
-    def columns(self) -> list["Column"]:
+    def columns(self) -> list[Column]:
         return [self._column(position) for position in range(self.frame.shape[1])]
 
-    def find(self, role: Role) -> "Column | None":
+    def find(self, role: Role) -> Column | None:
         """The role's column, if there is one. It does not count as used."""
         position = self.request.position(role, list(self.frame.columns))
         return None if position is None else self._column(position)
 
-    def use(self, role: Role) -> "Column | None":
+    def use(self, role: Role) -> Column | None:
         if column := self.find(role):
             self.used[role.key] = column.name
         return column
 
-    def require(self, role: Role) -> "Column":
+    def require(self, role: Role) -> Column:
         column = self.use(role)
         assert column, "the request has checked the header"
         return column
@@ -83,7 +83,7 @@ class Table:
             )
         )
 
-    def _column(self, position: int) -> "Column":
+    def _column(self, position: int) -> Column:
         return Column(self, self.frame.columns[position], self.frame.iloc[:, position])
 
 

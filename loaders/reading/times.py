@@ -119,8 +119,8 @@ def _from_words(column: Column) -> tuple[Floats, npt.NDArray[np.bool_]]:
 
 
 def _cut_at_colon(
-    values: "pd.Series[str]",
-) -> tuple["pd.Series[str]", "pd.Series[str]", npt.NDArray[np.bool_]]:
+    values: pd.Series[str],
+) -> tuple[pd.Series[str], pd.Series[str], npt.NDArray[np.bool_]]:
     """What each text has before a colon; what those with one have after it; and which they are."""
     if not values.str.contains(":", regex=False).any():
         return values, values[:0], np.zeros(len(values), np.bool_)
@@ -161,7 +161,7 @@ def _in_one_order(
     return days
 
 
-def _since_midnight(hour: Floats, tails: "pd.Series[str]") -> Floats:
+def _since_midnight(hour: Floats, tails: pd.Series[str]) -> Floats:
     """Milliseconds in UTC, NaN where the clock is not one."""
     rows, distinct = tails.factorize()
     clock = _Parts(pd.Series(distinct), _REST_OF_CLOCK)
@@ -180,10 +180,10 @@ def _since_midnight(hour: Floats, tails: "pd.Series[str]") -> Floats:
 class _Parts:
     """The named groups of a pattern in each text, empty where it does not match."""
 
-    def __init__(self, values: "pd.Series[str]", pattern: str) -> None:
+    def __init__(self, values: pd.Series[str], pattern: str) -> None:
         self._groups = pc.extract_regex(pa.array(values), pattern)
 
-    def text(self, name: str) -> "pd.Series[str]":
+    def text(self, name: str) -> pd.Series[str]:
         return _series(pc.struct_field(self._groups, name).fill_null(""))
 
     def amount(self, name: str) -> Floats:
@@ -192,5 +192,5 @@ class _Parts:
         return amounts
 
 
-def _series(array: pa.Array) -> "pd.Series[str]":
+def _series(array: pa.Array) -> pd.Series[str]:
     return pd.Series(pd.array(array, dtype="str"))

@@ -47,7 +47,7 @@ class Statements:
             for parent in named:
                 self.parents.setdefault(parent, set())
 
-    def __or__(self, other: "Statements") -> "Statements":
+    def __or__(self, other: Statements) -> Statements:
         both = Statements(same=self.same + other.same)
         for part in (self, other):
             for iri, parents in part.parents.items():

@@ -25,7 +25,7 @@ class EdgeCredit(NamedTuple):
     passed: Floats
 
     @classmethod
-    def none(cls) -> "EdgeCredit":
+    def none(cls) -> EdgeCredit:
         places, amounts = np.empty(0, np.int32), np.empty(0)
         return cls(places, places, places, amounts, amounts)
 

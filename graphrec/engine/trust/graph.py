@@ -32,7 +32,7 @@ class TrustGraph(NamedTuple):
     def sources(self) -> Ints:
         return row_ids_of(self.indptr)
 
-    def retargeted(self, places: Ints) -> "TrustGraph":
+    def retargeted(self, places: Ints) -> TrustGraph:
         """With each target at its new place, and without the edges to those whose place is -1."""
         moved = self._replace(targets=places[self.targets])
         if not len(lost := np.flatnonzero(moved.targets < 0)):

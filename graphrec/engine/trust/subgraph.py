@@ -22,14 +22,14 @@ class EdgeList(NamedTuple):
     pheromone: Floats
 
     @classmethod
-    def none(cls) -> "EdgeList":
+    def none(cls) -> EdgeList:
         return cls(NO_KEYS, NO_KEYS, *no_edges(0)[2:])
 
     @classmethod
-    def joined(cls, parts: Sequence["EdgeList"]) -> "EdgeList":
+    def joined(cls, parts: Sequence[EdgeList]) -> EdgeList:
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def where(self, kept: NDArray[np.bool_]) -> "EdgeList":
+    def where(self, kept: NDArray[np.bool_]) -> EdgeList:
         return self if kept.all() else EdgeList._make(column[kept] for column in self)
 
     def graph(self, source_keys: Ints, target_keys: Ints) -> TrustGraph:
