@@ -4,5 +4,6 @@ RETURN COUNT { (:User) } AS users, COUNT { (:Item) } AS items,
   COUNT { (:User)-[:RATED]->() } AS interactions, COUNT { (:Feedback) } AS feedback,
   COUNT { (:Concept) } AS concepts, coalesce(build.clusters, 0) AS clusters,
   coalesce(build.trustEdges, 0) AS trust_edges, build.number AS build, build.method AS method,
-  toString(datetime({datetime: build.startedAt, timezone: 'Z'})) AS built_at,
+  CASE WHEN build IS NOT NULL THEN toString(datetime({datetime: build.startedAt, timezone: 'Z'})) END
+    AS built_at,
   coalesce(build.live, false) AS live, graph.revision AS revision, build.revision AS since

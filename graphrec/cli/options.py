@@ -54,7 +54,7 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
 def option_group[Command: Callable[..., Any]](
     *options: Callable[[Any], Any],
 ) -> Callable[[Command], Command]:
-    def add[Command: Callable[..., Any]](command: Command) -> Command:
+    def add(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command

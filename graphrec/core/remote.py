@@ -13,13 +13,13 @@ import cloudpickle
 from distributed import Client, KilledWorker
 from threadpoolctl import threadpool_limits
 
-from graphrec.core.workers import Result, Span, Workers
+from graphrec.core.workers import Span, Workers
 from graphrec.errors import ClusterError
 
 CONNECT_SECONDS = 10
 
 
-def map_on_dask(
+def map_on_dask[Result](
     address: str, work: Callable[[int, int], Result], spans: Sequence[Span]
 ) -> Generator[Result]:
     """The scheduler keeps the work and its arrays, so a lost worker's blocks are run again."""

@@ -138,7 +138,7 @@ class TimeDecay(NamedTuple):
 
 
 class EventWeighting(NamedTuple):
-    """How a build reads ratings and dates. Writer keep to it until the next build."""
+    """How a build reads ratings and dates. Updates keep to it until the next build."""
 
     scale: Scale
     decay: TimeDecay

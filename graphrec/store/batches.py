@@ -23,7 +23,7 @@ def whole_runs(starts: Ints, size: int = ROWS) -> Iterator[slice]:
     """Slices of about `size` rows that never split one of the runs that begin at `starts`."""
     cuts = starts[np.searchsorted(starts, np.arange(0, starts[-1], size))]
     bounds = np.unique(np.append(cuts, starts[-1])).tolist()
-    return map(slice, bounds[:-1], bounds[1:], strict=False)
+    return map(slice, bounds[:-1], bounds[1:], strict=True)
 
 
 def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list[Ints]]:
@@ -51,7 +51,7 @@ def in_lanes[Batch](write: Callable[[Batch], None], lanes: Sequence[Iterable[Bat
     """A thread writes each lane's batches in turn. After a fault or Ctrl-C, none begins another."""
     stopped = threading.Event()
 
-    def follow[Batch](lane: Iterable[Batch]) -> None:
+    def follow(lane: Iterable[Batch]) -> None:
         for batch in takewhile(lambda _: not stopped.is_set(), lane):
             write(batch)
 

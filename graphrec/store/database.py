@@ -115,7 +115,7 @@ class Database(Reader):
     def transact[Result](self, work: Callable[[Transaction], Result]) -> Result:
         """Run `work` in one transaction, and again if the server rolled it back for a rival."""
 
-        def attempt[Result]() -> Result:
+        def attempt() -> Result:
             begun = session.begin_transaction()
             try:
                 result = work(transaction := Transaction(begun))
@@ -138,7 +138,7 @@ class Database(Reader):
     def change[Result](self, work: Callable[[Transaction, int], Result]) -> Result:
         """Run `work` with the next revision, alone among changes. A no-op gives the number back."""
 
-        def numbered[Result](transaction: Transaction) -> Result:
+        def numbered(transaction: Transaction) -> Result:
             revision = transaction.run("step_revision", step=1)[0]["revision"]
             transaction.changed = False
             result = work(transaction, revision)

@@ -24,7 +24,7 @@ from graphrec.snapshot.overlay import OverlayModel
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import Build, ChangeSet
 from graphrec.store.database import Reader
-from graphrec.store.packing import Record, unpack_arrays, unpack_links, unpack_record, unpack_rows
+from graphrec.store.packing import unpack_arrays, unpack_links, unpack_record, unpack_rows
 
 EDGE_TYPES = (np.int64, np.int64, np.int32, np.float32, np.float32, np.float32, np.float32)
 
@@ -55,7 +55,7 @@ class StoredModel:
     def admit(self, newcomers: Newcomers) -> None:
         self.newcomers, self.overview = newcomers, self.overview.with_newcomers(newcomers)
 
-    def read_record(self, name: str, kind: type[Record]) -> Record:
+    def read_record[Record](self, name: str, kind: type[Record]) -> Record:
         return unpack_record(kind, self._read_parts(name))
 
     @cached_property
