@@ -8,26 +8,29 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from graphrec.core.keys import key_of
+from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.errors import InputError
-from graphrec.store import catalogue
+from graphrec.store import catalogue, exports
+from graphrec.store.baskets import read_basket_ids, read_lines
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import find_build
 from graphrec.store.database import Database
 from graphrec.store.events import read_events
 from graphrec.store.facts import read_follows, read_items, read_users
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 MANIFEST = "graphrec-export.json"
 EVENTS = pa.schema(
     {"user_id": pa.string(), "item_id": pa.string(), "rating": pa.float64()}
     | {"at": pa.timestamp("ms", "UTC")}
-    | dict.fromkeys(["kind", "event_id", "review"], pa.string())
+    | dict.fromkeys(["kind", "event_id", "review", "order_id"], pa.string())
+    | dict.fromkeys(["quantity", "price"], pa.float64())
 )
 
 
@@ -52,50 +55,30 @@ def _write(database: Database, folder: Path, progress: Progress) -> dict[str, in
     """Facts of users and items that are newer than these lists are left for the next export."""
     users, items = read_users(database), read_items(database)
     user_ids, item_ids = (dict(zip(n.keys.tolist(), n.ids, strict=True)) for n in (users, items))
-    state, whole, counts = catalogue.read_state(database), database.read_one("export_state"), {}
+    state = catalogue.read_state(database)
+    whole = exports.read_graph_state(database)
+    counts = {}
 
     def lines(name: str, rows: Iterable[Mapping[str, Any]]) -> None:
         with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as file:
             counts[name] = sum(file.write(json.dumps(row) + "\n") > 0 for row in rows)
 
-    counts["interactions"] = 0
-    with (
-        progress.task("Exporting", len(users.keys)) as advance,
-        pq.ParquetWriter(folder / "interactions.parquet", EVENTS) as writer,
-    ):
-        for batch in slices(len(users.keys), NODES):
-            events = read_events(database, users.keys[batch])
-            named = events.assign(
-                user_id=events["user"].map(user_ids),
-                item_id=events["item"].map(item_ids),
-                at=pd.to_datetime(events["at"].astype("Int64"), unit="ms", utc=True),
-            ).dropna(subset="item_id")
-            if len(named):
-                writer.write_table(pa.Table.from_pandas(named, EVENTS, preserve_index=False))
-            counts["interactions"] += len(named)
-            advance(batch.stop - batch.start)
+    counts["interactions"] = _write_events(database, folder, user_ids, item_ids, progress)
     lines("users", ({"user_id": id} for id in sorted(users.ids)))
-    described, listed = (
-        catalogue.read_descriptions(database, sorted(items.ids)),
-        set(whole["listed"]),
-    )
+    described = catalogue.read_descriptions(database, sorted(items.ids))
+    states = list(exports.read_item_states(database, sorted(items.ids)))
+    listed = {state["item_id"] for state in states if state["in_catalogue"]}
     lines("items", (item.attributes | {"item_id": id} for id, item in described.items()))
+    lines("item_states", states)
     lines(
         "item_concepts",
         (
             {"item_id": id, "concepts": item.concepts}
             for id, item in described.items()
-            if any(item) or key_of(id) in listed
+            if any(item) or id in listed
         ),
     )
-    lines(
-        "concepts",
-        (
-            {**row, "in_ontology": flag}
-            for flag in (True, False)
-            for row in database.read("read_ontology", inOntology=flag)
-        ),
-    )
+    lines("concepts", exports.read_all_concepts(database))
     lines(
         "trust",
         (
@@ -105,14 +88,14 @@ def _write(database: Database, folder: Path, progress: Progress) -> dict[str, in
         ),
     )
     lines("feedback", _feedback(database, user_ids, item_ids))
-    lines("tombstones", whole["tombstones"])
+    lines("tombstones", whole.tombstones)
     build = find_build(database)
     manifest = {
         "format": EXPORT_FORMAT,
         "id": uuid4().hex,
         "columns": state.columns._asdict(),
         "own_ontology": state.has_own_ontology,
-        "group_column": whole["group_column"],
+        "group_column": whole.group_column,
         "settings": build and build.settings,
         "rows": counts,
     }
@@ -120,25 +103,52 @@ def _write(database: Database, folder: Path, progress: Progress) -> dict[str, in
     return counts
 
 
+def _write_events(
+    database: Database,
+    folder: Path,
+    user_ids: Mapping[int, str],
+    item_ids: Mapping[int, str],
+    progress: Progress,
+) -> int:
+    """Guests' lines have no user. Their baskets follow from their orders and times."""
+    rows = 0
+    user_keys = np.array(list(user_ids), np.int64)
+    basket_keys = keys_of(read_basket_ids(database))
+    with (
+        progress.task("Exporting", len(user_keys) + len(basket_keys)) as advance,
+        pq.ParquetWriter(folder / "interactions.parquet", EVENTS) as writer,
+    ):
+        for read, keys, ids in ((read_events, user_keys, user_ids), (read_lines, basket_keys, {})):
+            for batch in slices(len(keys), NODES):
+                events = read(database, keys[batch])
+                named = events.assign(
+                    user_id=events["user"].map(ids).astype("str"),
+                    item_id=events["item"].map(item_ids),
+                    at=pd.to_datetime(events["at"].astype("Int64"), unit="ms", utc=True),
+                ).dropna(subset="item_id")
+                if len(named):
+                    writer.write_table(pa.Table.from_pandas(named, EVENTS, preserve_index=False))
+                rows += len(named)
+                advance(batch.stop - batch.start)
+    return rows
+
+
 def _feedback(
     database: Database, user_ids: Mapping[int, str], item_ids: Mapping[int, str]
 ) -> Iterator[dict[str, Any]]:
-    keys = list(user_ids)
-    for batch in slices(len(keys), NODES // 10):
-        for user, item, liked, id, at, _, credit in database.read(
-            "export_feedback", users=keys[batch]
-        ):
-            if item in item_ids:
-                yield {
-                    "user_id": user_ids[user],
-                    "item_id": item_ids[item],
-                    "liked": liked,
-                    "event_id": id,
-                    "at": at,
-                    "credit": [
-                        {"from": user_ids[source], "to": user_ids[target], "amount": amount}
-                        for source, targets, amounts in credit
-                        for target, amount in zip(targets, amounts, strict=True)
-                        if source in user_ids and target in user_ids
-                    ],
-                }
+    given = exports.read_feedback_with_credit(database, list(user_ids))
+    for user, item, liked, id, at, _, credit in given:
+        if item in item_ids:
+            yield {
+                "user_id": user_ids[user],
+                "item_id": item_ids[item],
+                "liked": liked,
+                "event_id": id,
+                "at": at,
+                "credit": [
+                    {"from": user_ids[source], "to": user_ids[target], "amount": amount}
+                    for source, targets, amounts in credit
+                    for target, amount in zip(targets, amounts, strict=True)
+                    if source in user_ids and target in user_ids
+                ],
+            }

@@ -22,9 +22,10 @@ from graphrec.loaders.exporting import EVENTS, EXPORT_FORMAT, MANIFEST
 from graphrec.loaders.follows import load_follows
 from graphrec.loaders.interactions import load_interactions
 from graphrec.loaders.items import write_descriptions
+from graphrec.loaders.reading import GUEST
 from graphrec.loaders.report import LoadReport
 from graphrec.model.facts import Credit
-from graphrec.store import catalogue
+from graphrec.store import catalogue, exports
 from graphrec.store.batches import NODES, slices
 from graphrec.store.catalogue import Columns, Description
 from graphrec.store.concepts import (
@@ -54,21 +55,37 @@ class Export:
         self._folder, self._place = folder, MANIFEST
         try:
             self._read()
-        except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+        except KeyError as error:
+            raise self._damaged(f"it lacks {error}") from error
+        except (OSError, ValueError, TypeError, RecursionError, pa.ArrowException) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else error
-            raise InputError(
-                f"The export {folder} is damaged at {self._place} "
-                f"({type(error).__name__}: {cause}). Copy it again."
-            ) from error
+            raise self._damaged(f"{type(error).__name__}: {cause}") from error
+
+    def _damaged(self, cause: str) -> InputError:
+        return InputError(
+            f"The export {self._folder} is damaged at {self._place} ({cause}). Copy it again."
+        )
 
     def _read(self) -> None:
         self.manifest = json.loads((self._folder / MANIFEST).read_bytes())
         if self.manifest["format"] > EXPORT_FORMAT:
             raise InputError(f"A newer graphrec wrote {self._folder}. Upgrade graphrec.")
+        self.id = str(self.manifest["id"])
+        self.columns = Columns(**self.manifest["columns"])
+        self.has_own_ontology = bool(self.manifest["own_ontology"])
+        self.group_column = self.manifest["group_column"]
         self._place = "interactions.parquet"
-        events = pq.read_table(self._folder / self._place).cast(EVENTS)
+        events = pq.read_table(self._folder / self._place)
+        if self.manifest["format"] == 1:
+            for name, blank in (("order_id", ""), ("quantity", np.nan), ("price", np.nan)):
+                events = events.append_column(name, pa.repeat(blank, len(events)))
+        events = events.cast(EVENTS)
         times = events["at"].cast(pa.int64()).to_numpy().astype(float)
         self.events = events.drop_columns("at").to_pandas().assign(at=times)
+        self.events["user_id"] = self.events["user_id"].fillna(GUEST)
+        self.item_states = []
+        if self.manifest["format"] > 1:
+            self.item_states = list(self._rows("item_states", exports.ITEM_STATE_FIELDS))
         self.users = [row["user_id"] for row in self._rows("users")]
         self.items = {row.pop("item_id"): row for row in self._rows("items")}
         self.described = {
@@ -84,7 +101,9 @@ class Export:
         ]
 
     def _rows(self, name: str, fields: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
-        count, expected = 0, self.manifest["rows"][name]
+        self._place = MANIFEST
+        expected = self.manifest["rows"][name]
+        count = 0
         self._place = file_name = f"{name}.jsonl"
         with (self._folder / file_name).open("rb") as file:
             for number, line in enumerate(file, 1):
@@ -100,17 +119,17 @@ class Export:
 
     def load(self, connection: Connection, updates: Writer, progress: Progress) -> LoadReport:
         """One that was cut short can be run again."""
-        database, manifest = connection.created(), self.manifest
+        database = connection.created()
         counts = read_counts(database)
-        begun = database.read_one("export_state")["import_of"]
-        if begun != manifest["id"] and (begun or counts["users"] or counts["items"]):
+        begun = exports.read_graph_state(database).import_of
+        if begun != self.id and (begun or counts["users"] or counts["items"]):
             raise InputError("An export goes into an empty graph. Name a new home with --home.")
         if counts["build"] is not None:
             raise InputError("This export is loaded already, and built on.")
-        database.write("begin_import", id=manifest["id"], group=manifest["group_column"])
-        catalogue.write_columns(database, Columns(**manifest["columns"]))
+        exports.begin_import(database, self.id, self.group_column)
+        catalogue.write_columns(database, self.columns)
         ontology = [row for row in self.concepts if row["in_ontology"]]
-        if manifest["own_ontology"]:
+        if self.has_own_ontology:
             replace_ontology(database, ontology)
         write_concepts(database, ontology, True)
         write_concepts(database, [c for c in self.concepts if not c["in_ontology"]], False)
@@ -119,12 +138,13 @@ class Export:
         for role, ids in (("item", list(self.items)), ("user", self.users)):
             for batch in slices(len(ids)):
                 found[f"new_{role}s"] += database.change(partial(create_missing, role, ids[batch]))
+        exports.write_item_states(database, self.item_states)
         found += load_interactions(database, self.events, self.items, updates, progress)
         found += load_follows(database, self.trust, updates)
         for batch in slices(len(self.feedback), NODES // 10):
             database.change(partial(_write_feedback, self.feedback[batch]))
         # Last, since a user who came back may have undated events that their tombstone would bar.
-        database.change(lambda change, _: change.run("import_tombstones", rows=self.tombstones))
+        exports.write_tombstones(database, self.tombstones)
         return LoadReport(**dict[str, Any](found))
 
 
@@ -144,8 +164,7 @@ def _event(number: int, row: dict[str, Any]) -> Event:
 
 
 def _write_feedback(users: list[list[Event]], transaction: Transaction, revision: int) -> None:
-    keys = [events[0][0] for events in users]
-    done = set(transaction.read_one("find_feedback_givers", keys=keys)["keys"])
+    done = exports.feedback_givers(transaction, [events[0][0] for events in users])
     create_feedback(
         transaction, revision, [e for events in users for e in events if e[0] not in done]
     )

@@ -10,7 +10,9 @@ import pandas as pd
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.core.sparse import run_starts
-from graphrec.loaders.merging import Merge, merge_events
+from graphrec.loaders.baskets import count_baskets, in_baskets, load_baskets
+from graphrec.loaders.merging import merge_events
+from graphrec.loaders.reading import GUEST
 from graphrec.store import events as stored
 from graphrec.store.batches import ROWS, whole_runs
 from graphrec.store.database import Database, Reader, Transaction
@@ -28,6 +30,14 @@ def keyed(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**keys, at=table["at"].round())
 
 
+def split_guests(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Customers' events in the order of their keys, and guests' lines in that of their baskets'."""
+    rows = keyed(table)
+    is_guest = rows["user_id"] == GUEST
+    lines = in_baskets(rows[is_guest]) if is_guest.any() else rows[:0]
+    return rows[~is_guest].sort_values("user", ignore_index=True), lines
+
+
 def load_interactions(
     database: Database,
     table: pd.DataFrame,
@@ -36,36 +46,32 @@ def load_interactions(
     progress: Progress,
 ) -> Counter[str]:
     """Each transaction holds whole users, so a load that is cut short can simply be run again."""
-    events = _still_wanted(database, keyed(table).sort_values("user", ignore_index=True))
+    rows, lines = split_guests(table)
+    events = _still_wanted(database, rows)
     counts = Counter(
         new_items=stored.create_items(
             database, events[~events["item"].isin(keys_of(stored_items))]
         ),
-        skipped_events=len(table) - len(events),
+        skipped_events=len(rows) - len(events),
     )
     size = updates.batch_size(database, ROWS)
     with progress.task("Loading interactions", len(events)) as advance:
         for batch in whole_runs(run_starts(events["user"].to_numpy()), size):
             counts += database.change(partial(_load_batch, events.iloc[batch], updates))
             advance(batch.stop - batch.start)
-    return counts
+    return counts + load_baskets(database, lines, progress) if len(lines) else counts
 
 
 def count_interactions(database: Database | None, table: pd.DataFrame) -> Counter[str]:
     """What loading would report of the events."""
-    events = keyed(table).sort_values("user", ignore_index=True)
-    events = _still_wanted(database, events) if database else events
-    counts = Counter(skipped_events=len(table) - len(events))
+    given, lines = split_guests(table)
+    events = _still_wanted(database, given) if database else given
+    counts = Counter(skipped_events=len(given) - len(events))
     for batch in whole_runs(run_starts(events["user"].to_numpy())):
-        rows = events.iloc[batch][list(stored.TYPES)]
+        rows = events.iloc[batch]
         earlier = stored.read_events(database, np.unique(rows["user"])) if database else rows[:0]
-        counts += _counts(merge_events(earlier, rows), len(rows))
-    return counts
-
-
-def _counts(merge: Merge, rows: int) -> Counter[str]:
-    known = rows - merge.new - merge.updated
-    return Counter(new_events=merge.new, updated_events=merge.updated, known_events=known)
+        counts += merge_events(earlier, rows).counts()
+    return counts + count_baskets(database, lines)
 
 
 def _still_wanted(reader: Reader, events: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +95,7 @@ def _load_batch(
     earlier = stored.read_events(
         transaction, user_keys[: 0 if new_users == len(user_keys) else None]
     )
-    merge = merge_events(earlier, events[list(stored.TYPES)])
+    merge = merge_events(earlier, events)
     if stored.replace_pairs(transaction, merge.stale, merge.fresh):
         # A removal since the load began has taken an item with it.
         create_missing("item", events["item_id"].unique().tolist(), transaction, revision)
@@ -99,6 +105,4 @@ def _load_batch(
         touch_users(transaction, changed, revision)
     if len(changed) and (update := updates.begin(transaction, revision)):
         update.refresh(changed)
-    return _counts(merge, len(events)) + Counter(
-        new_users=new_users, skipped_events=len(rows) - len(events)
-    )
+    return merge.counts() + Counter(new_users=new_users, skipped_events=len(rows) - len(events))

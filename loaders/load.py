@@ -16,6 +16,7 @@ from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
 from graphrec.loaders.columns import role_of
 from graphrec.loaders.coverage import coverage_of
 from graphrec.loaders.items import Plan
+from graphrec.loaders.reading import GUEST
 from graphrec.loaders.report import LoadReport
 from graphrec.loaders.sources import Sources
 from graphrec.store.catalogue import write_group_column
@@ -56,6 +57,7 @@ class Load:
         users, bought = (
             set[str](() if table is None else table[c].unique()) for c in ("user_id", "item_id")
         )
+        users.discard(GUEST)
         users.update(() if trust is None else [*trust["user_id"], *trust["trusted_id"]])
         ids = {"user": users, "item": bought.union(catalogue or ())}
         check_lengths(users | ids["item"])

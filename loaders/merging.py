@@ -1,15 +1,23 @@
 """Which events of a file are new, and which the graph already knows."""
 
+from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from graphrec.core.event_kinds import UNPAID, VOIDED, is_purchase
 from graphrec.core.sparse import Ints
+from graphrec.store.events import TYPES
 
 PAIR = ["user", "item"]
-DETAILS = ["at", "kind", "rating", "review"]
 ABSENT = {"at": np.nan, "kind": "", "rating": np.nan, "review": ""}
+ABSENT |= {"order_id": "", "quantity": np.nan, "price": np.nan}
+DETAILS = list(ABSENT)
+
+# Of the incoming and the stored events, those that a rule can pair off, by the columns it keeps.
+Rule = Callable[[pd.DataFrame, pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
 
 
 class Merge(NamedTuple):
@@ -19,31 +27,45 @@ class Merge(NamedTuple):
     fresh: pd.DataFrame
     new: int
     updated: int
+    rows: int
+
+    def counts(self) -> Counter[str]:
+        known = self.rows - self.new - self.updated
+        return Counter(new_events=self.new, updated_events=self.updated, known_events=known)
 
 
 def merge_events(stored: pd.DataFrame, incoming: pd.DataFrame) -> Merge:
-    """An event is known by its id, else by its time and kind, within its user and item.
+    """An event is known, within its user and item, by the first of `_RULES` that fits.
 
     Identical rows pair off one to one, so they count as often as one file has them. A known
     event takes the file's details where the file gives any.
     """
+    columns = list(TYPES)
+    given = len(incoming)
+    stored = stored[columns]
     incoming = one_row_per_event_id(incoming)
+    if len(stored):
+        stored = stored[_pairs(stored).isin(_pairs(incoming))]
     if not len(stored):
-        return Merge(stored, incoming, len(incoming), 0)
-    twins = _match(incoming, stored, [*PAIR, "event_id", *DETAILS])
+        return Merge(stored, incoming[columns], len(incoming), 0, given)
+    twins = match(incoming[columns], stored)
     incoming = incoming[twins < 0].sort_values(DETAILS)
     unclaimed = stored.drop(stored.index[twins[twins >= 0]]).sort_values(DETAILS)
-    known = _match(_identity(incoming), _identity(unclaimed), [*PAIR, "event_id", "at", "kind"])
-
-    before = unclaimed.iloc[known[known >= 0]]
-    after = incoming[known >= 0].set_axis(before.index)
-    for column, absent in ABSENT.items():
-        after[column] = after[column].mask(after[column].isin([absent]), before[column])
-    updated = after[(after.fillna(np.inf) != before.fillna(np.inf)).any(axis=1)]
-    changes = pd.concat([incoming[known < 0], updated])
+    updates = [stored[:0]]
+    for rule in _RULES:
+        if not (len(incoming) and len(unclaimed)):
+            break
+        ours, theirs = rule(incoming, unclaimed)
+        known = match(ours, theirs)
+        if (known >= 0).any():
+            rows, claimed = ours.index[known >= 0], theirs.index[known[known >= 0]]
+            updates.append(_updated(unclaimed.loc[claimed], incoming.loc[rows]))
+            incoming, unclaimed = incoming.drop(rows), unclaimed.drop(claimed)
+    updated = pd.concat(updates)
+    changes = pd.concat([incoming[columns], updated])
     stale = stored[_pairs(stored).isin(_pairs(changes))]
     fresh = pd.concat([stale.drop(updated.index), changes], ignore_index=True)
-    return Merge(stale, fresh, int((known < 0).sum()), len(updated))
+    return Merge(stale, fresh, len(incoming), len(updated), given)
 
 
 def one_row_per_event_id(events: pd.DataFrame) -> pd.DataFrame:
@@ -54,13 +76,11 @@ def one_row_per_event_id(events: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([events[~named], ordered.drop_duplicates([*PAIR, "event_id"], keep="last")])
 
 
-def _identity(events: pd.DataFrame) -> pd.DataFrame:
-    named = events["event_id"] != ""
-    return events.assign(at=events["at"].mask(named), kind=events["kind"].mask(named, ""))
-
-
-def _match(some: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> Ints:
+def match(some: pd.DataFrame, others: pd.DataFrame) -> Ints:
     """For each row of `some`, the position of a row of `others` that is its own equal, or -1."""
+    if not (len(some) and len(others)):
+        return np.full(len(some), -1)
+    columns = list(some.columns)
 
     def numbered(events: pd.DataFrame) -> pd.DataFrame:
         repeat = events.groupby(columns, dropna=False, sort=False).cumcount()
@@ -69,6 +89,66 @@ def _match(some: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> Ints
     theirs = numbered(others).assign(position=np.arange(len(others)))
     joined = numbered(some).merge(theirs, how="left", on=[*columns, "repeat"])
     return joined["position"].fillna(-1).to_numpy(np.int64)
+
+
+def _by_event_id(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return ours.loc[ours["event_id"] != "", [*PAIR, "event_id"]], theirs
+
+
+def _by_order_and_time(
+    ours: pd.DataFrame, theirs: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    columns = [*PAIR, "event_id", "order_id", "at", "kind"]
+    return _as_ordered(ours)[columns], _as_ordered(theirs)
+
+
+def _by_order(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Two sources may date one order differently, or give only one of them an event id."""
+    ours = _as_ordered(ours)
+    lines = (ours["order_id"] != "") & (ours["kind"] == "") & (ours["event_id"] == "")
+    return ours.loc[lines, [*PAIR, "order_id", "kind"]], _as_ordered(theirs)
+
+
+def _by_time_where_the_graph_has_no_order(
+    ours: pd.DataFrame, theirs: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    columns = [*PAIR, "event_id", "at", "kind"]
+    return _as_ordered(ours)[columns], _as_ordered(theirs[theirs["order_id"] == ""])
+
+
+def _by_time_where_the_file_has_no_order(
+    ours: pd.DataFrame, theirs: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    columns = [*PAIR, "event_id", "at", "kind"]
+    return _as_ordered(ours[ours["order_id"] == ""])[columns], _as_ordered(theirs)
+
+
+_RULES: tuple[Rule, ...] = (
+    _by_event_id,
+    _by_order_and_time,
+    _by_order,
+    _by_time_where_the_graph_has_no_order,
+    _by_time_where_the_file_has_no_order,
+)
+
+
+def _as_ordered(events: pd.DataFrame) -> pd.DataFrame:
+    """With no kind for a line of an order, which stays the same event whatever becomes of it."""
+    kinds = events["kind"]
+    lines = [kind for kind in kinds.unique() if is_purchase(kind) or kind in (VOIDED, UNPAID)]
+    return events.assign(kind=kinds.mask(kinds.isin(lines), ""))
+
+
+def _updated(before: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Those of the stored events that their rows change, as they then are."""
+    rows = rows.set_axis(before.index)
+    after = rows[before.columns]
+    for column, absent in (ABSENT | {"event_id": ""}).items():
+        after[column] = rows[column].mask(rows[column].isin([absent]), before[column])
+    # A failed payment can be made good, but no older export undoes a cancellation or a refund.
+    kinds = after["kind"].mask(before["kind"] == UNPAID, rows["kind"])
+    after["kind"] = kinds.mask(before["kind"] == VOIDED, VOIDED)
+    return after[(after.fillna(np.inf) != before.fillna(np.inf)).any(axis=1)]
 
 
 def _pairs(events: pd.DataFrame) -> pd.MultiIndex:

@@ -27,6 +27,7 @@ class LoadReport:
     updated_events: int = 0
     new_users: int = 0
     new_items: int = 0
+    new_baskets: int = 0
     described_items: int = 0
     stated_trust: int = 0
     skipped_events: int = 0

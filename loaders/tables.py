@@ -7,7 +7,7 @@ import numpy as np
 
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import index_of
-from graphrec.loaders.interactions import keyed
+from graphrec.loaders.interactions import split_guests
 from graphrec.loaders.items import plan_items
 from graphrec.loaders.merging import one_row_per_event_id
 from graphrec.loaders.sources import Sources
@@ -19,7 +19,8 @@ def facts_of(sources: Sources) -> Facts:
     table, _, trust, group_column, *_ = sources
     assert table is not None
     plan = plan_items(None, sources) if sources.items or sources.embedded else None
-    rows, items = one_row_per_event_id(keyed(table)), plan.items if plan else {}
+    rows = one_row_per_event_id(split_guests(table)[0])
+    items = plan.items if plan else {}
     stated: list[Any] = (
         [[], [], []]
         if trust is None

@@ -34,6 +34,9 @@ EXPECTED = pd.DataFrame(
         "kind": "",
         "event_id": "",
         "review": ["Fits, très chic", ""],
+        "order_id": "",
+        "quantity": np.nan,
+        "price": np.nan,
     }
 )
 SAVED_AS = {

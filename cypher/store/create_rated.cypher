@@ -13,5 +13,6 @@ CREATE (user)-[:RATED {
   count: $counts[row], rating: $ratings[row],
   at: CASE WHEN $at[row] IS NOT NULL THEN datetime({epochMillis: toInteger($at[row])}) END,
   eventTimes: $eventTimes[row], eventRatings: $eventRatings[row], eventKinds: $eventKinds[row],
-  eventIds: $eventIds[row], eventReviews: $eventReviews[row]
+  eventIds: $eventIds[row], eventReviews: $eventReviews[row], eventOrders: $eventOrders[row],
+  eventQuantities: $eventQuantities[row], eventPrices: $eventPrices[row]
 }]->(item)

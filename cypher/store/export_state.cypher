@@ -1,4 +1,3 @@
 MATCH (graph:Graphrec)
 RETURN graph.groupColumn AS group_column, graph.importOf AS import_of,
-  COLLECT { MATCH (gone:Tombstone) WHERE gone.of <> 'item' RETURN properties(gone) } AS tombstones,
-  COLLECT { MATCH (item:Item) WHERE item.inCatalogue RETURN item.key } AS listed
+  COLLECT { MATCH (gone:Tombstone) WHERE gone.of <> 'item' RETURN properties(gone) } AS tombstones

@@ -7,4 +7,7 @@ RETURN collect(key) AS user, collect(item.key) AS item,
   collect(coalesce(rated.eventTimes[event], rated.at.epochMillis, NaN)) AS at,
   collect(coalesce(rated.eventKinds[event], '')) AS kind,
   collect(CASE WHEN $ids THEN coalesce(rated.eventIds[event], '') ELSE '' END) AS event_id,
-  collect(CASE WHEN $reviews THEN coalesce(rated.eventReviews[event], '') ELSE '' END) AS review
+  collect(CASE WHEN $reviews THEN coalesce(rated.eventReviews[event], '') ELSE '' END) AS review,
+  collect(coalesce(rated.eventOrders[event], '')) AS order_id,
+  collect(coalesce(rated.eventQuantities[event], NaN)) AS quantity,
+  collect(coalesce(rated.eventPrices[event], NaN)) AS price

@@ -3,24 +3,82 @@
 import re
 from collections.abc import Iterable, Mapping
 
-# Kinds of event, by their letters alone. Any other weighs 1.
-KIND_WEIGHTS = {
-    name: weight
-    for weight, names in {
-        0.2: "view viewed click clicked pageview productview viewitem detailview pv",
-        0.5: "cart addtocart basket addtobasket wishlist addtowishlist favorite favourite fav",
-        0.0: "impression removefromcart",
-        -1.0: "return returned refund refunded cancel cancelled canceled dislike",
-    }.items()
-    for name in names.split()
+# The kinds that a load gives to rows whose file names none.
+PLAY, RETURN, IMPRESSION = "play", "return", "impression"
+# Lines of orders that were called off for good, and of those whose payment has failed so far.
+VOIDED, UNPAID = "voided", "unpaid"
+
+VIEW_WEIGHT = 0.2
+
+# Names are as `_stem` leaves them: `Product Viewed` is `viewed`, and `view_item_list` `viewlist`.
+_PURCHASE_NAMES = (
+    "purchase purchased buy bought order ordered sale sold transaction paid conversion "
+    "ordercompleted completedorder ordercomplete orderplaced placedorder placeorder "
+    "checkoutcompleted checkoutcomplete purchasecomplete purchasecompleted ecommercepurchase "
+    "inapppurchase rent rented rental booking booked"
+)
+_PURCHASES = frozenset(_PURCHASE_NAMES.split())
+_OTHER_NAMES = {
+    1.0: f"like liked rate rated rating review reviewed {PLAY} played watch watched listen "
+    "listened stream streamed",
+    0.5: "cart addtocart addedtocart addcart cartadd added add atc basket addtobasket addtobag "
+    "wishlist addtowishlist addedtowishlist wishlistaddedtocart favorite favourite fav "
+    "addtofavorites addtofavourites bookmark save saved viewcart cartviewed "
+    "begincheckout startcheckout checkoutstarted startedcheckout initiatecheckout "
+    "addshippinginfo addpaymentinfo paymentinfoentered",
+    VIEW_WEIGHT: "view viewed click clicked pageview pageviewed detail detailview "
+    "detailpageview viewcontent pv select selectcontent viewlist listviewed "
+    "viewpromotion selectpromotion share shared",
+    0.0: f"{IMPRESSION} removefromcart removedfromcart removecart cartremove removed remove "
+    f"removefrombasket removefromwishlist removedfromwishlist orderupdated {VOIDED} {UNPAID}",
+    -1.0: f"{RETURN} returned refund refunded cancel cancelled canceled cancellation dislike "
+    "disliked orderrefunded refundedorder ordercancelled ordercanceled cancelledorder "
+    "canceledorder orderreturned",
+}
+_WEIGHTS = dict.fromkeys(_PURCHASES, 1.0) | {
+    name: weight for weight, names in _OTHER_NAMES.items() for name in names.split()
 }
 
 
+def is_purchase(kind: str) -> bool:
+    """An event of no kind is one."""
+    return not kind or _stem(kind) in _PURCHASES
+
+
+def is_usual(kind: str) -> bool:
+    """Whether the name has a weight of its own."""
+    return not kind or _stem(kind) in _WEIGHTS
+
+
 def kind_weights(kinds: Iterable[str], chosen: Mapping[str, float]) -> dict[str, float]:
-    """Of those that do not weigh 1."""
+    """The weights of those of a shop's `kinds` that do not weigh 1. `chosen` are the shop's own.
 
-    def letters(kind: str) -> str:
-        return re.sub(r"[\W_]", "", kind.lower())
+    An unknown kind weighs as a view beside purchases. Without any, it may be the shop's word
+    for them, and weighs 1.
+    """
+    kinds = list(kinds)
+    own = {_letters(kind): weight for kind, weight in chosen.items()}
+    has_purchases = any(
+        is_purchase(kind) or (not is_usual(kind) and own.get(_letters(kind), 0) >= 1)
+        for kind in kinds
+    )
+    unknown = min(own.get("view", VIEW_WEIGHT), VIEW_WEIGHT) if has_purchases else 1.0
 
-    known = KIND_WEIGHTS | {letters(kind): w for kind, w in chosen.items()}
-    return {kind: weight for kind in kinds if (weight := known.get(letters(kind), 1)) != 1}
+    def weight_of(kind: str) -> float:
+        if not kind:
+            return own.get("", 1.0)
+        stem = _stem(kind)
+        return own.get(_letters(kind), _WEIGHTS.get(stem, unknown))
+
+    weights = {kind: weight_of(kind) for kind in kinds}
+    return {kind: weight for kind, weight in weights.items() if weight != 1}
+
+
+def _letters(kind: str) -> str:
+    return re.sub(r"[\W_]", "", kind.lower())
+
+
+def _stem(kind: str) -> str:
+    """Without the words that say no more than that it is about an item, or a plural's ending."""
+    stem = re.sub(r"products?|items?", "", _letters(kind))
+    return stem if stem in _WEIGHTS else stem.removesuffix("s")

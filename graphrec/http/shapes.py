@@ -49,6 +49,9 @@ class Interaction(Event):
     rating: float | None = Field(None, strict=True)
     kind: str | None = None
     review: str | None = None
+    order_id: Id | None = None
+    quantity: float | None = Field(None, strict=True, description="A negative one is a return.")
+    price: float | None = Field(None, strict=True, description="Of one unit.")
 
 
 class Item(BaseModel):

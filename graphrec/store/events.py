@@ -1,6 +1,6 @@
 """Events, as RATED edges keep them.
 
-Tables of events have the columns user and item (keys), rating, at, kind, event_id and review.
+Tables of events have the columns of `TYPES`. Users and items are keys.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from neo4j import Record
 
 from graphrec.core.sparse import Ints
 from graphrec.model.facts import LIKE, Events, sum_up
@@ -26,11 +27,18 @@ TYPES = {
     "kind": "str",
     "event_id": "str",
     "review": "str",
+    "order_id": "str",
+    "quantity": "float64",
+    "price": "float64",
 }
 
 
 def read_events(reader: Reader, user_keys: Ints) -> pd.DataFrame:
-    found = reader.read_columns("read_events", users=user_keys.tolist(), ids=True, reviews=True)
+    users = user_keys.tolist()
+    return event_table(reader.read_columns("read_events", users=users, ids=True, reviews=True))
+
+
+def event_table(found: Record) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(found[name], dtype=kind) for name, kind in TYPES.items()})
 
 
@@ -58,7 +66,8 @@ def change_likes(
 ) -> None:
     """Among the events of each like's user and item."""
     rows = [
-        (user, item, np.nan, at, LIKE, id, "") for user, (item, _, id, at) in (*added, *removed)
+        (user, item, np.nan, at, LIKE, id, "", "", np.nan, np.nan)
+        for user, (item, _, id, at) in (*added, *removed)
     ]
     likes = pd.DataFrame(rows, columns=list(TYPES)).astype(TYPES)
     pairs, names = ["user", "item"], ["user", "item", "kind", "event_id"]
@@ -70,7 +79,7 @@ def change_likes(
 
 
 def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
-    events = events.sort_values(["user", "item", "at", "rating", "kind", "event_id", "review"])
+    events = events.sort_values(list(dict.fromkeys(["user", "item", "at", *TYPES])))
     user_keys, users = np.unique(events["user"], return_inverse=True)
     item_keys, items = np.unique(events["item"], return_inverse=True)
     ratings, times = events["rating"].to_numpy(), events["at"].to_numpy()
@@ -99,5 +108,8 @@ def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
         eventKinds=lists("kind", events["kind"] != ""),
         eventIds=lists("event_id", events["event_id"] != ""),
         eventReviews=lists("review", events["review"] != ""),
+        eventOrders=lists("order_id", events["order_id"] != ""),
+        eventQuantities=lists("quantity", events["quantity"].notna()),
+        eventPrices=lists("price", events["price"].notna()),
     )
     return len(pairs.counts) - (transaction.edges_created - before)

@@ -1,6 +1,7 @@
 """Turn users' files and DataFrames into checked tables. Bad input raises `InputError`."""
 
 from graphrec.loaders.reading.catalogue import Attributes, read_catalogue
+from graphrec.loaders.reading.customers import GUEST
 from graphrec.loaders.reading.facets import facet_columns
 from graphrec.loaders.reading.interactions import (
     read_feedback,
@@ -15,6 +16,7 @@ from graphrec.loaders.reading.times import parse_time
 from graphrec.loaders.reading.trust import read_trust
 
 __all__ = [
+    "GUEST",
     "Attributes",
     "Reading",
     "Source",

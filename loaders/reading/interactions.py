@@ -54,12 +54,18 @@ def _interactions(source: Source, reading: Reading | None) -> tuple[Table, pd.Da
         "kind": (table.use(roles.KIND), lambda column: texts(column).str.lower().array),
         "event_id": (table.use(roles.EVENT), lambda column: texts(column).array),
         "review": (table.use(roles.REVIEW), lambda c: texts(c).str.replace("\r\n", "\n").array),
+        "order_id": (table.use(roles.ORDER), lambda column: texts(column).array),
+        "quantity": (table.use(roles.QUANTITY), numbers),
+        "price": (table.use(roles.PRICE), numbers),
     }
     # Columns are checked side by side, unless they must agree on which rows are skipped.
     with ThreadPoolExecutor(1 if table.request.reading.skip_bad_rows else None) as pool:
         found = {name: pool.submit(read, own) for name, (own, read) in readers.items() if own}
         blank = pd.array(pa.repeat(pa.scalar("", pa.large_string()), len(table.frame)), dtype="str")
-        absent = {name: np.nan if name in ("rating", "at") else blank.copy() for name in readers}
+        absent = {
+            name: np.nan if name in ("rating", "at", "quantity", "price") else blank.copy()
+            for name in readers
+        }
         columns = absent | {name: future.result() for name, future in found.items()}
     return table, table.kept(pd.DataFrame(columns, copy=False))
 

@@ -98,6 +98,9 @@ KIND = Role(
 )
 # Order and transaction numbers are left out: all the lines of a basket share one.
 EVENT = Role("event_id", "event id", ("event_id", "interaction_id review_id"))
+ORDER = Role("order", "order", ("order_id",))
+QUANTITY = Role("quantity", "quantity", ("quantity",))
+PRICE = Role("price", "price", ("price",))
 LIKED = Role("liked", "verdict", ("liked", "like is_liked feedback verdict"))
 REVIEW = Role("review", "review", ("review", "review_text review_body", "text comment"))
 RANK = Role("rank", "rank", ("rank", "position"))
@@ -141,6 +144,9 @@ NAMEABLE = tuple(
         KIND,
         EVENT,
         REVIEW,
+        ORDER,
+        QUANTITY,
+        PRICE,
         TITLE,
         LIKED,
         TRUSTER,

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT graphrec_basket_key IF NOT EXISTS FOR (n:Basket) REQUIRE n.key IS UNIQUE

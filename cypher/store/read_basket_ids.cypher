@@ -1,0 +1,2 @@
+MATCH (basket:Basket)
+RETURN collect(basket.id) AS ids

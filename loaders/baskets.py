@@ -1,0 +1,61 @@
+"""Guests' rows into the graph, as anonymous baskets."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from graphrec.core.keys import keys_of
+from graphrec.core.progress import Progress
+from graphrec.core.sparse import run_starts
+from graphrec.loaders.merging import merge_events
+from graphrec.store import baskets as stored
+from graphrec.store.batches import whole_runs
+from graphrec.store.database import Database, Transaction
+from graphrec.store.nodes import create_missing
+
+_DAY = 86_400_000
+
+
+def in_baskets(lines: pd.DataFrame) -> pd.DataFrame:
+    """Guests' keyed rows, with a basket's id and key as their user's.
+
+    A basket is an order, or else a moment. A mere day is none, so its rows stand alone.
+    """
+    moments = lines["at"].astype("Int64").astype("str").fillna("")
+    repeats = lines.groupby([moments, "item", "kind"]).cumcount().astype("str")
+    ids = "line " + moments + " " + repeats + " " + lines["kind"] + " " + lines["item_id"]
+    ids = ids.mask(lines["at"] % _DAY > 0, "time " + moments)
+    ids = ids.mask(lines["order_id"] != "", "order " + lines["order_id"])
+    return lines.assign(user_id=ids, user=keys_of(ids)).sort_values("user", ignore_index=True)
+
+
+def load_baskets(database: Database, lines: pd.DataFrame, progress: Progress) -> Counter[str]:
+    """`lines` are as `in_baskets` gives them."""
+    counts = Counter[str]()
+    with progress.task("Loading guests' orders", len(lines)) as advance:
+        for batch in whole_runs(run_starts(lines["user"].to_numpy())):
+            counts += database.change(partial(_load_batch, lines.iloc[batch]))
+            advance(batch.stop - batch.start)
+    return counts
+
+
+def count_baskets(database: Database | None, lines: pd.DataFrame) -> Counter[str]:
+    """What loading would report of them."""
+    counts = Counter[str]()
+    for batch in whole_runs(run_starts(lines["user"].to_numpy())):
+        rows = lines.iloc[batch]
+        keys = np.unique(rows["user"])
+        earlier = stored.read_lines(database, keys) if database else rows[:0]
+        counts += merge_events(earlier, rows).counts()
+        counts["new_baskets"] += len(keys) - earlier["user"].nunique()
+    return counts
+
+
+def _load_batch(lines: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:
+    new_items = create_missing("item", lines["item_id"].unique().tolist(), transaction, revision)
+    new_baskets = stored.create_baskets(transaction, lines["user_id"].unique().tolist())
+    merge = merge_events(stored.read_lines(transaction, np.unique(lines["user"])), lines)
+    stored.replace_lines(transaction, merge.stale, merge.fresh)
+    return merge.counts() + Counter(new_baskets=new_baskets, new_items=new_items)
