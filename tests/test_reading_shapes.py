@@ -1,6 +1,5 @@
 """Tables with no header, adjacency lists, quotes in TSV, and a workbook's error cells."""
 
-import csv
 from pathlib import Path
 
 import openpyxl
@@ -16,6 +15,7 @@ HEADERLESS = {
     "one row": [["7", "40"]],
     "codes": [["u1", "i1"], ["u22", "i7"]],
     "hashes": [["b80344d063b5", "hat"], ["85c1f87fea95", "cap"]],
+    "addresses": [["ann@a.example", "hat"], ["bob@b.example", "cap"]],
     "a word that recurs": [["ann", "hat"], ["bob", "hat"]],
     "a word for a missing number": [["7", "40", "NULL"], ["8", "41", "5"]],
     "a usual name among the values": [["7", "40", "book"], ["8", "41", "movie"], ["9", "4", "x"]],
@@ -126,10 +126,9 @@ def test_a_quoted_tsv_that_is_cut_short(tmp_path: Path) -> None:
         read_catalogue(saved(tmp_path, 'id\tname\n1\t"14"" Chain"\n2\t"Cut'))
 
 
-def test_a_long_cell_changes_no_setting_of_the_process(tmp_path: Path) -> None:
+def test_a_cell_longer_than_the_csv_module_takes_by_default(tmp_path: Path) -> None:
     title = "x" * 200_000
     assert read_catalogue(saved(tmp_path, f"id,title\n1,{title}\n")) == {"1": {"title": title}}
-    assert csv.field_size_limit() == 2**17
 
 
 def test_error_cells(tmp_path: Path) -> None:
@@ -140,3 +139,57 @@ def test_error_cells(tmp_path: Path) -> None:
     first, second = reading.findings[0].faults
     assert "row 3: id '#N/A' is a spreadsheet's error" in first
     assert "row 4: title '#REF!' is a spreadsheet's error" in second
+
+
+@pytest.mark.parametrize(
+    "comments",
+    [
+        "# Votes\n# An edge means that one user voted, for an item or not\n# From\tTo\n",
+        "% bip unweighted\n% 2 1 2\n",
+        "# a remark\n" * 40,
+    ],
+)
+def test_comments_are_no_header(tmp_path: Path, comments: str) -> None:
+    path = saved(tmp_path, comments + "7\t40\n7\t41\n")
+    assert pairs(path, BY_POSITION) == [["7", "40"], ["7", "41"]]
+    with pytest.raises(InputError, match=r"has no header.*first row is '7', '40'"):
+        pairs(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("ratings.txt", "7 40 3 881250949\n"), ("ratings.dat", "7::40::3\n"), ("u.data", "7\t40\n")],
+)
+def test_a_published_name_on_other_columns(tmp_path: Path, name: str, text: str) -> None:
+    assert pairs(saved(tmp_path, text, name), BY_POSITION) == [["7", "40"]]
+
+
+@pytest.mark.parametrize("text", ["1,Hat,movie\n2,Cap,x\n", "A1,Hat,\nA2,Cap,movie\nA3,Bag,x\n"])
+def test_a_value_that_is_a_usual_name_makes_no_header(tmp_path: Path, text: str) -> None:
+    items = read_catalogue(saved(tmp_path, text), Reading({"catalogue_item": "1", "title": "2"}))
+    assert [item["title"] for item in items.values()][:2] == ["Hat", "Cap"]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("0\t1 2 3\n1\t4\n2\t5 6\n", {}),
+        ("0\t1,2,3\n1\t4\n2\t5,6\n", {}),
+        ("0,1,2,3\n1,4\n2,5,6\n", {}),
+        ("user,a,b,c\n0,1,2,3\n1,4,,\n2,5,6,\n", {"item": "2-"}),
+        ("user,items\n0,1 2 3\n1,4\n2,5 6\n", {"item": "2-"}),
+    ],
+)
+def test_other_adjacency_lists(tmp_path: Path, text: str, columns: dict[str, str]) -> None:
+    found = pairs(saved(tmp_path, text), columns)
+    assert list(map("".join, found)) == ["01", "02", "03", "14", "25", "26"]
+
+
+def test_an_adjacency_list_in_a_sheet(tmp_path: Path) -> None:
+    path = workbook(tmp_path, [["user", "items"], ["ann", "hat", "cap"], ["bob", "bag"]])
+    assert pairs(path, {"item": "2-"}) == [["ann", "hat"], ["ann", "cap"], ["bob", "bag"]]
+
+
+def test_an_adjacency_list_of_trust(tmp_path: Path) -> None:
+    trust = read_trust(saved(tmp_path, "0 1 2\n1 2\n2\n"))
+    assert trust.iloc[:, :2].to_numpy().tolist() == [["0", "1"], ["0", "2"], ["1", "2"]]

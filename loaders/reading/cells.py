@@ -19,7 +19,7 @@ COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
 NOT_UTF8 = "is not UTF-8 text. Correct the value."
 # What databases, R and spreadsheets write for a missing number or time. Never applied to ids.
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")
-_FORMULA_ERROR = r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|ERROR)!)"
+_FORMULA_ERROR = r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|ERROR)!)"
 _FAILED = "is a spreadsheet's error, not a value. Mend its formula, or remove the row."
 _NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"

@@ -60,8 +60,9 @@ _GENRES = (
     "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
 )
 _REVIEWER, _ASIN, _STARS = rb"A[0-9A-Z]{8,20},", rb"[0-9B][0-9A-Z]{9},", rb"[1-5]\.0,\d+\s"
+_THREE = rb"\d+ +\d+ +\S+ *([\r\n]|$)"
 _LAYOUTS = (
-    Layout(_ML_100K, r"u\.data|u\w\.(base|test)", rb"\d+\t", "\t", _RATINGS),
+    Layout(_ML_100K, r"u\.data|u\w\.(base|test)", rb"([\d.]+\t){3}", "\t", _RATINGS),
     Layout(
         _ML_100K,
         r"u\.item",
@@ -71,12 +72,12 @@ _LAYOUTS = (
         encoding="latin-1",
         genre_flags=tuple(_GENRES.split()),
     ),
-    Layout(_ML_1M, r".*ratings.*\.dat|r\w\.(train|test)", rb"\d+::", "::", _RATINGS),
+    Layout(_ML_1M, r".*ratings.*\.dat|r\w\.(train|test)", rb"([\d.]+::){3}", "::", _RATINGS),
     # 10M is in UTF-8, and differs from 1M in the genres of its first film.
     Layout(_ML_1M, r".*movies.*\.dat", rb"1::Toy Story \(1995\)::Adventure\|", "::", _MOVIES),
     Layout(_ML_1M, r".*movies.*\.dat", rb"\d+::", "::", _MOVIES, encoding="latin-1"),
-    Layout(_FILMTRUST, r".*ratings.*\.txt", rb"\d+ +\d+ ", " ", _RATINGS[:3]),
-    Layout(_FILMTRUST, r".*trust.*\.txt", rb"\d+ +\d+ ", " ", ("user_id", "trusted_id", "weight")),
+    Layout(_FILMTRUST, r".*ratings.*\.txt", _THREE, " ", _RATINGS[:3]),
+    Layout(_FILMTRUST, r".*trust.*\.txt", _THREE, " ", ("user_id", "trusted_id", "weight")),
     # The user comes first in 2014, and the item in 2018.
     Layout(_AMAZON_RATINGS, r".*\.csv", _REVIEWER + _ASIN + _STARS, ",", _RATINGS),
     Layout(

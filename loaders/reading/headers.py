@@ -9,14 +9,14 @@ from graphrec.loaders.reading.wording import listed
 
 HEADER_WITHIN = 30  # rows
 _DIGITS = re.compile(r"\d+")
-_NUMBER_OR_TIME = re.compile(r"[-+]?\d[-+.,:/\d TZ]*")
+_VALUE = re.compile(r"[-+]?\d[-+.,:/\d TZ]*|[^@\s]+@\S+")  # a number, a time or an address
 _SHORTEST_HASH = 10
 
 
 def best_row(request: Request, rows: Sequence[Sequence[str]], widths: Sequence[int]) -> int:
     """The first row that names the required columns, or else comes closest.
 
-    A row's width is the number of its cells that could be names.
+    A row's width is the number of its cells that could be names, and 0 for a comment.
     """
     fitness, widest = [], 0
     for cells, width in zip(rows, widths, strict=True):
@@ -27,8 +27,10 @@ def best_row(request: Request, rows: Sequence[Sequence[str]], widths: Sequence[i
         # One cell such as "Movie" does not make a header of a row under a line as wide as itself.
         if named == 1 and widest >= max(width, 2):
             named = 0
+        if not width and named < len(request.required):
+            named = 0
         # A title such as "Product list" names a column too, so a line of several cells beats it.
-        fitness.append((named, width > 1, any(cells)))
+        fitness.append((named, min(width, 2)))
         widest = max(widest, width)
     return fitness.index(max(fitness))
 
@@ -36,19 +38,26 @@ def best_row(request: Request, rows: Sequence[Sequence[str]], widths: Sequence[i
 def is_header(request: Request, row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether the row holds names, and not values like those below it."""
     usual = [bool(role.candidates(row)) for role in request.required]
-    if usual and all(usual):
+    columns = [
+        [other[n] for other in below if other != row and n < len(other) and other[n]]
+        for n in range(len(row))
+    ]
+    values = list(map(_is_value, row, columns, strict=True))
+    # A single name, such as "Movie", could also be one of a row's values.
+    if usual and all(usual) and (len(usual) > 1 or not values[0]):
         return True
-    names = values = 0
-    for n, cell in enumerate(row):
-        column = [other[n] for other in below if other != row and n < len(other) and other[n]]
-        if _NUMBER_OR_TIME.fullmatch(cell) or any(_alike(cell, other) for other in column):
-            values += 1
-        elif cell and column and all(map(_NUMBER_OR_TIME.fullmatch, column)):
-            names += 1
-    if names or values:
-        return names > values
+    names = sum(
+        bool(cell and column) and not is_value and all(map(_VALUE.fullmatch, column))
+        for cell, column, is_value in zip(row, columns, values, strict=True)
+    )
+    if names or any(values):
+        return names > sum(values)
     # Words above words. To give a position is to say that the columns have no names.
     return any(usual) or not any(map(request.place, request.required))
+
+
+def _is_value(cell: str, column: Sequence[str]) -> bool:
+    return bool(_VALUE.fullmatch(cell)) or any(_alike(cell, other) for other in column)
 
 
 def _alike(cell: str, other: str) -> bool:
@@ -60,12 +69,14 @@ def _alike(cell: str, other: str) -> bool:
 
 def positions(request: Request, first: Sequence[str]) -> list[str]:
     """The names 1, 2, 3 and so on, for a table with no header whose first row is `first`."""
+    width = max(len(first), request.list_start())
     for role in request.required:
-        if not 0 < request.place(role) <= len(first):
+        if not 0 < request.place(role) <= width:
             example = (f"--column {own.key}={n}" for n, own in enumerate(request.required, 1))
             raise InputError(
                 f"{request.source} has no header, so no column is known to be the {role.meaning}. "
                 f"Its first row is {listed(first)}. Give the columns by position, from 1 to "
-                f"{len(first)}, as in {' '.join(example)}, or add a header."
+                f"{len(first)}, as in {' '.join(example)}, or add a header. "
+                "A position such as 2- makes a row of each cell from the second on."
             )
-    return [str(n) for n in range(1, len(first) + 1)]
+    return [str(n) for n in range(1, width + 1)]

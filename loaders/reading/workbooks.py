@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -17,10 +18,9 @@ from openpyxl.utils.escape import unescape
 from graphrec.errors import InputError
 from graphrec.loaders.reading import limits, roles
 from graphrec.loaders.reading.cells import cell_text
-from graphrec.loaders.reading.formats import find_format
 from graphrec.loaders.reading.headers import HEADER_WITHIN, best_row, is_header, positions
 from graphrec.loaders.reading.request import Request
-from graphrec.loaders.reading.rows import text_frame
+from graphrec.loaders.reading.rows import table_of_rows
 from graphrec.loaders.reading.table import Table
 from graphrec.loaders.reading.wording import listed, shown
 
@@ -92,17 +92,18 @@ def _table(request: Request, sheet: Sheet, packed: int) -> Table:
     if not header:
         return Table(request, pd.DataFrame())
     kind = f"xlsx, sheet {sheet.title!r}" + ("" if above else ", no header")
-    format, names = find_format(header if above else positions(request, header), kind)
-    request.check_header(names)
-    width, size, rows = len(names), 0, []
+    names = header if above else positions(request, header)
+    size, rows = 0, []
     for number, cells in islice(enumerate(_rows(request.source, sheet), 1), above, None):
-        if cells := cells[:width]:  # a note beside the table is in no column
-            rows.append((number, cells + [""] * (width - len(cells))))
+        if not request.list_start():  # a note beside the table is in no column
+            cells = (cells + [""] * len(names))[: len(names)]
+        if any(cells):
+            rows.append((number, cells))
             # A workbook stores a text once, however many cells repeat it.
-            size += 8 * width + sum(map(len, cells))
+            size += 8 * len(cells) + sum(map(len, cells))
             limits.check_growth(request.source, packed, size)
-    frame = text_frame(rows, names, header if above else ())
-    return Table(request, frame, format, "row", lists_in_text=True, has_formulas=True)
+    table = table_of_rows(request, rows, names, kind, has_header=bool(above))
+    return replace(table, unit="row", has_formulas=True)
 
 
 def _rows(source: str, sheet: Sheet) -> Iterator[list[str]]:
