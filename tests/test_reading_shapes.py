@@ -193,3 +193,14 @@ def test_an_adjacency_list_in_a_sheet(tmp_path: Path) -> None:
 def test_an_adjacency_list_of_trust(tmp_path: Path) -> None:
     trust = read_trust(saved(tmp_path, "0 1 2\n1 2\n2\n"))
     assert trust.iloc[:, :2].to_numpy().tolist() == [["0", "1"], ["0", "2"], ["1", "2"]]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("", ""), ("note", "new")])
+def test_recbole_columns_beside_others(tmp_path: Path, name: str, cell: str) -> None:
+    text = f'ITEM_ID:TOKEN\ttags:token_seq\t{name}\nB1\t"""Men\'s"", \'Hats\'"\t{cell}\n'
+    assert read_catalogue(saved(tmp_path, text))["B1"]["tags"] == ["Men's", "Hats"]
+
+
+def test_a_fault_names_a_column_by_its_position(tmp_path: Path) -> None:
+    with pytest.raises(InputError, match="line 2: column 2 '' is empty"):
+        pairs(saved(tmp_path, "7,40\n8,\n"), BY_POSITION)

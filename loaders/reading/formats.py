@@ -45,7 +45,7 @@ _SIGNATURES = {
     ),
     Format("MovieLens CSV", absent=_NO_GENRES): ("movieId genres", "userId movieId timestamp"),
 }
-_RECBOLE_FIELD = re.compile(r"(.+):(token|float)(_seq)?")
+_RECBOLE_FIELD = re.compile(r"(.+):(token|float)(_seq)?$", re.IGNORECASE)
 # RecBole marks prose as a sequence too, of words.
 _PROSE = re.compile(r"title|name|description|text|review|summary", re.IGNORECASE)
 
@@ -99,11 +99,10 @@ def find_layout(file_name: str, data: bytes) -> Layout | None:
 
 def find_format(header: Sequence[str], otherwise: str) -> tuple[Format, list[str]]:
     """The format that a header shows, and the names of its columns."""
-    fields = [field for name in header if (field := _RECBOLE_FIELD.fullmatch(name))]
-    if fields and len(fields) == len(header):
+    if fields := list(filter(None, map(_RECBOLE_FIELD.fullmatch, header))):
         sequences = frozenset(f[1] for f in fields if f[3] and not _PROSE.search(f[1]))
         atomic = Format("RecBole atomic file", sequences=sequences)
-        return atomic, [field[1] for field in fields]
+        return atomic, [_RECBOLE_FIELD.sub(r"\1", name) for name in header]
     keys = set(map(name_key, header))
     for format, groups in _SIGNATURES.items():
         if any(keys.issuperset(map(name_key, group.split())) for group in groups):

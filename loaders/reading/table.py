@@ -119,4 +119,5 @@ class Column:
     def _message(self, row: int, problem: str) -> str:
         table, source = self.table, self.table.request.source
         where = f"{source}, {table.place(row)}" if table.unit else source
-        return f"{where}: {self.name} {shown(self.cells.iloc[row])} {problem}"
+        name = f"column {self.name}" if self.name.isdecimal() else self.name
+        return f"{where}: {name} {shown(self.cells.iloc[row])} {problem}"
