@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from graphrec.core.attribute_types import BOOLEAN, column_types
 from graphrec.errors import InputError, check_choices
 from graphrec.loaders.reading import Attributes, facet_columns
 from graphrec.loaders.reading.roles import TITLE
@@ -35,10 +36,9 @@ def settle_columns(
     chosen = before.chosen | given
     # A few rows may be too few to show that values repeat, so a larger file gets another say.
     settled = {*before.facets, *chosen, *(before.others if len(items) <= described else ())}
-    facets = {
-        *before.facets,
-        *((filled - settled).intersection(facet_columns(items)) if filled - settled else ()),
-    }
+    found = (filled - settled).intersection(facet_columns(items)) if filled - settled else set()
+    types = column_types(items.values(), found)
+    facets = {*before.facets, *(name for name in found if types.get(name) != BOOLEAN)}
     # A description stands in for a title, beside which it would drown the words that matter.
     texts = {"title", *(() if "title" in every else filter(_DESCRIPTION.fullmatch, every))}
 
@@ -46,7 +46,8 @@ def settle_columns(
         return sorted(usual - set(chosen) | {name for name in chosen if chosen[name] == role})
 
     all_facets = having(FACET, facets)
-    return Columns(all_facets, sorted(every - set(all_facets)), having(TEXT, texts), chosen)
+    others = sorted(every - set(all_facets))
+    return Columns(all_facets, others, having(TEXT, texts), chosen, before.types)
 
 
 def role_of(name: str, columns: Columns) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from graphrec.core.attribute_types import Value, Values, apply_types, as_text, column_types
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.loaders.columns import IGNORED, role_of, settle_columns
-from graphrec.loaders.reading import Attributes
 from graphrec.loaders.semantics.concepts import Catalogue, Concept
 from graphrec.loaders.semantics.hierarchy import Hierarchy
 from graphrec.loaders.semantics.ontology import clothing_ontology
@@ -26,6 +26,8 @@ from graphrec.store.database import Database, Transaction
 from graphrec.store.facts import read_items, words_of
 from graphrec.updates.writer import Writer
 
+_UNKNOWN = Description({}, [], listed=False)
+
 
 class Plan(NamedTuple):
     """`items` are those that were tagged, which is all of the graph's if the plan `is_whole`."""
@@ -35,7 +37,7 @@ class Plan(NamedTuple):
     ontology: list[Concept]
     is_new_ontology: bool
     is_whole: bool
-    items: dict[str, Attributes]
+    items: dict[str, Values]
     tagging: Tagging
     changed: dict[str, Description]
 
@@ -69,10 +71,14 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
     ontology = sources.ontology or before or clothing_ontology()
     ignored = {name: None for name in columns.chosen if role_of(name, columns) == IGNORED}
 
-    def attributes_of(ids: Iterable[str]) -> dict[str, Attributes]:
-        nothing = Description({}, [])
+    def attributes_of(ids: Iterable[str]) -> dict[str, Values]:
         return {
-            id: gaps.get(id, {}) | earlier.get(id, nothing).attributes | items.get(id, {}) | ignored
+            id: {
+                **gaps.get(id, {}),
+                **earlier.get(id, _UNKNOWN).attributes,
+                **items.get(id, {}),
+                **ignored,
+            }
             for id in ids
         }
 
@@ -82,35 +88,59 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
     # These change how the whole catalogue reads, so the stored items are read again.
     whole |= bool(sources.ontology or sources.roles) or columns.facets != state.columns.facets
     whole |= is_optional and tagging.fits != (state.typed > 0)
+    texts = columns.kept_as_text(sources.group_column or state.group_column)
+    untyped = set(columns.others) - texts - columns.types.keys()
+    known = {*state.columns.facets, *state.columns.others}
+    whole |= not texts.isdisjoint(columns.types)
+    # Only a file of all the items can show that a column of text is one of numbers after all.
+    whole |= len(given) >= described > 0 and bool(column_types(merged.values(), untyped & known))
     if whole and database and state.items:
         earlier = stored.read_descriptions(database, read_items(database).ids.tolist())
         if others := [id for id, item in earlier.items() if item.attributes and id not in given]:
             merged = attributes_of([*others, *given])
         if others or described:
             tagging = _tag(merged, columns, ontology)
-    changed = {
-        id: Description(attributes, concepts)
-        for (id, attributes), concepts in zip(merged.items(), tagging.item_concepts, strict=True)
-        if earlier.get(id) != ({k: v for k, v in attributes.items() if v is not None}, concepts)
-    }
+    columns = _convert(merged, columns, untyped if whole else untyped - known, texts)
+    # A date reads back as the text that it was, so comparing would not show that it is one now.
+    retyped = {name for name, _ in columns.types.items() ^ state.columns.types.items()}
+    changed = {}
+    for (id, attributes), concepts in zip(merged.items(), tagging.item_concepts, strict=True):
+        listed = id in items or earlier.get(id, _UNKNOWN).listed
+        filled = {name: value for name, value in attributes.items() if value is not None}
+        if earlier.get(id) != (filled, concepts, listed) or retyped.intersection(filled):
+            changed[id] = Description(attributes, concepts, listed)
     is_new = sources.ontology is not None and sources.ontology != before
     return Plan(state, columns, ontology, is_new, whole, merged, tagging, changed)
 
 
+def _convert(
+    items: Mapping[str, Values], columns: Columns, undecided: set[str], texts: set[str]
+) -> Columns:
+    """Give values their column's type, in place. A column keeps it, unless it is now in `texts`."""
+    for name in texts.intersection(columns.types):
+        for item in (item for item in items.values() if name in item):
+            item[name] = as_text(item[name])
+    types = {name: kind for name, kind in columns.types.items() if name not in texts}
+    types |= column_types(items.values(), sorted(undecided))
+    apply_types(items.values(), types)
+    return columns._replace(types=types)
+
+
 def _tag(
-    items: Mapping[str, Attributes],
+    items: Mapping[str, Values],
     columns: Columns,
     ontology: list[Concept],
     typed: int = 0,
     described: int = 0,
 ) -> Tagging:
-    def values(cell: str | list[str] | None) -> tuple[str, ...]:
-        return (cell,) if isinstance(cell, str) else tuple(cell or ())
+    def values(cell: Value) -> tuple[str, ...]:
+        text = as_text(cell)
+        return (text,) if isinstance(text, str) else tuple(text or ())
 
     has_title = "title" in columns.texts
     catalogue = Catalogue(
         list(items),
-        [words_of([item.get("title")] * has_title) for item in items.values()],
+        [words_of(values(item.get("title")) * has_title) for item in items.values()],
         {name: [values(item.get(name)) for item in items.values()] for name in columns.facets},
     )
     return tag_items(catalogue, ontology, typed, described)
@@ -133,7 +163,7 @@ def load_items(database: Database, plan: Plan, updates: Writer, progress: Progre
     texts_first = plan.state.columns._replace(texts=plan.columns.texts)
     if texts_first != plan.state.columns:
         stored.write_columns(database, texts_first)
-    new_items = write_descriptions(database, plan.changed, updates, progress)
+    new_items = write_descriptions(database, plan.changed, updates, progress, plan.columns.types)
     if plan.columns != texts_first:
         stored.write_columns(database, plan.columns)
     if plan.is_whole and plan.state.items:
@@ -142,10 +172,17 @@ def load_items(database: Database, plan: Plan, updates: Writer, progress: Progre
 
 
 def write_descriptions(
-    database: Database, items: Mapping[str, Description], updates: Writer, progress: Progress
+    database: Database,
+    items: Mapping[str, Description],
+    updates: Writer,
+    progress: Progress,
+    types: Mapping[str, str] | None = None,
 ) -> int:
+    """`types` are those of the columns, by default as the graph has them."""
+    kinds = stored.read_state(database).columns.types if types is None else types
+
     def write(some: Mapping[str, Description], transaction: Transaction, revision: int) -> int:
-        new_items = stored.write_items(transaction, revision, some)
+        new_items = stored.write_items(transaction, revision, some, kinds)
         if update := updates.begin(transaction, revision):
             update.add_items(keys_of(some))
         return new_items

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
+from graphrec.core.attribute_types import as_text
 from graphrec.core.xml_text import xml_text
 from graphrec.loaders.semantics.statements import ITEM, OWL, RDF, RDFS, SKOS
 from graphrec.store.catalogue import read_descriptions
+from graphrec.store.concepts import read_all_concepts
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items, words_of
 
@@ -18,16 +20,17 @@ def catalogue_as_owl(database: Database) -> Iterator[str]:
     for name in ("altLabel", "notation"):
         yield f'<owl:AnnotationProperty rdf:about="{SKOS}{name}"/>\n'
     yield _entity("Class", ITEM, "Item", {})
-    concepts = sorted(database.read("read_ontology", inOntology=None), key=lambda row: row["iri"])
-    for facet in sorted({concept["facet"] for concept in concepts}):
+    concepts = read_all_concepts(database)
+    for facet in sorted({facet for _, _, facet, *_ in concepts}):
         yield _entity("Class", _iri("facet", facet), facet, {})
     for iri, name, facet, parents, labels, _ in concepts:
         links = {"rdfs:subClassOf": parents or [_iri("facet", facet)]}
         synonyms = [label for label in labels if label != name]
         yield _entity("Class", iri, name, links, {"skos:altLabel": synonyms})
     items = read_descriptions(database, read_items(database).ids.tolist())
-    for id, (attributes, iris) in sorted(items.items()):
-        name, links = words_of([attributes.get("title")]) or id, {"rdf:type": [ITEM, *iris]}
+    for id, (attributes, iris, _) in sorted(items.items()):
+        name = words_of([as_text(attributes.get("title"))]) or id
+        links = {"rdf:type": [ITEM, *iris]}
         yield _entity("NamedIndividual", _iri("item", id), name, links, {"skos:notation": [id]})
     yield "</rdf:RDF>\n"
 

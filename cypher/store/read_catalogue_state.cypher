@@ -5,5 +5,7 @@ CALL () {
   RETURN sum(COUNT { (concept)<-[:HAS]-() }) AS typed
 }
 RETURN coalesce(graph.facetColumns, []) AS facets, coalesce(graph.otherColumns, []) AS others,
-  coalesce(graph.textColumns, ['title']) AS texts, coalesce(graph.chosenRoles, '{}') AS chosen,
-  coalesce(graph.ownOntology, false) AS own, COUNT { (:Item) } AS items, typed
+  coalesce(graph.textColumns, ['title']) AS texts,
+  [graph.chosenRoles, graph.columnTypes, graph.listColumns, graph.pathColumns] AS mappings,
+  coalesce(graph.ownOntology, false) AS own, COUNT { (:Item) } AS items, typed,
+  graph.groupColumn AS group

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from graphrec.core.attribute_types import Value, Values, as_property, from_property
 from graphrec.core.keys import keys_of
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Transaction
-
-Attributes = dict[str, str | list[str] | None]
 
 OWN_PROPERTIES = frozenset(
     {"id", "key", "available", "revision", "factRevision", "inCatalogue", "withdrawnByHand"}
@@ -19,19 +18,33 @@ CLASH_PREFIX = "Column_"
 
 
 class Description(NamedTuple):
-    """An item's attributes, without empty ones, and the sorted IRIs of its concepts."""
+    """An item's attributes, without empty ones, and the sorted IRIs of its concepts.
 
-    attributes: Attributes
+    It is `listed` if a catalogue has it, and not only the interactions.
+    """
+
+    attributes: Values
     concepts: list[str]
+    listed: bool = True
 
 
 class Columns(NamedTuple):
-    """The catalogue's columns so far. `chosen` holds the roles that the user gave."""
+    """The catalogue's columns so far. `chosen` holds the roles that the user gave.
+
+    `types` has the columns that are not text. `lists` and `paths` have the mark that parts a
+    column's values, and that which parts the steps of a value.
+    """
 
     facets: list[str]
     others: list[str]
     texts: list[str]
     chosen: dict[str, str]
+    types: Mapping[str, str] = {}
+    lists: Mapping[str, str] = {}
+    paths: Mapping[str, str] = {}
+
+    def kept_as_text(self, group_column: str | None) -> set[str]:
+        return {"title", "available", group_column or "title", *self.facets, *self.texts}
 
 
 class CatalogueState(NamedTuple):
@@ -41,9 +54,10 @@ class CatalogueState(NamedTuple):
     has_own_ontology: bool = False
     items: int = 0
     typed: int = 0
+    group_column: str | None = None
 
 
-def is_available(value: str | list[str] | None) -> bool | None:
+def is_available(value: Value) -> bool | None:
     """What a catalogue's `available` cell says, or None if that is unclear. Empty means yes."""
     word = str(value or "yes").lower()
     if word in ("true", "t", "yes", "y", "in stock", "available"):
@@ -57,10 +71,20 @@ def property_of(column: str) -> str:
     return CLASH_PREFIX + column if column in OWN_PROPERTIES else column
 
 
+def properties_of(attributes: Values, types: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        property_of(name): as_property(value, types[name]) if name in types else value
+        for name, value in attributes.items()
+    }
+
+
 def read_state(database: Database) -> CatalogueState:
-    facets, others, texts, chosen, *rest = database.read_one("read_catalogue_state")
+    facets, others, texts, mappings, own, items, typed, group = database.read_one(
+        "read_catalogue_state"
+    )
     texts = [name.removeprefix(CLASH_PREFIX) for name in texts]
-    return CatalogueState(Columns(facets, others, texts, json.loads(chosen)), *rest)
+    columns = Columns(facets, others, texts, *(json.loads(text or "{}") for text in mappings))
+    return CatalogueState(columns, own, items, typed, group and group.removeprefix(CLASH_PREFIX))
 
 
 def count_described(database: Database, enough: int) -> int:
@@ -68,11 +92,15 @@ def count_described(database: Database, enough: int) -> int:
     return int(database.read_one("count_described", enough=enough)["described"])
 
 
+def column_properties(columns: Columns) -> dict[str, Any]:
+    return {
+        name: json.dumps(field, sort_keys=True) if isinstance(field, dict) else field
+        for name, field in columns._asdict().items()
+    } | {"texts": list(map(property_of, columns.texts))}
+
+
 def write_columns(database: Database, columns: Columns) -> None:
-    stored = columns._asdict() | {
-        "texts": list(map(property_of, columns.texts)),
-        "chosen": json.dumps(columns.chosen),
-    }
+    stored = column_properties(columns)
     database.change(lambda change, _: change.run("write_columns", **stored))
 
 
@@ -89,20 +117,27 @@ def read_descriptions(database: Database, ids: Sequence[str]) -> dict[str, Descr
             "read_descriptions", keys=keys_of(ids[batch]).tolist()
         ):
             attributes = {
-                name.removeprefix(CLASH_PREFIX): value
+                name.removeprefix(CLASH_PREFIX): from_property(value)
                 for name, value in properties.items()
                 if name not in OWN_PROPERTIES
             }
-            found[properties["id"]] = Description(attributes, sorted(iris))
+            listed = properties.get("inCatalogue", False)
+            found[properties["id"]] = Description(attributes, sorted(iris), listed)
     return found
 
 
-def write_items(transaction: Transaction, revision: int, items: Mapping[str, Description]) -> int:
+def write_items(
+    transaction: Transaction,
+    revision: int,
+    items: Mapping[str, Description],
+    types: Mapping[str, str],
+) -> int:
     """Set attributes (None removes one) and replace concepts. Returns how many items are new."""
     keys = keys_of(items).tolist()
     attributes = [
-        {property_of(name): value for name, value in item.attributes.items()}
+        properties_of(item.attributes, types)
         | {"available": is_available(item.attributes.get("available"))}
+        | ({"inCatalogue": True} if item.listed else {})
         for item in items.values()
     ]
     transaction.run("delete_has", keys=keys)

@@ -24,6 +24,11 @@ def read_ontology(database: Database) -> Sequence[tuple[Any, ...]]:
     return database.read("read_ontology", inOntology=True)
 
 
+def read_all_concepts(database: Database) -> Sequence[tuple[Any, ...]]:
+    """As `read_ontology`, but with the catalogue's own concepts, and sorted by IRI."""
+    return sorted(database.read("read_ontology", inOntology=None), key=lambda row: row["iri"])
+
+
 def replace_ontology(database: Database, concepts: Sequence[Mapping[str, Any]]) -> None:
     """Concepts that it lacks keep their items, until `drop_unused_concepts`."""
 
