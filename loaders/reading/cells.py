@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_float_dtype, is_integer_dtype
+from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
 
 from graphrec.core.keys import LONGEST_ID
 from graphrec.loaders.reading import limits
@@ -56,10 +56,7 @@ def _texts(column: Column) -> pd.Series[str]:
     cells = column.cells
     if isinstance(cells.dtype, pd.StringDtype):
         return cells.astype("str").fillna("").str.strip()
-    if is_integer_dtype(cells.dtype) and not isinstance(cells.dtype, pd.SparseDtype):
-        digits = pa.array(cells).cast(pa.large_string()).fill_null("")
-        return pd.Series(pd.array(digits, dtype="str"), cells.index)
-    if is_float_dtype(cells.dtype) or isinstance(cells.dtype, pd.CategoricalDtype):
+    if is_numeric_dtype(cells.dtype) or isinstance(cells.dtype, pd.CategoricalDtype):
         rows, distinct = pd.factorize(cells.array, use_na_sentinel=False)
     else:
         rows, distinct = np.arange(len(cells)), cells.to_numpy(object)

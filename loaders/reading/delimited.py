@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from statistics import mode
 
@@ -20,8 +21,24 @@ _COMMENT = re.compile(r"\s*$|[#%]+( |$)")
 
 
 def read_delimited(request: Request, data: bytes) -> Table:
-    # The last character may be cut in two.
-    lines = data[:_HEADER_WITHIN_BYTES].decode(errors="ignore").split("\n")
+    top, separator, quote, has_header = _first_row(request, data)
+    rows = partial(split_rows, request.source, data, separator, quote, top)
+    kind = "TSV" if separator == "\t" else f"CSV, separated by {separator!r}"
+    _, first = next(rows(), (0, []))
+    first = [cell.strip() for cell in first if cell or separator != " "]
+    if has_header:
+        return table_of_rows(request, rows(), first, kind, separator, has_header=True)
+    may_be_list = CATALOGUE_ITEM not in request.required and not request.list_start()
+    if may_be_list and _is_adjacency_list(rows()):
+        names = ["user_id", "trusted_id" if TRUSTED in request.required else "item_id"]
+        return table_of_rows(request, rows(), names, "adjacency list", list_start=2)
+    names = positions(request, first)
+    return table_of_rows(request, rows(), names, f"{kind}, no header", separator)
+
+
+def _first_row(request: Request, data: bytes) -> tuple[int, str, str, bool]:
+    """How many lines precede it, the table's separator and quote, and whether it is a header."""
+    lines = data[:_HEADER_WITHIN_BYTES].decode(errors="ignore").split("\n")  # cut anywhere
     comments = next((n for n, line in enumerate(lines) if not _COMMENT.match(line)), 0)
     lines = lines[: comments + HEADER_WITHIN]
     separators, quotes, cells = zip(*map(_split_alone, lines), strict=True)
@@ -30,33 +47,17 @@ def read_delimited(request: Request, data: bytes) -> Table:
     top = best_row(request, cells, [0] * comments + widths[comments:])
     separator = separators[top]
     below = [cells[n] for n in range(top + 1, len(lines)) if separators[n] == separator]
-    header = cells[top] if is_header(request, cells[top], below) else []
-    if not header:
+    has_header = is_header(request, cells[top], below)
+    if not has_header:
         top = comments
-        separator = mode([s for s in separators[top:] if s] or [""])
-    separator, quote = separator or ",", quotes[top]
+        separator = mode(list(filter(None, separators[top:])) or [""])
+    quote = quotes[top]
     # Even an unquoted format has quotes once a spreadsheet has saved it another way.
-    if separator == "\t" and not (header and quote in lines[top]):
-        may_be_quoted = find_format(header, "")[0].quoted
+    if separator == "\t" and not (has_header and quote in lines[top]):
+        may_be_quoted = find_format(cells[top], "")[0].quoted
         if not (may_be_quoted and is_quoted_tsv(request.source, data, len(cells[top]), top)):
             quote = ""
-
-    def rows() -> Iterable[Row]:
-        return split_rows(request.source, data, separator, quote, top)
-
-    may_be_list = not header and CATALOGUE_ITEM not in request.required
-    if may_be_list and not request.list_start() and _is_adjacency_list(rows()):
-        names = ["user_id", "trusted_id" if TRUSTED in request.required else "item_id"]
-        return table_of_rows(request, rows(), names, "adjacency list", list_start=2)
-    kind = "TSV" if separator == "\t" else f"CSV, separated by {separator!r}"
-    first = [cell.strip() for cell in next(iter(rows()), (0, []))[1]]
-    if separator == " ":
-        first = list(filter(None, first))
-    if header:
-        return table_of_rows(request, rows(), first, kind, separator, has_header=True)
-    return table_of_rows(
-        request, rows(), positions(request, first), f"{kind}, no header", separator
-    )
+    return top, separator or ",", quote, has_header
 
 
 def read_with_layout(request: Request, data: bytes, layout: Layout) -> Table:

@@ -63,8 +63,6 @@ def _parse(request: Request, data: bytes) -> tuple[Element, dict[Element, int]]:
     parser.EntityDeclHandler = parser.AttlistDeclHandler = parser.SkippedEntityHandler = definition
     try:
         parser.Parse(document, True)
-    except InputError:
-        raise
     except (expat.ExpatError, LookupError, ValueError) as error:
         cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
         raise refusal(

@@ -7,30 +7,16 @@ import io
 import lzma
 import re
 import zipfile
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO
 
 from graphrec.errors import InputError
 from graphrec.loaders.reading import limits
 
-_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {
-    ".gz": lambda packed: gzip.GzipFile(fileobj=packed),
-    ".bz2": bz2.BZ2File,
-    ".xz": lzma.LZMAFile,
-}
+_DECOMPRESSORS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _CHUNK = 2**20
-_DAMAGE = (
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 _UTF8_READ_AS_LATIN1 = re.compile("\xc3[\x80-\xbf]")
 
 
@@ -40,17 +26,24 @@ def unpack(source: str) -> tuple[str, bytes, int]:
     size, packed = len(data), io.BytesIO(data)
     path = Path(source.lower())
     name = path.name
-    try:
+    with on_damage(f"{source} cannot be unpacked as {path.suffix}", "Copy or compress it again."):
         if path.suffix == ".zip":
             name, data = _only_member(source, packed)
         elif path.suffix in _DECOMPRESSORS:
-            with _DECOMPRESSORS[path.suffix](packed) as stream:
+            with _DECOMPRESSORS[path.suffix].open(packed) as stream:
                 name, data = path.stem, _within_limits(source, stream.read, packed.tell)
-    except _DAMAGE as error:
-        raise InputError(
-            f"{source} cannot be unpacked as {path.suffix} ({error}). Copy or compress it again."
-        ) from None
     return name, data.removeprefix(codecs.BOM_UTF8), size
+
+
+@contextmanager
+def on_damage(problem: str, advice: str) -> Iterator[None]:
+    """Libraries pass on whatever error a damaged file makes them meet."""
+    try:
+        yield
+    except InputError, MemoryError:
+        raise
+    except Exception as error:
+        raise InputError(f"{problem} ({error}). {advice}") from None
 
 
 def _within_limits(source: str, read: Callable[[int], bytes], consumed: Callable[[], int]) -> bytes:

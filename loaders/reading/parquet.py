@@ -2,28 +2,26 @@
 
 import json
 from collections.abc import Iterator
+from itertools import accumulate
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphrec.errors import InputError
+from graphrec.loaders.reading.files import on_damage
 from graphrec.loaders.reading.limits import check_growth
 
 
 def read_parquet(source: str, data: bytes, packed: int) -> pd.DataFrame:
-    try:
-        size = 0
-        for part in _sizes(data):
-            check_growth(source, packed, size := size + part)
+    with on_damage(f"{source} is not readable Parquet", "Write it again."):
+        for size in accumulate(_sizes(data)):
+            check_growth(source, packed, size)
         rows = pq.ParquetFile(pa.BufferReader(data)).read()
         frame: pd.DataFrame = rows.to_pandas(types_mapper=_exact_type)
         for position, kind in enumerate(frame.dtypes):
             if isinstance(kind, pd.ArrowDtype) and kind.kind not in "iu":
                 frame.isetitem(position, _objects(frame.iloc[:, position]).to_numpy())
-    except (pa.ArrowException, KeyError, OSError, RecursionError, ValueError) as error:
-        raise InputError(f"{source} is not readable Parquet ({error}). Write it again.") from None
     return frame
 
 

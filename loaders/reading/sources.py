@@ -67,8 +67,6 @@ def _read_file(request: Request) -> Table:
         return read_feed(request, as_utf8(source, data, encoding) if encoding else data)
     layout = find_layout(name, data)
     data = as_utf8(source, data, encoding, layout.encoding if layout else "utf-8")
-    if not data:
-        return Table(request, pd.DataFrame())
     if name.endswith((".json", ".jsonl", ".ndjson")):
         return read_records(request, data.decode())
     return read_with_layout(request, data, layout) if layout else read_delimited(request, data)

@@ -5,7 +5,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -18,6 +17,7 @@ from openpyxl.utils.escape import unescape
 from graphrec.errors import InputError
 from graphrec.loaders.reading import limits, roles
 from graphrec.loaders.reading.cells import cell_text
+from graphrec.loaders.reading.files import on_damage
 from graphrec.loaders.reading.headers import HEADER_WITHIN, best_row, is_header, positions
 from graphrec.loaders.reading.request import Request
 from graphrec.loaders.reading.rows import table_of_rows
@@ -30,7 +30,8 @@ _ZERO_PADDED = re.compile("0{2,}")
 
 
 def read_workbook(request: Request, data: bytes, packed: int) -> Table:
-    try:
+    advice = "Save it again as .xlsx, with no password."
+    with on_damage(f"{request.source} is not a readable workbook", advice):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         limits.check_growth(request.source, packed, size)
@@ -39,15 +40,7 @@ def read_workbook(request: Request, data: bytes, packed: int) -> Table:
             book = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
-            with closing(book):
-                return _table(request, _choose(request, book.worksheets), packed)
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever a damaged part makes it meet
-        raise InputError(
-            f"{request.source} is not a readable workbook ({error}). "
-            "Save it again as .xlsx, with no password."
-        ) from None
+            return _table(request, _choose(request, book.worksheets), packed)
 
 
 def _choose(request: Request, sheets: list[Sheet]) -> Sheet:
