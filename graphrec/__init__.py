@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graphrec.errors import (
+    BusyError,
     ClusterError,
     DatabaseError,
     GraphrecError,
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from graphrec.recommender import Recommender, connect
 
 __all__ = [
+    "BusyError",
     "ClusterError",
     "DatabaseError",
     "GraphrecError",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import neo4j
 
-from graphrec.core.progress import Progress
+from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server import Home
 from graphrec.server.choice import PathLike, choose_home
@@ -50,6 +50,12 @@ class Connection:
             self._open = lambda: Database.open(uri, auth, database)
         else:
             self._open = _open_from_environment
+
+    @classmethod
+    def to(cls, database: Database) -> Connection:
+        connection = cls(None, None, None, database.name, database.driver, SILENT)
+        connection._database = database
+        return connection
 
     def existing(self) -> Database | None:
         """The database, if graphrec has written to it. Creates no home."""

@@ -30,6 +30,10 @@ class DatabaseError(GraphrecError):
     """Neo4j cannot be installed, started, reached or used."""
 
 
+class BusyError(DatabaseError):
+    """A write waited too long for other writers, and gave up. It can be sent again."""
+
+
 class ClusterError(GraphrecError):
     """The Dask scheduler or its workers cannot be reached or used."""
 

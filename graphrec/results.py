@@ -127,3 +127,4 @@ class Health:
     database: bool
     build: int | None = None
     revision: int | None = None
+    writes_stalled: bool = False

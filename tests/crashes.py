@@ -62,7 +62,7 @@ def striking(point=None, strike=None):
         if here == point and struck.acquire(blocking=False):
             strike()
 
-    def counted(database, work):
+    def counted(database, work, **options):
         def up_to_commit(transaction):
             result = work(transaction)
             transaction.flush()
@@ -70,7 +70,7 @@ def striking(point=None, strike=None):
             return result
 
         number = next(numbers)
-        result = transact(database, up_to_commit)
+        result = transact(database, up_to_commit, **options)
         commits.append(number)
         reach(number, True)
         return result

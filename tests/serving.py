@@ -10,11 +10,15 @@ import httpx
 
 
 @contextmanager
-def service(home, *options, env=None):
+def service(home, *options, env=None, stdout=None):
     """Yields a client, whose `process` is the service's."""
     command = [sys.executable, "-m", "graphrec", "serve", "--home", str(home.path), "--port", "0"]
     with subprocess.Popen(
-        [*command, *options], stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
+        [*command, *options],
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        text=True,
+        env={**os.environ, **(env or {})},
     ) as process:
         try:
             said = []

@@ -223,7 +223,7 @@ def sent_at_once(shop, monkeypatch, events, after=lambda: None):
         if len(sizes) > 1:
             after()
         else:
-            eventually(lambda: len(shop._single_events._waiting) == len(events))
+            eventually(lambda: len(shop._writes._waiting) == len(events) - 1)
         return give(database, verdicts, updates)
 
     monkeypatch.setattr(feedback, "give_singly", held)

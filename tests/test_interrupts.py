@@ -4,18 +4,17 @@ import pickle
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from graphrec.engine.kernel import largest
-from graphrec.updates.gathering import Gathering
+from graphrec.updates.write_queue import WriteQueue
 
 # In a process of its own, since the fault is a crash.
 DURING_A_KERNEL = """
 import os, signal, sys, threading, time
 import numpy as np
-from graphrec.core.sparse import empty_csr
+from graphrec.engine.arrays import empty_rows
 from graphrec.engine.kernel import kernel
 
 @kernel
@@ -34,9 +33,9 @@ number, flags = int(sys.argv[1]), np.zeros(2)
 signal.signal(number, signal.default_int_handler)
 threading.Thread(target=interrupt).start()
 try:
-    wait(empty_csr(1), flags)
+    wait(empty_rows(1), flags)
 except KeyboardInterrupt:
-    print(wait(empty_csr(3), flags).n_rows, signal.getsignal(number).__name__)
+    print(wait(empty_rows(3), flags).height, signal.getsignal(number).__name__)
 """
 
 
@@ -51,7 +50,7 @@ def test_a_guarded_kernel_travels_by_its_name():
     assert pickle.loads(pickle.dumps(largest)) is largest
 
 
-def test_a_gathering_goes_on_after_ctrl_c_at_any_call():
+def test_the_write_queue_goes_on_after_ctrl_c_at_any_call():
     def interrupted_at(point):
         def strike(frame, event, _):
             # Python handles signals as a function begins, and after a call of C code.
@@ -61,15 +60,15 @@ def test_a_gathering_goes_on_after_ctrl_c_at_any_call():
         points = iter(range(1000))
         sys.setprofile(strike)
         try:
-            gathering.run("ann", 1, list)
+            queue.submit_grouped(list, 1, "ann")
         except KeyboardInterrupt:
             return True
         finally:
             sys.setprofile(None)
         return False
 
-    gathering, point, pool = Gathering(), 0, ThreadPoolExecutor(1)
+    queue, point = WriteQueue(), 0
     while interrupted_at(point):
-        assert pool.submit(gathering.run, "bob", 2, list).result(timeout=60) == 2
+        assert queue.submit_grouped(list, 2, "bob").result(timeout=60) == 2
         point += 1
     assert point > 10

@@ -1,6 +1,7 @@
 """Single changes that count at once."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -28,14 +29,13 @@ class Changing(Session):
         **reading: Any,
     ) -> FeedbackReport:
         """Learn from one like or dislike, or from a file or DataFrame of `events`."""
-        from graphrec.api.feedback_events import make_feedback_event, read_feedback_events
+        from graphrec.api.feedback_events import read_feedback_events
         from graphrec.updates.feedback import give_file
 
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
         if events is None:
-            verdict = make_feedback_event(user_id, item_id, liked, event_id, at)
-            return self._single_events.run(verdict.user_id, verdict, self._give_singly)
+            return self.submit_feedback(user_id, item_id, liked, event_id=event_id, at=at).result()
         progress = self._workers.progress
         verdicts, bad_rows = read_feedback_events(
             events, reading, self._connection.loaded, progress
@@ -43,6 +43,21 @@ class Changing(Session):
         with self._changing():
             report = give_file(self._connection.loaded(), verdicts, self._updates, progress)
         return replace(report, bad_rows=bad_rows)
+
+    def submit_feedback(
+        self,
+        user_id: str | None,
+        item_id: str | None,
+        liked: bool | None,
+        *,
+        event_id: str | None = None,
+        at: object = None,
+    ) -> Future[FeedbackReport]:
+        """Queue one event, given as to `feedback`. Events that wait together share a commit."""
+        from graphrec.api.feedback_events import make_feedback_event
+
+        event = make_feedback_event(user_id, item_id, liked, event_id, at)
+        return self._writes.submit_grouped(self._give_singly, event, event.user_id)
 
     def retract(
         self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None

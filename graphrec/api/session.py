@@ -1,23 +1,24 @@
 """What all calls share: the connection, the settings and the view of the build."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from graphrec.connection import Connection
-from graphrec.core.progress import Progress
+from graphrec.core.progress import SILENT, Progress
 from graphrec.core.workers import Workers
 from graphrec.errors import InputError, NoBuildError
-from graphrec.results import FeedbackReport, Health, Status
+from graphrec.results import Health, Status
 from graphrec.settings import make_settings
-from graphrec.updates.gathering import Gathering
+from graphrec.updates.write_queue import WriteQueue
 from graphrec.updates.writer import Writer
 
 if TYPE_CHECKING:
     from graphrec.snapshot.manager import SnapshotManager
     from graphrec.snapshot.refresher import Refresher
     from graphrec.snapshot.snapshot import View
-    from graphrec.updates.feedback import FeedbackEvent
 
 
 class Session:
@@ -30,7 +31,7 @@ class Session:
         self._refresher: Refresher | None = None
         self._warm = False
         self._updates = Writer(self._settings, self._workers)
-        self._single_events: Gathering[FeedbackEvent, FeedbackReport] = Gathering()
+        self._writes = WriteQueue()
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +71,26 @@ class Session:
         """After `warm(follow=True)`: whether lists and writes work. It asks the server nothing."""
         if self._refresher is None:
             raise InputError("Call warm(follow=True) first.")
-        return self._refresher.health()
+        health = self._refresher.health()
+        if self._writes.is_stalled():
+            status = "degraded" if health.status == "ok" else health.status
+            return replace(health, status=status, writes_stalled=True)
+        return health
+
+    def submit[Result](self, write: Callable[[], Result]) -> Future[Result]:
+        """Queue a write for this object's writer thread, and return at once.
+
+        `write` is a call such as `partial(shop.forget, "ann")`. For a single like or dislike, use
+        `submit_feedback`. If the future is cancelled before its turn, nothing is written.
+        """
+        return self._writes.submit(write)
+
+    @contextmanager
+    def _rolled_back(self) -> Iterator[Self]:
+        """A twin whose writes are all undone at the end."""
+        with self._connection.loaded().rolled_back() as database:
+            settings = {**self._settings, "threads": 1}  # threads must not share a transaction
+            yield type(self)(Connection.to(database), settings, SILENT)
 
     def _read[Result](self, read: Callable[[View], Result]) -> Result:
         if self._refresher:

@@ -7,9 +7,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from graphrec.errors import GraphrecError, InputError, UnknownIdError
 from graphrec.http.changes import add_changes
+from graphrec.http.deadlines import read_in_thread
 from graphrec.http.guard import Guard
 from graphrec.http.lists import add_lists
 from graphrec.http.metrics import Stopwatch, make_registry
@@ -17,6 +19,15 @@ from graphrec.recommender import Recommender
 from graphrec.results import Health, Status
 
 FAULTS_NAMED = 4
+
+
+class _IdConvertor(PathConvertor):
+    """Any text. Starlette's `path` stops at a line break."""
+
+    regex = "(?s:.*)"
+
+
+register_url_convertor("id", _IdConvertor())
 
 
 def make_app(shop: Recommender, key: str | None = None) -> FastAPI:
@@ -40,9 +51,9 @@ def make_app(shop: Recommender, key: str | None = None) -> FastAPI:
         return found
 
     @app.get("/status", tags=["operations"])
-    def status() -> Status:
+    async def status() -> Status:
         """What the graph holds, and how far it has drifted since the build."""
-        return shop.status()
+        return await read_in_thread(shop.status)
 
     @app.get("/metrics", tags=["operations"], response_class=Response)
     async def metrics() -> Response:

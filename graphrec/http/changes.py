@@ -1,12 +1,14 @@
 """The routes that change the shop. Each answers once its change is committed and counts."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
 import pandas as pd
-from fastapi import FastAPI, Query
+from fastapi import FastAPI, Query, Request
 
 from graphrec.errors import InputError
+from graphrec.http.deadlines import write_in_turn
 from graphrec.http.shapes import Event, Feedback, Interaction, Item, Several, as_rows
 from graphrec.loaders.reading.catalogue import UNSAID
 from graphrec.loaders.report import LoadReport
@@ -19,46 +21,52 @@ MOST_ATTRIBUTES = 200
 def add_changes(app: FastAPI, shop: Recommender) -> None:
     post, delete = (partial(route, tags=["changes"]) for route in (app.post, app.delete))
 
+    async def write[Result](call: Callable[[], Result]) -> Result:
+        return await write_in_turn(partial(shop.submit, call))
+
     @post("/feedback")
-    def feedback(body: Feedback | Several[Feedback]) -> FeedbackReport:
+    async def feedback(body: Feedback | Several[Feedback]) -> FeedbackReport:
         """Likes and dislikes. An event sent twice applies once."""
         if isinstance(body, list):
-            return shop.feedback(events=_table(as_rows(body)))
-        return shop.feedback(**vars(body))
+            return await write(lambda: shop.feedback(events=_table(as_rows(body))))
+        return await write_in_turn(partial(shop.submit_feedback, **vars(body)))
 
     @post("/interactions")
-    def add_interactions(body: Interaction | Several[Interaction]) -> LoadReport:
+    async def add_interactions(body: Interaction | Several[Interaction]) -> LoadReport:
         """Purchases, views and ratings. Give `at` or `event_id`, to tell a repeat from a retry."""
-        return shop.load(_table(as_rows(body)))
+        return await write(lambda: shop.load(_table(as_rows(body))))
 
     @delete("/interactions")
-    def retract(event: Annotated[Event, Query()]) -> RemovalReport:
+    async def retract(request: Request, event: Annotated[Event, Query()]) -> RemovalReport:
         """Take back a user's events and feedback on an item: all, or those with this id or time."""
-        return shop.retract(**vars(event))
+        for name in request.query_params:
+            if len(request.query_params.getlist(name)) > 1:
+                raise InputError(f"{name} is given more than once. Send a request for each.")
+        return await write(partial(shop.retract, **vars(event)))
 
     @post("/items")
-    def describe_items(body: Item | Several[Item]) -> LoadReport:
+    async def describe_items(body: Item | Several[Item]) -> LoadReport:
         """Add or change items. Attributes that an item's object lacks stay as they are."""
         rows = as_rows(body)
         unsaid = {name: UNSAID for row in rows for name in row}
         if len(unsaid) > MOST_ATTRIBUTES:
             raise InputError(f"One request may name at most {MOST_ATTRIBUTES} attributes.")
-        return shop.load(items=_table([unsaid | row for row in rows]))
+        return await write(lambda: shop.load(items=_table([unsaid | row for row in rows])))
 
-    @post("/items/{item_id:path}/withdraw")
-    def withdraw(item_id: str) -> dict[str, int]:
+    @post("/items/{item_id:id}/withdraw")
+    async def withdraw(item_id: str) -> dict[str, int]:
         """Keep an item out of every list."""
-        return {"withdrawn_items": shop.withdraw(item_id)}
+        return {"withdrawn_items": await write(partial(shop.withdraw, item_id))}
 
-    @post("/items/{item_id:path}/restore")
-    def restore(item_id: str) -> dict[str, int]:
+    @post("/items/{item_id:id}/restore")
+    async def restore(item_id: str) -> dict[str, int]:
         """Offer a withdrawn item again."""
-        return {"restored_items": shop.restore(item_id)}
+        return {"restored_items": await write(partial(shop.restore, item_id))}
 
-    @delete("/users/{user_id:path}")
-    def forget(user_id: str) -> RemovalReport:
+    @delete("/users/{user_id:id}")
+    async def forget(user_id: str) -> RemovalReport:
         """Erase a user's facts, edges and feedback."""
-        return shop.forget(user_id)
+        return await write(partial(shop.forget, user_id))
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
+from graphrec.http.deadlines import read_in_thread
 from graphrec.http.shapes import Listed, Listing, UserListing, VisitorListing
 from graphrec.lists.query import FOR_SHOPPERS
 from graphrec.recommender import Recommender
@@ -50,7 +50,7 @@ def add_lists(app: FastAPI, shop: Recommender) -> None:
         options: dict[str, Any] = {"response_model": list[Listed], "tags": ["lists"]}
         return partial(app.router.add_api_route, path, route_class_override=_ListRoute, **options)
 
-    @route("/users/{user_id:path}/recommendations")
+    @route("/users/{user_id:id}/recommendations")
     async def recommend(user_id: str, listing: Annotated[UserListing, Query()]) -> Response:
         """The best items for a user."""
         return await _answer(partial(shop.recommend, user_id, learn=False), listing, True)
@@ -60,7 +60,7 @@ def add_lists(app: FastAPI, shop: Recommender) -> None:
         """The best items for someone who is not stored. With no history, the best-sellers."""
         return await _answer(shop.recommend, listing, True)
 
-    @route("/items/{item_id:path}/similar")
+    @route("/items/{item_id:id}/similar")
     async def similar(item_id: str, listing: Annotated[Listing, Query()]) -> Response:
         """The items that go with one."""
         return await _answer(partial(shop.similar, item_id), listing, False)
@@ -72,7 +72,7 @@ async def _answer(
     options: dict[str, Any] = {**vars(listing), "explain": listing.explain and FOR_SHOPPERS}
     # A plain list takes less time than handing it to a thread would. A concept may need the server.
     if listing.explain or listing.within is not None:
-        found = await run_in_threadpool(rank, **options)
+        found = await read_in_thread(partial(rank, **options))
     else:
         found = rank(**options)
     rows = [row.record(listing.explain, for_user) for row in found]

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import uvicorn
 
+from graphrec.api.warm_up import warm_up
 from graphrec.core.progress import Progress
-from graphrec.errors import InputError
+from graphrec.errors import GraphrecError, InputError
 from graphrec.http.app import make_app
 from graphrec.http.rebuilds import start_rebuilds
 from graphrec.recommender import Recommender
@@ -58,6 +59,10 @@ def run(
     shop.warm(follow=True)
     if shop.health().build is None:
         progress.note("There is no build yet. Lists will come once there is one.")
+    try:
+        warm_up(shop)
+    except GraphrecError as error:  # lists can be served all the same
+        progress.note(f"Writes could not be tried out, so the first may be slow. {error}")
     stopped = threading.Event()
     start_rebuilds(shop, rebuild_seconds, stopped)
     host, port = listener.getsockname()[:2]

@@ -17,6 +17,7 @@ from graphrec.snapshot.manager import SnapshotManager
 from graphrec.snapshot.snapshot import View
 
 POLL_SECONDS = 0.25
+STOP_SECONDS = 5
 
 log = logging.getLogger("graphrec")
 
@@ -57,7 +58,7 @@ class Refresher:
 
     def stop(self) -> None:
         self._stopped.set()
-        self._thread.join()
+        self._thread.join(STOP_SECONDS)  # it may be waiting for a server that has gone silent
         self._connection.starts_server = True
 
     def _catch_up(self) -> None:

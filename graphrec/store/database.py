@@ -1,27 +1,31 @@
 """A connection to Neo4j: sessions, transactions, the revision counter and clear errors."""
 
-import re
 import sys
+import threading
 import time
 from abc import ABC, abstractmethod
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import neo4j
 from neo4j import exceptions
 
 from graphrec.errors import DatabaseError
+from graphrec.store.failures import RETRY_PAUSES, has_halted, in_words, with_retries
 from graphrec.store.queries import chained, query
+from graphrec.store.watchdog import LOCK_WAIT_SECONDS, Watchdog, lock_not_granted
 
-CONNECT_SECONDS = 10
-RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(11)]
-DELETED = "Neo.ClientError.Statement.EntityNotFound"
-# The driver calls these transient, but waiting does not cure them.
-LASTING = re.compile("DatabaseUnavailable|OutOfMemory")
-# After a failed write to its log, Neo4j refuses all work until it is started again.
-HALTED = re.compile("needs to be restarted|Could not append transaction")
+DRIVER_SETTINGS: dict[str, Any] = {
+    "connection_timeout": 10,
+    "connection_acquisition_timeout": 10,
+    # Proxies drop idle connections without a word, as a rule after four minutes or more.
+    "max_connection_lifetime": 180,
+    "liveness_check_timeout": 5,
+    "telemetry_disabled": True,
+}
 
 
 class Reader(ABC):
@@ -69,6 +73,12 @@ class Transaction(Reader):
         if names:
             self.run_text(chained(names), **parameters)
 
+    def finish(self, commit: Callable[[], None]) -> None:
+        self.flush()
+        commit()
+        while self.on_commit:  # left there, they would hold their arrays in a cycle
+            self.on_commit.pop(0)()
+
     def _take_deferred(self) -> tuple[tuple[str, ...], dict[str, Any]]:
         deferred, self._deferred = self._deferred, []
         numbered = enumerate(parameters for _, parameters in deferred)
@@ -90,13 +100,12 @@ class Database(Reader):
         self.driver, self.name, self.uri = driver, name, uri
         self.auth: tuple[str, str] | None = None
         self.last_change, self.has_halted = 0, False
+        self._change_lock = threading.RLock()
 
     @classmethod
     def open(cls, uri: str, auth: tuple[str, str] | None, name: str | None) -> Database:
         try:
-            driver = neo4j.GraphDatabase.driver(
-                uri, auth=auth, connection_timeout=CONNECT_SECONDS, telemetry_disabled=True
-            )
+            driver = neo4j.GraphDatabase.driver(uri, auth=auth, **DRIVER_SETTINGS)
         except exceptions.ConfigurationError, ValueError:
             # The address is not repeated, since it may hold a password.
             raise DatabaseError(
@@ -109,27 +118,38 @@ class Database(Reader):
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One round trip. A server that is down is reported at once."""
-        with self.session(neo4j.READ_ACCESS) as session:
-            return _despite_rivals(lambda: list(session.run(query(name), parameters)))
 
-    def transact[Result](self, work: Callable[[Transaction], Result]) -> Result:
-        """Run `work` in one transaction, and again if the server rolled it back for a rival."""
+        def attempt() -> list[neo4j.Record]:
+            with self._session(neo4j.READ_ACCESS) as session:
+                return list(session.run(query(name), parameters))
+
+        with self.explaining_errors():
+            return with_retries(attempt)
+
+    def transact[Result](
+        self, work: Callable[[Transaction], Result], alone: bool = False
+    ) -> Result:
+        """Run `work` in one transaction, and again if that met a conflict or was lost.
+
+        Those that run `alone` queue in this process. Many that wait for one lock on the server
+        are taken for a deadlock there.
+        """
 
         def attempt() -> Result:
-            begun = session.begin_transaction()
-            try:
-                result = work(transaction := Transaction(begun))
-                transaction.flush()
-            except Exception:  # not Ctrl-C, after which a rollback would wait for the query
-                begun.close()
-                raise
-            begun.commit()
-            while transaction.on_commit:  # left there, they would hold their arrays in a cycle
-                transaction.on_commit.pop(0)()
+            with self._begun() as begun:
+                transaction = Transaction(begun)
+                result = work(transaction)
+                transaction.finish(begun.commit)
             return result
 
-        with self.session(neo4j.WRITE_ACCESS) as session:
-            return _despite_rivals(attempt)
+        with self._queued() if alone else nullcontext(), self.explaining_errors():
+            return with_retries(attempt)
+
+    @contextmanager
+    def rolled_back(self) -> Iterator[Database]:
+        """This database within one transaction, which is never committed."""
+        with self._queued(), self.explaining_errors(), self._begun() as begun:
+            yield _Uncommitted(self, begun)
 
     def write(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Write what no reader sees yet, or any longer, and so takes no revision."""
@@ -150,32 +170,85 @@ class Database(Reader):
                 transaction.run("step_revision", step=-1)
             return result
 
-        return self.transact(numbered)
+        return self.transact(numbered, alone=True)
 
     @contextmanager
     def session(self, access: str) -> Iterator[neo4j.Session]:
-        where = f"Neo4j at {self.uri}" if self.uri else "Neo4j"
+        with self.explaining_errors(), self._session(access) as session:
+            yield session
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
         try:
-            with (
-                self.driver.session(
-                    database=self.name,
-                    default_access_mode=access,
-                    fetch_size=-1,
-                    bookmark_manager=self.driver.execute_query_bookmark_manager,
-                    notifications_min_severity="OFF",
-                ) as session,
-                _dropped_if_interrupted(session),
-            ):
-                yield session
+            yield
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            self.has_halted |= bool(HALTED.search(str(error)))
-            raise DatabaseError(_in_words(error, where)) from error
+            self.has_halted |= has_halted(error)
+            where = f"Neo4j at {self.uri}" if self.uri else "Neo4j"
+            raise DatabaseError(in_words(error, where)) from error
+
+    @contextmanager
+    def _session(self, access: str) -> Iterator[neo4j.Session]:
+        with (
+            self.driver.session(
+                database=self.name,
+                default_access_mode=access,
+                fetch_size=-1,
+                bookmark_manager=self.driver.execute_query_bookmark_manager,
+                notifications_min_severity="OFF",
+            ) as session,
+            _dropped_if_interrupted(session),
+        ):
+            yield session
+
+    @contextmanager
+    def _begun(self) -> Iterator[neo4j.Transaction]:
+        """Only the session may roll the transaction back.
+
+        When a query fails, the driver returns the connection to its pool at once. The
+        transaction's own `close` would still use it, though another thread may have it by then.
+        """
+        open_session = partial(self._session, neo4j.WRITE_ACCESS)
+        with Watchdog(open_session) as watchdog:
+            try:
+                with open_session() as session:
+                    yield session.begin_transaction(watchdog.metadata)
+            except exceptions.Neo4jError as error:
+                if watchdog.gave_up:
+                    raise lock_not_granted() from error
+                raise
+
+    @contextmanager
+    def _queued(self) -> Iterator[None]:
+        if not self._change_lock.acquire(timeout=LOCK_WAIT_SECONDS.get()):
+            raise lock_not_granted()
+        try:
+            yield
+        finally:
+            self._change_lock.release()
+
+
+class _Uncommitted(Database):
+    def __init__(self, database: Database, begun: neo4j.Transaction) -> None:
+        super().__init__(database.driver, database.name, database.uri)
+        self._open = begun
+
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return Transaction(self._open).read(name, **parameters)
+
+    def transact[Result](
+        self, work: Callable[[Transaction], Result], alone: bool = False
+    ) -> Result:
+        transaction = Transaction(self._open)
+        result = work(transaction)
+        transaction.finish(lambda: None)
+        return result
 
 
 @contextmanager
 def _dropped_if_interrupted(session: neo4j.Session) -> Iterator[None]:
     """Ctrl-C can cut a message short. The driver would read on, to wait or to fail in any way, and
     use the connection again. It closes it only for a cancellation, and the server then rolls back.
+    That is documented only for its async twin, hence the driver's bounds among the dependencies.
     """
     handled_by_caller = sys.exception()
     try:
@@ -188,37 +261,3 @@ def _dropped_if_interrupted(session: neo4j.Session) -> Iterator[None]:
             raise
         session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
         raise cause from None
-
-
-def _despite_rivals[Result](attempt: Callable[[], Result]) -> Result:
-    """Try again after a deadlock, or when someone deleted what the attempt had just found.
-
-    The driver's own retry would wait a second after each deadlock between bulk writers, and half
-    a minute before it reported a server that is down.
-    """
-    for pause in RETRY_PAUSES:
-        try:
-            return attempt()
-        except exceptions.Neo4jError as error:
-            if LASTING.search(error.code or "") or not (
-                error.is_retryable() or error.code == DELETED
-            ):
-                raise
-            time.sleep(pause)
-    return attempt()
-
-
-def _in_words(error: Exception, where: str) -> str:
-    if HALTED.search(str(error)):
-        return (
-            f"{where} could not write to its disk, which may be full. Make room, and try again. "
-            "A server of your own must be restarted first."
-        )
-    if isinstance(error, exceptions.AuthError):
-        advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-        return f"{where} refused the user name or password. {advice}"
-    if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
-        return f"{where} does not answer. Check that it is running there, and try again."
-    if isinstance(error, exceptions.Neo4jError):
-        return f"{where} reports: {error.message}"
-    return f"The connection to {where} failed: {error}"

@@ -1,0 +1,39 @@
+"""Each kind of write once, undone again, so that its code and kernels are loaded."""
+
+from contextvars import copy_context
+from uuid import uuid4
+
+import pandas as pd
+
+from graphrec.recommender import Recommender
+from graphrec.store.watchdog import LEASE_SECONDS, LOCK_WAIT_SECONDS
+from graphrec.updates.feedback import SEVERAL
+
+
+def warm_up(shop: Recommender) -> None:
+    """It waits for other writers no longer than it takes to end one that has stalled."""
+
+    def run() -> None:
+        LOCK_WAIT_SECONDS.set(LEASE_SECONDS + 5)
+        with shop._rolled_back() as twin:
+            _try_writes(twin)
+
+    if shop.status().live:
+        copy_context().run(run)
+
+
+def _try_writes(shop: Recommender) -> None:
+    found = shop._connection.loaded().read("sample_interactions", users=SEVERAL)
+    if not found:
+        return
+    known = pd.DataFrame(map(dict, found))
+    user, item = uuid4().hex, uuid4().hex
+    shop.load(known.assign(user_id=user).drop_duplicates())
+    shop.load(items=pd.DataFrame({"item_id": [item], "title": ["Red wool coat"]}))
+    shop.load(known.head(1).assign(item_id=item))
+    for listed in shop.recommend(user, 1):
+        shop.feedback(user, listed.item_id, True)
+        shop.feedback(events=known.assign(item_id=listed.item_id, liked=True))
+        shop.feedback(user, listed.item_id, False)
+    shop.retract(known["user_id"][0], item)
+    shop.forget(user)
