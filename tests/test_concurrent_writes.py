@@ -209,10 +209,11 @@ def test_a_transaction_whose_connection_is_dropped_is_run_again(shop, cypher):
     assert cypher(NOTES) == [{"notes": 1}]
 
 
-@pytest.mark.parametrize("id", ["two\nlines", "a/b\r\nc"])
-def test_an_id_with_a_line_break_works_in_every_path(client, shop, id):
+def test_an_id_with_a_line_break_works_in_every_path(client, shop, generated):
+    id = "two/\r\nlines"
+    shop.load(*generated)
     shop.load(orders((id, id, 5), (id, "a", 4)))
-    shop.build("atsrs")
+    shop.build()
     name = quote(id, safe="")
     assert client.get(f"/users/{name}/recommendations").json()[0]["user_id"] == id
     assert client.get(f"/items/{name}/similar").status_code == 200
