@@ -121,6 +121,7 @@ def create_first_likes(
             eventKinds=[[LIKE]] * len(likes),
             eventIds=[[given.id] for _, given in likes],
             **dict.fromkeys(["ratings", "eventTimes", "eventRatings", "eventReviews"]),
+            **dict.fromkeys(["eventOrders", "eventQuantities", "eventPrices"]),
         )
 
 
