@@ -92,7 +92,7 @@ def test_thirty_two_connections_all_succeed_and_find_the_kernels_loaded(served, 
         answers = [answer for own in pool.map(write, range(32)) for answer in own]
         assert [answer.text for answer in answers if answer.status_code != 200] == []
         assert log.read_text().removeprefix(loaded) == ""
-    assert served.status().interactions == before + 16
+    assert served.status().interactions == before + 16 + 32  # purchases that stay, and likes
 
 
 def test_warming_up_stores_nothing(served, home, cypher):
