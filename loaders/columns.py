@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from graphrec.core.attribute_types import BOOLEAN, column_types
+from graphrec.core.attribute_types import BOOLEAN, Values, as_text, column_types
 from graphrec.errors import InputError, check_choices
 from graphrec.loaders.reading import Attributes, facet_columns
+from graphrec.loaders.reading.facets import is_setting
 from graphrec.loaders.reading.roles import TITLE
+from graphrec.loaders.reading.separators import find_marks
 from graphrec.store.catalogue import Columns
 
 ROLES = FACET, TEXT, DISPLAY, IGNORED = "facet", "text", "display", "ignored"
@@ -38,7 +40,10 @@ def settle_columns(
     settled = {*before.facets, *chosen, *(before.others if len(items) <= described else ())}
     found = (filled - settled).intersection(facet_columns(items)) if filled - settled else set()
     types = column_types(items.values(), found)
-    facets = {*before.facets, *(name for name in found if types.get(name) != BOOLEAN)}
+    facets = {name for name in found if types.get(name) != BOOLEAN}
+    facets.update(
+        name for name in before.facets if name not in filled or not is_setting(name, items)
+    )
     # A description stands in for a title, beside which it would drown the words that matter.
     texts = {"title", *(() if "title" in every else filter(_DESCRIPTION.fullmatch, every))}
 
@@ -47,7 +52,23 @@ def settle_columns(
 
     all_facets = having(FACET, facets)
     others = sorted(every - set(all_facets))
-    return Columns(all_facets, others, having(TEXT, texts), chosen, before.types)
+    return before._replace(
+        facets=all_facets, others=others, texts=having(TEXT, texts), chosen=chosen
+    )
+
+
+def with_marks(items: Mapping[str, Values], columns: Columns) -> Columns:
+    """Note the facets that hold lists or paths. A column keeps its marks, as it does its role."""
+    lists, paths = dict(columns.lists), dict(columns.paths)
+    for name in columns.facets:
+        list_mark, path_mark = find_marks(
+            name, (as_text(item.get(name)) for item in items.values())
+        )
+        if list_mark:
+            lists.setdefault(name, list_mark)
+        if path_mark:
+            paths.setdefault(name, path_mark)
+    return columns._replace(lists=lists, paths=paths)
 
 
 def role_of(name: str, columns: Columns) -> str:

@@ -67,16 +67,11 @@ def _write(database: Database, folder: Path, progress: Progress) -> dict[str, in
     lines("users", ({"user_id": id} for id in sorted(users.ids)))
     described = catalogue.read_descriptions(database, sorted(items.ids))
     states = list(exports.read_item_states(database, sorted(items.ids)))
-    listed = {state["item_id"] for state in states if state["in_catalogue"]}
     lines("items", (item.attributes | {"item_id": id} for id, item in described.items()))
     lines("item_states", states)
     lines(
         "item_concepts",
-        (
-            {"item_id": id, "concepts": item.concepts}
-            for id, item in described.items()
-            if any(item) or id in listed
-        ),
+        ({"item_id": id, "concepts": item.concepts} for id, item in described.items() if any(item)),
     )
     lines("concepts", exports.read_all_concepts(database))
     lines(

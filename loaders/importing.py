@@ -36,6 +36,7 @@ from graphrec.store.current import read_counts
 from graphrec.store.database import Transaction
 from graphrec.store.feedback import StoredFeedback, create_feedback
 from graphrec.store.nodes import create_missing
+from graphrec.store.old_catalogues import upgrade_catalogue
 from graphrec.updates.writer import Writer
 
 Event = tuple[int, int, StoredFeedback, Credit]
@@ -139,6 +140,8 @@ class Export:
             for batch in slices(len(ids)):
                 found[f"new_{role}s"] += database.change(partial(create_missing, role, ids[batch]))
         exports.write_item_states(database, self.item_states)
+        if not self.item_states:  # as in format 1
+            upgrade_catalogue(database)
         found += load_interactions(database, self.events, self.items, updates, progress)
         found += load_follows(database, self.trust, updates)
         for batch in slices(len(self.feedback), NODES // 10):

@@ -1,13 +1,16 @@
 """A checked catalogue into the graph: first a plan, which only reads, and then the writes."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from graphrec.core.attribute_types import Value, Values, apply_types, as_text, column_types
+from graphrec.core.attribute_types import Values, apply_types, as_text, column_types
+from graphrec.core.availability import withheld_after
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
-from graphrec.loaders.columns import IGNORED, role_of, settle_columns
+from graphrec.loaders.columns import IGNORED, role_of, settle_columns, with_marks
+from graphrec.loaders.reading.separators import split_cell
 from graphrec.loaders.semantics.concepts import Catalogue, Concept
 from graphrec.loaders.semantics.hierarchy import Hierarchy
 from graphrec.loaders.semantics.ontology import clothing_ontology
@@ -83,10 +86,12 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
         }
 
     merged = attributes_of(given)
+    unmarked, columns = columns, with_marks(merged, columns)
     tagging = _tag(merged, columns, ontology, state.typed, described)
     is_optional = not all(concept.always for concept in ontology)
     # These change how the whole catalogue reads, so the stored items are read again.
     whole |= bool(sources.ontology or sources.roles) or columns.facets != state.columns.facets
+    whole |= columns != unmarked
     whole |= is_optional and tagging.fits != (state.typed > 0)
     texts = columns.kept_as_text(sources.group_column or state.group_column)
     untyped = set(columns.others) - texts - columns.types.keys()
@@ -98,6 +103,7 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
         earlier = stored.read_descriptions(database, read_items(database).ids.tolist())
         if others := [id for id, item in earlier.items() if item.attributes and id not in given]:
             merged = attributes_of([*others, *given])
+            columns = with_marks(merged, unmarked)
         if others or described:
             tagging = _tag(merged, columns, ontology)
     columns = _convert(merged, columns, untyped if whole else untyped - known, texts)
@@ -105,10 +111,16 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
     retyped = {name for name, _ in columns.types.items() ^ state.columns.types.items()}
     changed = {}
     for (id, attributes), concepts in zip(merged.items(), tagging.item_concepts, strict=True):
-        listed = id in items or earlier.get(id, _UNKNOWN).listed
-        filled = {name: value for name, value in attributes.items() if value is not None}
-        if earlier.get(id) != (filled, concepts, listed) or retyped.intersection(filled):
-            changed[id] = Description(attributes, concepts, listed)
+        old = earlier.get(id, _UNKNOWN)
+        told = items.get(id, {}) if old.listed else given.get(id, {})
+        said = {name: value for name, value in told.items() if name not in ignored}
+        said |= {name: None for name in ignored if name in old.attributes}
+        withheld = withheld_after(old.withheld, old.attributes, said)
+        new = Description(attributes, concepts, id in items or old.listed, withheld)
+        filled: Values = {name: value for name, value in attributes.items() if value is not None}
+        is_same = id in earlier and old == new._replace(attributes=filled, withdrawn=old.withdrawn)
+        if not is_same or retyped.intersection(filled):
+            changed[id] = new
     is_new = sources.ontology is not None and sources.ontology != before
     return Plan(state, columns, ontology, is_new, whole, merged, tagging, changed)
 
@@ -133,15 +145,16 @@ def _tag(
     typed: int = 0,
     described: int = 0,
 ) -> Tagging:
-    def values(cell: Value) -> tuple[str, ...]:
-        text = as_text(cell)
-        return (text,) if isinstance(text, str) else tuple(text or ())
+    def values(item: Values, name: str) -> tuple[str, ...]:
+        text = as_text(item.get(name))
+        return tuple(split_cell(text or (), columns.lists.get(name), columns.paths.get(name)))
 
     has_title = "title" in columns.texts
     catalogue = Catalogue(
         list(items),
-        [words_of(values(item.get("title")) * has_title) for item in items.values()],
-        {name: [values(item.get(name)) for item in items.values()] for name in columns.facets},
+        [words_of([as_text(item.get("title"))] * has_title) for item in items.values()],
+        {name: [values(item, name) for item in items.values()] for name in columns.facets},
+        frozenset(columns.paths),
     )
     return tag_items(catalogue, ontology, typed, described)
 
@@ -157,7 +170,10 @@ def load_items(database: Database, plan: Plan, updates: Writer, progress: Progre
         # Once the graph has it, only a later release's new concepts can be missing.
         concepts = [c for c in plan.ontology if c.iri in needed or not plan.state.typed]
         write_concepts(database, list(map(vars, concepts)), in_ontology=True)
-    own = [vars(concept) for concept in plan.tagging.concepts if concept.iri in used]
+    # A path that was one flat concept keeps its items, and only gains its parents.
+    own_hierarchy = Hierarchy({concept.iri: concept.parents for concept in plan.tagging.concepts})
+    reached = set().union(*map(own_hierarchy.lineage, used))
+    own = [vars(c) for c in plan.tagging.concepts if c.iri in reached or plan.is_whole]
     write_concepts(database, own, in_ontology=False)
     # New items join a build by their text columns, and a rerun must still see a change of facets.
     texts_first = plan.state.columns._replace(texts=plan.columns.texts)
@@ -166,6 +182,9 @@ def load_items(database: Database, plan: Plan, updates: Writer, progress: Progre
     new_items = write_descriptions(database, plan.changed, updates, progress, plan.columns.types)
     if plan.columns != texts_first:
         stored.write_columns(database, plan.columns)
+    withheld = Counter(reason for item in plan.changed.values() for reason in item.withheld)
+    for reason, count in sorted(withheld.items()):
+        progress.note(f"Items that are {reason}, and so in no list: {count:,}.")
     if plan.is_whole and plan.state.items:
         drop_unused_concepts(database)
     return new_items

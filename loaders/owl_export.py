@@ -28,7 +28,7 @@ def catalogue_as_owl(database: Database) -> Iterator[str]:
         synonyms = [label for label in labels if label != name]
         yield _entity("Class", iri, name, links, {"skos:altLabel": synonyms})
     items = read_descriptions(database, read_items(database).ids.tolist())
-    for id, (attributes, iris, _) in sorted(items.items()):
+    for id, (attributes, iris, *_) in sorted(items.items()):
         name = words_of([as_text(attributes.get("title"))]) or id
         links = {"rdf:type": [ITEM, *iris]}
         yield _entity("NamedIndividual", _iri("item", id), name, links, {"skos:notation": [id]})

@@ -5,14 +5,15 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from graphrec.core.availability import SOLD_OUT, in_stock, is_available, withheld_after
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS
 from graphrec.errors import InputError
 from graphrec.loaders.reading import Attributes
-from graphrec.store.catalogue import is_available
+from graphrec.store.catalogue import read_descriptions
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items
-from graphrec.store.stock import read_withdrawn, set_available
+from graphrec.store.stock import read_withdrawn, set_withheld
 
 
 def check_availability(items: Mapping[str, Attributes]) -> None:
@@ -27,19 +28,20 @@ def keep_only(
     bought: Collection[str],
     dry_run: bool,
 ) -> Counter[str]:
-    """Take a catalogue for the whole stock. Its own `available` column has had its say."""
-    every, withdrawn = keys_of(bought), NO_KEYS
+    """Take a catalogue for the whole stock. Its own columns of stock have had their say."""
+    every, withdrawn, back = keys_of(bought), NO_KEYS, {}
     if database:
-        every, withdrawn = (
-            np.union1d(every, read_items(database).keys),
-            read_withdrawn(database),
-        )
-    listed = keys_of(id for id, attributes in items.items() if "available" not in attributes)
-    back, gone = (
-        np.intersect1d(listed, withdrawn),
-        np.setdiff1d(every, np.append(withdrawn, keys_of(items))),
-    )
+        every = np.union1d(every, read_items(database).keys)
+        withdrawn = read_withdrawn(database)
+        off = np.array(list(items), object)[np.isin(keys_of(items), withdrawn)]
+        back = read_descriptions(database, [id for id in off if in_stock({}, items[id]) is None])
+    gone = np.setdiff1d(every, keys_of(items))
     if database and not dry_run:
-        set_available(database, back, True)
-        set_available(database, gone, False)
-    return Counter(restored_items=len(back), withdrawn_items=len(gone))
+        set_withheld(database, keys_of(back), SOLD_OUT, False)
+        set_withheld(database, gone, SOLD_OUT, True)
+    restored = sum(
+        withheld_after(item.withheld, item.attributes, items[id]) == (SOLD_OUT,)
+        for id, item in back.items()
+        if not item.withdrawn
+    )
+    return Counter(restored_items=restored, withdrawn_items=len(np.setdiff1d(gone, withdrawn)))

@@ -7,7 +7,7 @@ import pytest
 
 import graphrec
 from graphrec.core.attribute_types import apply_types, column_types
-from graphrec.store.typed_attributes import type_attributes
+from graphrec.store.old_catalogues import upgrade_catalogue
 
 ITEMS = pd.DataFrame(
     {
@@ -56,6 +56,10 @@ def assert_stored(cypher, id, expected):
         ("barcode", ["4006381333931"], None),
         ("serial", ["12345678901234567890"], None),
         ("added", ["2024-13-45"], None),
+        ("added", ["01/02/2024", "03/04/2024"], None),
+        ("added", ["01/02/2024", "25/04/2024"], ["2024-02-01", "2024-04-25"]),
+        ("added", ["01-Jan-1995", "May 3, 2020"], ["1995-01-01", "2020-05-03"]),
+        ("creation_timestamp", ["1570003267"], ["2019-10-02T08:01:07+00:00"]),
     ],
 )
 def test_a_column_decides_how_its_values_read(name, texts, expected):
@@ -95,6 +99,6 @@ def test_stored_text_gets_its_types(shop, cypher):
         rows=ITEMS.to_dict("records"),
     )
     for _ in range(2):
-        type_attributes(shop._connection.loaded())
+        upgrade_catalogue(shop._connection.loaded())
         assert_stored(cypher, "1", FIRST)
     assert shop.load(items=ITEMS).described_items == 0

@@ -1,2 +1,3 @@
-MATCH (concept:Concept) WHERE NOT concept.inOntology AND NOT EXISTS { (concept)--() }
-DELETE concept
+MATCH (concept:Concept)
+WHERE NOT concept.inOntology AND NOT EXISTS { (concept)<-[:SUBCLASS_OF*0..]-()<-[:HAS]-() }
+DETACH DELETE concept

@@ -6,7 +6,9 @@ WITH COLLECT {
 UNWIND range(0, size($keys) - 1) AS row
 MERGE (item:Item {key: $keys[row]})
 ON CREATE SET item.id = $ids[row]
-SET item += $attributes[row], item.inCatalogue = true,
+SET item += $attributes[row]
+SET item.inCatalogue = coalesce(item.inCatalogue, false),
+  item.available = item.withheldAs IS NULL AND item.withdrawnByHand IS NULL,
   item.revision = $revision, item.factRevision = null
 FOREACH (concept IN [place IN $concepts[row] WHERE concepts[place] IS NOT NULL | concepts[place]] |
   CREATE (item)-[:HAS]->(concept)

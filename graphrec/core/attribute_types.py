@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, time
 from typing import Any
 
@@ -43,6 +44,12 @@ _WITH_COMMA = re.compile(r"(0|[1-9]\d{0,14}|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?")
 _SPACED_THOUSANDS = re.compile(r"[\s'\u2019](?=\d{3}\b)")
 _PADDED = re.compile(r"0\d+")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_EPOCH_NAME, _EPOCH = re.compile(r"timestamp|[ _]at$"), re.compile(r"\d{1,10}(\.\d+)?|\d{13}")
+_MAYBE_DAY = re.compile(r"\d{4}/.{3,14}|[\w./, -]{4,14}\d{4}( [\d:]{4,8})?")
+_DAY_FORMATS = (
+    *("%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+)
 
 
 def column_types(items: Collection[Mapping[str, Value]], names: Iterable[str]) -> dict[str, str]:
@@ -56,7 +63,8 @@ def apply_types(items: Collection[Values], types: Mapping[str, str]) -> None:
     for name, kind in types.items():
         texts = {text for item in items if isinstance(text := item.get(name), str)}
         has_commas = kind in (INTEGER, FLOAT) and any(map(_shows_decimal_comma, texts))
-        converted = {text: _converted(text, kind, has_commas) for text in texts}
+        iso = _iso_spellings(name, texts) if kind in (DATE, DATETIME) else {}
+        converted = {text: _converted(iso.get(text, text), kind, has_commas) for text in texts}
         for item in items:
             if isinstance(text := item.get(name), str):
                 item[name], currency = converted[text]
@@ -95,7 +103,8 @@ def _column_type(name: str, cells: list[Value]) -> str | None:
         return BOOLEAN
     is_price = bool(_PRICE_NAME.search(words))
     enough = (_FITTING_PRICES if is_price else _FITTING) * sum(counts[text] for text in texts)
-    moments = {text: moment for text in texts if (moment := _moment(text))}
+    iso = _iso_spellings(name, texts)
+    moments = {text: moment for text in texts if (moment := _moment(iso.get(text, text)))}
     if sum(counts[text] for text in moments) >= enough:
         has_clock = any(at.time() != time() or at.utcoffset() for at in moments.values())
         return DATETIME if has_clock else DATE
@@ -122,6 +131,31 @@ def _converted(text: str, kind: str, has_commas: bool) -> tuple[Value, str | Non
     return int(number) if is_whole else float(number), currency
 
 
+def _iso_spellings(name: str, texts: Collection[str]) -> dict[str, str]:
+    """Dates in other forms. 01/02/2024 stays text unless other values show which is the day."""
+    if _EPOCH_NAME.search(name) and any(len(text) > 8 and _EPOCH.fullmatch(text) for text in texts):
+        seconds = {text: float(text) for text in texts if _EPOCH.fullmatch(text)}
+        return {
+            text: datetime.fromtimestamp(at / 1000 if at >= 1e10 else at, UTC).isoformat()
+            for text, at in seconds.items()
+        }
+    days = [text for text in texts if _MAYBE_DAY.fullmatch(text)]
+    readings = [_read_days(days, format) for format in _DAY_FORMATS]
+    most = max(readings, key=len)
+    if any(other.keys() == most.keys() and other != most for other in readings):
+        return {}
+    return {text: day for reading in (*readings, most) for text, day in reading.items()}
+
+
+def _read_days(texts: list[str], format: str) -> dict[str, str]:
+    days = {}
+    for text in texts:
+        clock = ("", " %H:%M", " %H:%M:%S")[min(text.count(":"), 2)]
+        with suppress(ValueError):
+            days[text] = datetime.strptime(text, format + clock).replace(tzinfo=UTC).isoformat()
+    return days
+
+
 def _moment(text: str) -> datetime | None:
     """A time that names no zone is in UTC."""
     if not _ISO_DAY.match(text):
@@ -130,7 +164,7 @@ def _moment(text: str) -> datetime | None:
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
         moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         moment.astimezone(UTC)  # which overflows in the years 1 and 9999
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return None
     return moment
 

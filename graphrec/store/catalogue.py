@@ -1,17 +1,17 @@
 """Items' descriptions in the graph, and the roles of the catalogue's columns."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from graphrec.core.attribute_types import Value, Values, as_property, from_property
+from graphrec.core.attribute_types import Values, as_property, from_property
 from graphrec.core.keys import keys_of
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Transaction
 
 OWN_PROPERTIES = frozenset(
-    {"id", "key", "available", "revision", "factRevision", "inCatalogue", "withdrawnByHand"}
+    {"id", "key", "available", "revision", "factRevision"}
+    | {"inCatalogue", "withheldAs", "withdrawnByHand"}
 )
 # Catalogue columns are in lower case, so a prefix with a capital can clash with none.
 CLASH_PREFIX = "Column_"
@@ -20,12 +20,15 @@ CLASH_PREFIX = "Column_"
 class Description(NamedTuple):
     """An item's attributes, without empty ones, and the sorted IRIs of its concepts.
 
-    It is `listed` if a catalogue has it, and not only the interactions.
+    It is `listed` if a catalogue has it, and not only the interactions. `withheld` has the
+    catalogue's reasons not to offer it, and `withdrawn` is by hand.
     """
 
     attributes: Values
     concepts: list[str]
     listed: bool = True
+    withheld: tuple[str, ...] = ()
+    withdrawn: bool = False
 
 
 class Columns(NamedTuple):
@@ -55,16 +58,6 @@ class CatalogueState(NamedTuple):
     items: int = 0
     typed: int = 0
     group_column: str | None = None
-
-
-def is_available(value: Value) -> bool | None:
-    """What a catalogue's `available` cell says, or None if that is unclear. Empty means yes."""
-    word = str(value or "yes").lower()
-    if word in ("true", "t", "yes", "y", "in stock", "available"):
-        return True
-    if word in ("false", "f", "no", "n", "out of stock", "unavailable", "sold out"):
-        return False
-    return float(word) > 0 if re.fullmatch(r"-?\d+(\.\d+)?", word) else None
 
 
 def property_of(column: str) -> str:
@@ -121,8 +114,13 @@ def read_descriptions(database: Database, ids: Sequence[str]) -> dict[str, Descr
                 for name, value in properties.items()
                 if name not in OWN_PROPERTIES
             }
-            listed = properties.get("inCatalogue", False)
-            found[properties["id"]] = Description(attributes, sorted(iris), listed)
+            found[properties["id"]] = Description(
+                attributes,
+                sorted(iris),
+                properties.get("inCatalogue", False),
+                tuple(sorted(properties.get("withheldAs", ()))),
+                properties.get("withdrawnByHand", False),
+            )
     return found
 
 
@@ -132,11 +130,14 @@ def write_items(
     items: Mapping[str, Description],
     types: Mapping[str, str],
 ) -> int:
-    """Set attributes (None removes one) and replace concepts. Returns how many items are new."""
+    """Set attributes (None removes one) and replace concepts. Returns how many items are new.
+
+    An item that was listed, or withdrawn by hand, stays so.
+    """
     keys = keys_of(items).tolist()
     attributes = [
         properties_of(item.attributes, types)
-        | {"available": is_available(item.attributes.get("available"))}
+        | {"withheldAs": list(item.withheld) or None}
         | ({"inCatalogue": True} if item.listed else {})
         for item in items.values()
     ]

@@ -11,7 +11,7 @@ from graphrec.store.database import Database, Transaction
 
 type Row = Mapping[str, Any]
 
-ITEM_STATE_FIELDS = ["item_id", "available", "in_catalogue", "withdrawn_by_hand"]
+ITEM_STATE_FIELDS = ["item_id", "available", "in_catalogue", "withdrawn_by_hand", "withheld_as"]
 
 
 class GraphState(NamedTuple):

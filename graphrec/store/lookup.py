@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.concept_names import best_fits, unknown_concept
+from graphrec.core.concept_names import best_fits, steps_of, unknown_concept
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS, Ints
 from graphrec.core.workers import Workers
@@ -69,10 +69,11 @@ def known_keys(reader: Reader, role: str, keys: Ints) -> Ints:
 
 
 def items_within(database: Database, concept: str) -> Ints:
-    """The items that have a concept, given by name, synonym or IRI, or one below it."""
-    found = database.read("find_concepts", text=concept.strip())
-    if not found:
+    """The items that have a concept, given by name, synonym, path or IRI, or one below it."""
+    text = concept.strip()
+    found = database.read("find_concepts", text=text, step=steps_of(text)[-1])
+    best = best_fits(text, [(name, labels) for _, name, labels in found])
+    iris = [found[position]["iri"] for position in best] + [iri for iri, *_ in found if iri == text]
+    if not iris:
         raise unknown_concept(concept, database.read_one("read_concept_names")["names"])
-    best = best_fits(concept, [(name, labels) for _, name, labels in found])
-    iris = [found[position]["iri"] for position in best] or [concept.strip()]
     return np.array(database.read_one("read_items_within", iris=iris)["keys"], np.int64)

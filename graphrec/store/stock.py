@@ -30,10 +30,21 @@ def read_withdrawn(database: Database) -> Ints:
 
 
 def set_available(database: Database, keys: Ints, available: bool) -> int:
-    """Returns how many items were not so before."""
+    """Withdraw or restore items by hand. Returns how many were not so before."""
+    keys = np.unique(keys)
 
     def write(some: list[int], transaction: Transaction, revision: int) -> int:
         found = transaction.run("set_available", keys=some, available=available, revision=revision)
         return int(found[0]["changed"])
 
     return sum(database.change(partial(write, keys[b].tolist())) for b in slices(len(keys)))
+
+
+def set_withheld(database: Database, keys: Ints, reason: str, holds: bool) -> None:
+    """Give items one of the catalogue's reasons to withhold them, or take it away."""
+
+    def write(some: list[int], transaction: Transaction, revision: int) -> None:
+        transaction.run("set_withheld", keys=some, reason=reason, holds=holds, revision=revision)
+
+    for batch in slices(len(keys)):
+        database.change(partial(write, keys[batch].tolist()))

@@ -17,6 +17,10 @@ _USUAL = re.compile(
     r"|author|artist|director|manufacturer|publisher)s?( name)?"
     r"|(prod|product|item|article|movie|book) ?(title|name|type|description)"
 )
+# An order line's or a tracked event's name for its item, where no column is a title by name.
+_LINE_NAME = re.compile(r"(\w+ )*(line ?item|item|product)s? ?(name|title)|properties name")
+_DESCRIPTION = re.compile(r"((line ?item|item|product) ?)?desc(ription)?")
+_LONGEST_TITLE = 100  # characters, in the median
 # About the user, the event or the sale, however constant it happens to be.
 _NEVER = re.compile(
     r"\b(user|customer|client|member|visitor|buyer|reviewer|profile|age|email|city|zip"
@@ -39,18 +43,22 @@ def carried_attributes(
     title = table.request.reading.columns.get(roles.TITLE.key)
     for column in table.columns():
         words = roles.name_words(column.name)
-        usual = column.name == title or bool(_USUAL.fullmatch(words))
+        usual = column.name == title or bool(_USUAL.fullmatch(words) or _LINE_NAME.fullmatch(words))
         if column.name in table.used.values() or not words or (_NEVER.search(words) and not usual):
             continue
         if (values := _text(column)) is not None:
             rows = pairs.assign(value=values.array[table.good])
             rows = rows[rows["value"] != ""]
-            if len(rows) and (usual or _nearly_constant(rows)):
+            if len(rows) and (usual or _nearly_constant(rows) or _names_items(words, rows)):
                 found[column.name] = column, _commonest(rows)
-    titles = table.request.candidates(roles.TITLE, list(found))
+    names = list(found)
+    titles = [names[position] for position in table.request.candidates(roles.TITLE, names)]
+    if title is None:
+        titles += [name for name in names if _LINE_NAME.fullmatch(roles.name_words(name))]
+        titles += [name for name in names if _is_short_description(name, found[name][1])]
     items: dict[str, Attributes] = {}
-    for position, (column, values) in enumerate(found.values()):
-        is_title = position in titles[:1]
+    for column, values in found.values():
+        is_title = column.name in titles[:1]
         name = attribute_name(column, is_title)
         cleaned = attribute_values(replace(column, cells=values), is_title)
         for item_id, value in zip(values.index.tolist(), cleaned, strict=True):
@@ -85,8 +93,30 @@ def _nearly_constant(rows: pd.DataFrame) -> bool:
     return bool(within < _VARIATION * overall)
 
 
+def _names_items(words: str, rows: pd.DataFrame) -> bool:
+    """Whether a description is of the item, as on an invoice, and not of the event."""
+    if not _DESCRIPTION.fullmatch(words):
+        return False
+    counts = rows.groupby(["item_id", "value"]).size().groupby("item_id")
+    repeats = len(rows) - counts.ngroups
+    differing = len(rows) - counts.max().sum()
+    return bool(2 * differing <= repeats and 2 * rows["value"].nunique() > counts.ngroups)
+
+
+def _is_short_description(name: str, values: pd.Series[str]) -> bool:
+    is_short = values.str.len().median() <= _LONGEST_TITLE
+    return bool(is_short and _DESCRIPTION.fullmatch(roles.name_words(name)))
+
+
 def _commonest(rows: pd.DataFrame) -> pd.Series[str]:
-    """Each item's commonest value. Ties go to the first by spelling, not by row."""
-    counts = rows.groupby(["item_id", "value"]).size().sort_values(ascending=False, kind="stable")
-    best = counts.index.to_frame(index=False).drop_duplicates("item_id")
+    """Each item's commonest value. Ties go to the longest, then by spelling, and not by row.
+
+    A value that mostly loses to others, on several items, is a stray note such as "damaged".
+    """
+    counts = rows.groupby(["item_id", "value"]).size().reset_index(name="rows")
+    counts = counts.assign(length=counts["value"].str.len())
+    counts = counts.sort_values(["rows", "length"], ascending=False, kind="stable")
+    losses = counts.duplicated("item_id").groupby(counts["value"])
+    is_stray = (losses.transform("sum") > 1) & (losses.transform("mean") > 0.5)
+    best = counts[~is_stray].drop_duplicates("item_id")
     return best.set_index("item_id")["value"].sort_index()

@@ -4,18 +4,24 @@ import ast
 import html.entities
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from graphrec.core.availability import is_available
 from graphrec.errors import InputError
 from graphrec.loaders.reading import limits, roles
 from graphrec.loaders.reading.cells import COLLECTIONS, NOT_UTF8, cell_text, ids, texts
 from graphrec.loaders.reading.options import Reading
+from graphrec.loaders.reading.product_exports import ProductExport, find_product_export
 from graphrec.loaders.reading.sources import Source, open_table
 from graphrec.loaders.reading.table import Column, Table
+from graphrec.loaders.reading.variants import one_of, variants_of
 from graphrec.loaders.reading.wording import shown
 
 Value = str | list[str] | None
@@ -41,28 +47,60 @@ class _PastLimitError(Exception):
 def read_catalogue(source: Source, reading: Reading | None = None) -> dict[str, Attributes]:
     """Each item's attributes by its id. The title column, if there is one, is called `title`."""
     table = open_table(source, reading, (roles.CATALOGUE_ITEM,), (roles.TITLE,))
+    if platform := find_product_export(list(table.frame.columns)):
+        table = replace(table, format=replace(table.format, name=platform.name))
     id_column = table.require(roles.CATALOGUE_ITEM)
-    columns = _attribute_columns(table, id_column)
+    columns = _attribute_columns(table, id_column, platform)
     values = [attribute_values(column, name == "title") for name, column in columns.items()]
-    item_ids = ids(id_column).tolist()
+    if roles.AVAILABLE.key in table.request.reading.columns:
+        _add_availability(table, columns, values)
     rows = [
         {name: value for name, value in zip(columns, cells, strict=True) if value is not UNSAID}
-        for _, *cells in zip(item_ids, *values, strict=True)
+        for _, *cells in zip(id_column.cells, *values, strict=True)
     ]
-    if _TOTAL.fullmatch(item_ids[-1]) and not rows[-1].get("title"):
-        id_column.refuse_rows(
-            [len(rows) - 1], "is a spreadsheet's total, not an item. Remove the row."
-        )
-    items = _one_row_each(id_column, item_ids, rows)
+    items = _variants(platform, id_column, rows) if platform else _one_row_each(id_column, rows)
     table.report([column.name for column in columns.values()])
     return items
 
 
-def _one_row_each(
-    id_column: Column, item_ids: list[str], rows: list[Attributes]
+def _add_availability(table: Table, columns: dict[str, Column], values: list[list[Value]]) -> None:
+    """The column that the user named is the `available` one too."""
+    if column := table.use(roles.AVAILABLE):
+        cells = attribute_values(column, False)
+        unclear = [cell is not UNSAID and is_available(cell) is None for cell in cells]
+        column.refuse(
+            unclear, "does not say if the item is available. Write true, false or a count."
+        )
+        if "available" in columns:
+            values[list(columns).index("available")] = cells
+        else:
+            columns["available"] = column
+            values.append(cells)
+
+
+def _variants(
+    platform: ProductExport, id_column: Column, rows: list[Attributes]
 ) -> dict[str, Attributes]:
+    table, id_name = id_column.table, platform.attribute(attribute_name(id_column, False))
+    rows = [row | {id_name: id or None} for row, id in zip(rows, texts(id_column), strict=True)]
+    variants = variants_of(platform, rows, id_name)
+    table.good[[row is None for row in variants]] = False
+    cells = pd.Series([row.pop(id_name) if row else "" for row in variants], dtype="str")
+    sharing = defaultdict(list)
+    item_ids = ids(replace(id_column, cells=cells))
+    for item_id, row, is_good in zip(item_ids, variants, table.good, strict=True):
+        if row is not None and is_good:
+            sharing[item_id].append(row)
+    return {item_id: one_of(own) for item_id, own in sharing.items()}
+
+
+def _one_row_each(id_column: Column, rows: list[Attributes]) -> dict[str, Attributes]:
     """Each item's first row. A later one that differs from it is at fault."""
-    table = id_column.table
+    table, item_ids = id_column.table, ids(id_column).tolist()
+    if _TOTAL.fullmatch(item_ids[-1]) and not rows[-1].get("title"):
+        id_column.refuse_rows(
+            [len(rows) - 1], "is a spreadsheet's total, not an item. Remove the row."
+        )
     first: dict[str, int] = {}
     conflicts = []
     for row in table.good.nonzero()[0].tolist():
@@ -84,12 +122,16 @@ def _one_row_each(
     return {item_id: rows[row] for item_id, row in first.items()}
 
 
-def _attribute_columns(table: Table, id_column: Column) -> dict[str, Column]:
+def _attribute_columns(
+    table: Table, id_column: Column, platform: ProductExport | None
+) -> dict[str, Column]:
     request = table.request
     title = table.use(roles.TITLE)
     columns: dict[str, Column] = {}
     for column in table.columns():
         name = attribute_name(column, title is not None and column.name == title.name)
+        if platform and platform.attribute(name) not in columns:
+            name = platform.attribute(name)
         # A column called `title` that is not the title has no other name to go by.
         displaced = name == "title" and (title is None or column.name != title.name)
         if column.name != id_column.name and not _UNNAMED.fullmatch(name) and not displaced:

@@ -70,7 +70,10 @@ ITEM = Role(
 )
 # A bare `id` is the item only in a catalogue, where `product` beside it is more likely a name.
 CATALOGUE_ITEM = Role(
-    "catalogue_item", ITEM.meaning, (*ITEM.groups[:-1], "id", ITEM.groups[-1]), ITEM.key
+    "catalogue_item",
+    ITEM.meaning,
+    ("variant_sku", *ITEM.groups[:-1], "id", ITEM.groups[-1], "handle url_handle"),
+    ITEM.key,
 )
 LIST_USER, LIST_ITEM = (replace(own, key=f"list_{own.key}", kin=own.key) for own in (USER, ITEM))
 TITLE = Role(
@@ -78,6 +81,8 @@ TITLE = Role(
     "title",
     ("title", "product_title item_title movie_title", "product_name prod_name item_name", "name"),
 )
+# The columns that tell of stock by their usual names are in core/availability.py.
+AVAILABLE = Role("available", "availability", ("available",))
 RATING = Role("rating", "rating", ("rating", "ratings stars star_rating overall", "score"))
 TIME = Role(
     "time",
@@ -148,6 +153,7 @@ NAMEABLE = tuple(
         QUANTITY,
         PRICE,
         TITLE,
+        AVAILABLE,
         LIKED,
         TRUSTER,
         TRUSTED,

@@ -20,8 +20,12 @@ class Concept:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Items as columns. `facets` holds each item's values under each column's name."""
+    """Items as columns. `facets` holds each item's values under each column's name.
+
+    The values of the columns in `paths` are paths of categories.
+    """
 
     ids: list[str]
     titles: list[str | None]
     facets: dict[str, list[tuple[str, ...]]]
+    paths: frozenset[str] = frozenset()

@@ -37,12 +37,12 @@ def read_ontology(path: str | os.PathLike[str], alone: bool = False) -> list[Con
     source = os.fspath(path)
     if len(content := unpack(source)[1]) > LARGEST_FILE:
         raise InputError(f"The ontology {source} is over {LARGEST_FILE // 2**20} MiB, the limit.")
-    theirs = read_statements(read_triples(content, source))
+    ours = Statements() if alone else _clothing_statements()
+    theirs = read_statements(read_triples(content, source), ours.parents)
     if not theirs.parents:
         raise InputError(f"No OWL classes or SKOS concepts were found in {source}. {FORMATS}")
     if max(map(len, theirs.parents)) > LONGEST_IRI:
         raise InputError(f"The ontology {source} has an IRI of over {LONGEST_IRI:,} characters.")
-    ours = Statements() if alone else _clothing_statements()
     both = ours | theirs
     merged, kept = _merged(both, ours.parents)
     # Their Boots are our Boots, if they are in a facet of the same name.

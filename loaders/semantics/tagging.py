@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote
 
+from graphrec.core.concept_names import PATH_MARK
 from graphrec.loaders.semantics.concepts import Catalogue, Concept
 from graphrec.loaders.semantics.evidence import ColumnEvidence, Judge, Value
 from graphrec.loaders.semantics.mentions import TYPE
@@ -38,7 +39,7 @@ FACET_SYNONYMS = {
 _TYPE_COLUMN_WORDS = {TYPE, "product", "item", "article", "garment", "name"}
 _CODE_COLUMN_ENDINGS = {"id", "no", "code", "number"}
 _LONGEST_IRI = 4000  # Neo4j indexes values of up to about 8 kB
-_PLACEHOLDERS = {"", "unknown", "undefined", "n/a"}
+_PLACEHOLDERS = {"", "unknown", "undefined", "n/a", "uncategorized", "uncategorised"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class _Entry(NamedTuple):
     value: Value
     iri: str
     facet: str
+    is_path: bool
 
 
 class _Row(NamedTuple):
@@ -132,7 +134,7 @@ def _read_rows(catalogue: Catalogue, judge: Judge) -> tuple[list[_Row], list[_En
     """Each item's row, and every distinct value of the catalogue."""
     facets = set(judge.facet_of.values())
     columns = [
-        _entries(name, column_facet(name, facets), cells)
+        _entries(name, column_facet(name, facets), cells, name in catalogue.paths)
         for name, cells in catalogue.facets.items()
     ]
 
@@ -163,27 +165,51 @@ def _read_rows(catalogue: Catalogue, judge: Judge) -> tuple[list[_Row], list[_En
     return rows, [entry for column in columns for entry in column.values()]
 
 
-def _entries(column: str, facet: str | None, cells: list[tuple[str, ...]]) -> dict[str, _Entry]:
+def _entries(
+    column: str, facet: str | None, cells: list[tuple[str, ...]], is_path: bool
+) -> dict[str, _Entry]:
     """A column's distinct values, by their spelling in the catalogue."""
     own_facet = facet or column.strip().lower()
     entries = {}
     for spelling in {spelling for cell in set(cells) for spelling in cell}:
         text = " ".join(spelling.split())
-        key = unicodedata.normalize("NFKC", text).casefold()
-        if key not in _PLACEHOLDERS:
-            iri = f"urn:graphrec:value:{quote(own_facet, safe='')}:{quote(key, safe='')}"
-            if len(iri) > _LONGEST_IRI:
-                iri = f"urn:graphrec:value:{sha256(iri.encode()).hexdigest()}"
-            entries[spelling] = _Entry(Value(text, facet), iri, own_facet)
+        if _folded(text) not in _PLACEHOLDERS:
+            entries[spelling] = _Entry(
+                Value(text, facet), _iri(own_facet, text), own_facet, is_path
+            )
     return entries
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _iri(facet: str, text: str) -> str:
+    iri = f"urn:graphrec:value:{quote(facet, safe='')}:{quote(_folded(text), safe='')}"
+    if len(iri) > _LONGEST_IRI:
+        return f"urn:graphrec:value:{sha256(iri.encode()).hexdigest()}"
+    return iri
+
+
 def _own_concepts(entries: Iterable[_Entry]) -> list[Concept]:
+    """A path gives a concept for each of its beginnings, below the one before."""
     spellings: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for entry in entries:
-        spellings[entry.iri, entry.facet].append(entry.value.text)
+    parents: dict[str, tuple[str, ...]] = {}
+    for value, iri, facet, is_path in entries:
+        text = value.text
+        spellings[iri, facet].append(text)
+        while is_path and PATH_MARK in text:
+            text = text.rpartition(PATH_MARK)[0]
+            above = _iri(facet, text)
+            parents[iri] = (above,)
+            spellings[above, facet].append(text)
+            iri = above
     return [
-        # Mixed case is likeliest to be how the name is meant to be written.
-        Concept(iri, min(texts, key=lambda text: (text.isupper() or text.islower(), text)), facet)
+        Concept(iri, min(texts, key=_mixed_case_first), facet, parents.get(iri, ()))
         for (iri, facet), texts in sorted(spellings.items())
     ]
+
+
+def _mixed_case_first(text: str) -> tuple[bool, str]:
+    """Mixed case is likeliest to be how a name is meant to be written."""
+    return text.isupper() or text.islower(), text

@@ -61,7 +61,7 @@ def _from_xml(content: bytes) -> Triples:
 
 
 def _from_rdf(content: bytes, source: str) -> Triples:
-    from rdflib import BNode, Graph, Literal
+    from rdflib import BNode, Dataset, Literal
 
     logging.getLogger("rdflib").setLevel(logging.CRITICAL)  # it logs odd values with tracebacks
     if is_json := bool(_JSON.match(content)):
@@ -70,13 +70,13 @@ def _from_rdf(content: bytes, source: str) -> Triples:
                 f"The ontology {source} takes its context from {address[:200]!r}, and graphrec "
                 "fetches nothing. Put that context in the file itself."
             )
-    graph, found = Graph(), Triples([], [])
+    graph, found = Dataset(), Triples([], [])
     graph.parse(data=content, format="json-ld" if is_json else "turtle", publicID=f"file:///{BASE}")
 
     def name(node: Any) -> str:
         return f"_:{node}" if isinstance(node, BNode) else str(node).removeprefix("file:///")
 
-    for subject, predicate, value in graph:
+    for subject, predicate, value, _ in graph.quads():
         if isinstance(value, Literal):
             found.texts.append((name(subject), str(predicate), str(value), value.language or ""))
         else:
