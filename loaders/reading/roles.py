@@ -72,7 +72,7 @@ ITEM = Role(
 CATALOGUE_ITEM = Role(
     "catalogue_item",
     ITEM.meaning,
-    ("variant_sku", *ITEM.groups[:-1], "id", ITEM.groups[-1], "handle url_handle"),
+    (*ITEM.groups[:-1], "id", ITEM.groups[-1], "variant_sku", "handle url_handle"),
     ITEM.key,
 )
 LIST_USER, LIST_ITEM = (replace(own, key=f"list_{own.key}", kin=own.key) for own in (USER, ITEM))
