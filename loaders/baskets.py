@@ -6,16 +6,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from graphrec.core.event_kinds import is_order_line
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.core.sparse import run_starts
+from graphrec.core.times import DAY
 from graphrec.loaders.merging import merge_events
 from graphrec.store import baskets as stored
 from graphrec.store.batches import whole_runs
 from graphrec.store.database import Database, Transaction
 from graphrec.store.nodes import create_missing
 
-_DAY = 86_400_000
+_ORDER = "order "
 
 
 def in_baskets(lines: pd.DataFrame) -> pd.DataFrame:
@@ -26,8 +28,8 @@ def in_baskets(lines: pd.DataFrame) -> pd.DataFrame:
     moments = lines["at"].astype("Int64").astype("str").fillna("")
     repeats = lines.groupby([moments, "item", "kind"]).cumcount().astype("str")
     ids = "line " + moments + " " + repeats + " " + lines["kind"] + " " + lines["item_id"]
-    ids = ids.mask(lines["at"] % _DAY > 0, "time " + moments)
-    ids = ids.mask(lines["order_id"] != "", "order " + lines["order_id"])
+    ids = ids.mask(lines["at"] % DAY > 0, "time " + moments)
+    ids = ids.mask(lines["order_id"] != "", _ORDER + lines["order_id"])
     return lines.assign(user_id=ids, user=keys_of(ids)).sort_values("user", ignore_index=True)
 
 
@@ -51,6 +53,16 @@ def count_baskets(database: Database | None, lines: pd.DataFrame) -> Counter[str
         counts += merge_events(earlier, rows).counts()
         counts["new_baskets"] += len(keys) - earlier["user"].nunique()
     return counts
+
+
+def release_claimed(transaction: Transaction, events: pd.DataFrame) -> None:
+    """A guest's order that a customer turns out to have is no anonymous basket any more."""
+    lines = events[events["order_id"] != ""]
+    lines = lines[
+        lines["kind"].isin([kind for kind in lines["kind"].unique() if is_order_line(kind)])
+    ]
+    if len(lines):
+        stored.drop_lines(transaction, lines.assign(user=keys_of(_ORDER + lines["order_id"])))
 
 
 def _load_batch(lines: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:

@@ -9,7 +9,6 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -21,7 +20,7 @@ from graphrec.store.baskets import read_basket_ids, read_lines
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import find_build
 from graphrec.store.database import Database
-from graphrec.store.events import read_events
+from graphrec.store.events import read_events, read_first_format
 from graphrec.store.facts import read_follows, read_items, read_users
 
 EXPORT_FORMAT = 2
@@ -88,6 +87,7 @@ def _write(database: Database, folder: Path, progress: Progress) -> dict[str, in
     manifest = {
         "format": EXPORT_FORMAT,
         "id": uuid4().hex,
+        "first_format": read_first_format(database),
         "columns": state.columns._asdict(),
         "own_ontology": state.has_own_ontology,
         "group_column": whole.group_column,
@@ -119,7 +119,7 @@ def _write_events(
                 named = events.assign(
                     user_id=events["user"].map(ids).astype("str"),
                     item_id=events["item"].map(item_ids),
-                    at=pd.to_datetime(events["at"].astype("Int64"), unit="ms", utc=True),
+                    at=events["at"].astype("Int64"),
                 ).dropna(subset="item_id")
                 if len(named):
                     writer.write_table(pa.Table.from_pandas(named, EVENTS, preserve_index=False))

@@ -75,6 +75,7 @@ class Export:
         self.columns = Columns(**self.manifest["columns"])
         self.has_own_ontology = bool(self.manifest["own_ontology"])
         self.group_column = self.manifest["group_column"]
+        self.first_format = int(self.manifest["first_format"]) if self.manifest["format"] > 1 else 2
         self._place = "interactions.parquet"
         events = pq.read_table(self._folder / self._place)
         if self.manifest["format"] == 1:
@@ -127,7 +128,7 @@ class Export:
             raise InputError("An export goes into an empty graph. Name a new home with --home.")
         if counts["build"] is not None:
             raise InputError("This export is loaded already, and built on.")
-        exports.begin_import(database, self.id, self.group_column)
+        exports.begin_import(database, self.id, self.group_column, self.first_format)
         catalogue.write_columns(database, self.columns)
         ontology = [row for row in self.concepts if row["in_ontology"]]
         if self.has_own_ontology:

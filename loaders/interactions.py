@@ -10,7 +10,9 @@ import pandas as pd
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.core.sparse import run_starts
-from graphrec.loaders.baskets import count_baskets, in_baskets, load_baskets
+from graphrec.core.times import latest_time, now
+from graphrec.loaders.baskets import count_baskets, in_baskets, load_baskets, release_claimed
+from graphrec.loaders.former_users import drop_from_former_users
 from graphrec.loaders.merging import merge_events
 from graphrec.loaders.reading import GUEST
 from graphrec.store import events as stored
@@ -38,6 +40,15 @@ def split_guests(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[~is_guest].sort_values("user", ignore_index=True), lines
 
 
+def dated_if_forgotten(reader: Reader, event: pd.DataFrame) -> pd.DataFrame:
+    """One event, dated now if it has no time and would be taken for a forgotten user's old one."""
+    if event["at"].isna().all():
+        forgotten = Tombstones.read(reader, keys_of(event["user_id"])).forgotten
+        for until in forgotten.values():
+            return event.assign(at=float(max(now(), min(until + 1, latest_time()))))
+    return event
+
+
 def load_interactions(
     database: Database,
     table: pd.DataFrame,
@@ -48,6 +59,8 @@ def load_interactions(
     """Each transaction holds whole users, so a load that is cut short can simply be run again."""
     rows, lines = split_guests(table)
     events = _still_wanted(database, rows)
+    if "former_user_id" in table:
+        drop_from_former_users(database, keyed(table), updates)
     counts = Counter(
         new_items=stored.create_items(
             database, events[~events["item"].isin(keys_of(stored_items))]
@@ -76,14 +89,20 @@ def count_interactions(database: Database | None, table: pd.DataFrame) -> Counte
 
 def _still_wanted(reader: Reader, events: pd.DataFrame) -> pd.DataFrame:
     """Without the events that were taken back, or that are a forgotten user's old ones."""
+    gone = _buried(reader, events)
+    if "former_user_id" in events:
+        former = events.assign(user=keys_of(events["former_user_id"]), kind=events["former_kind"])
+        changed = (former[["user", "kind"]] != events[["user", "kind"]]).any(axis=1)
+        gone += _buried(reader, former[changed]) if changed.any() else []
+    return events.drop(gone)
+
+
+def _buried(reader: Reader, events: pd.DataFrame) -> list[int]:
     tombstones = Tombstones.read(reader, np.unique(events["user"]))
-    if not tombstones.users:
-        return events
     doubtful = events.loc[
         events["user"].isin(tombstones.users), ["user", "item", "at", "kind", "event_id"]
     ]
-    gone = [row[0] for row in doubtful.itertuples() if tombstones.cover(*row[1:])]
-    return events.drop(gone)
+    return [row[0] for row in doubtful.itertuples() if tombstones.cover(*row[1:])]
 
 
 def _load_batch(
@@ -100,6 +119,7 @@ def _load_batch(
         # A removal since the load began has taken an item with it.
         create_missing("item", events["item_id"].unique().tolist(), transaction, revision)
         stored.replace_pairs(transaction, merge.fresh, merge.fresh)
+    release_claimed(transaction, merge.fresh)
     changed = np.unique(merge.fresh["user"])
     if new_users < len(user_keys):
         touch_users(transaction, changed, revision)

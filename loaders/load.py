@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from graphrec.connection import Connection
 from graphrec.core.keys import check_lengths, keys_of
@@ -15,6 +16,7 @@ from graphrec.loaders import follows, interactions, items, stock
 from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
 from graphrec.loaders.columns import role_of
 from graphrec.loaders.coverage import coverage_of
+from graphrec.loaders.destination import GraphDestination
 from graphrec.loaders.items import Plan
 from graphrec.loaders.reading import GUEST
 from graphrec.loaders.report import LoadReport
@@ -25,11 +27,17 @@ from graphrec.store.facts import read_items, read_users
 from graphrec.store.lookup import known_keys
 from graphrec.updates.writer import Writer
 
+_MOST_KINDS = 50
+
 
 @dataclass(frozen=True)
 class Load:
+    """`is_single` is true of one event that is sent as it happens, and so is no old file's."""
+
     sources: Sources
     whole_stock: bool
+    is_single: bool
+    destination: GraphDestination
     connection: Connection
     updates: Writer
     progress: Progress
@@ -77,7 +85,7 @@ class Load:
             {f"new_{role}s": _count_new(database, role, own) for role, own in ids.items()}
         )
         if table is not None:
-            counts += interactions.count_interactions(database, table)
+            counts += interactions.count_interactions(database, self._dated(database, table))
         if self.whole_stock and catalogue:
             counts += stock.keep_only(database, catalogue, ids["item"], dry_run=True)
         if trust is not None:
@@ -93,6 +101,7 @@ class Load:
             counts["new_items"] = items.load_items(database, plan, updates, progress)
         if table is not None:
             described = plan.items if plan else ()
+            table = self._dated(database, table)
             counts += interactions.load_interactions(database, table, described, updates, progress)
         if self.whole_stock and catalogue:
             counts += stock.keep_only(database, catalogue, (), dry_run=False)
@@ -100,13 +109,22 @@ class Load:
             counts += follows.load_follows(database, trust, updates)
         return counts
 
+    def _dated(self, database: Database | None, table: pd.DataFrame) -> pd.DataFrame:
+        return (
+            interactions.dated_if_forgotten(database, table)
+            if database and self.is_single
+            else table
+        )
+
     def _findings(self, plan: Plan | None) -> dict[str, Any]:
         found: dict[str, Any] = {}
         if (table := self.sources.interactions) is not None:
             if not np.isnan(ratings := table["rating"].to_numpy()).all():
                 found["rating_scale"] = float(np.nanmin(ratings)), float(np.nanmax(ratings))
-            kinds = table["kind"].value_counts().drop("", errors="ignore")
-            found["kinds"] = {str(kind): int(count) for kind, count in kinds.head(20).items()}
+            counts = table["kind"].value_counts().head(_MOST_KINDS)
+            found["kinds"] = {str(kind): int(count) for kind, count in counts.items() if kind}
+            if found["kinds"]:
+                found["kind_weights"] = self.destination.weights(counts.index.tolist())
         if plan:
             names = dict.fromkeys(name for item in plan.items.values() for name in item)
             found["roles"] = {name: role_of(name, plan.columns) for name in names}

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from graphrec.core.event_kinds import UNPAID, VOIDED, is_purchase
+from graphrec.core.event_kinds import UNPAID, VOIDED, is_order_line
 from graphrec.core.sparse import Ints
 from graphrec.store.events import TYPES
 
@@ -52,7 +53,7 @@ def merge_events(stored: pd.DataFrame, incoming: pd.DataFrame) -> Merge:
     incoming = incoming[twins < 0].sort_values(DETAILS)
     unclaimed = stored.drop(stored.index[twins[twins >= 0]]).sort_values(DETAILS)
     updates = [stored[:0]]
-    for rule in _RULES:
+    for rule in _RULES + (_FORMER_RULES if "former_at" in incoming else ()):
         if not (len(incoming) and len(unclaimed)):
             break
         ours, theirs = rule(incoming, unclaimed)
@@ -132,10 +133,33 @@ _RULES: tuple[Rule, ...] = (
 )
 
 
+def _by_former_reading(
+    times: str, ours: pd.DataFrame, theirs: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row that is no purchase may merely coincide with a purchase from another file. It corrects
+    the stored event only where the graph has most rows of that time, and so had this file.
+    """
+    ours = _as_ordered(ours).sort_values("kind", kind="stable")
+    former = ours[PAIR].assign(
+        at=ours[times], kind=ours["former_kind"], event_id=ours["former_event_id"]
+    )
+    theirs = theirs[(theirs["order_id"] == "") & theirs["quantity"].isna()]
+    is_stored = pd.Series(match(former, theirs) >= 0, ours.index)
+    was_loaded = is_stored.groupby(ours[times], dropna=False).transform("mean") > 0.5
+    keeps_its_kind = (ours["kind"] == "") | (ours["kind"] == ours["former_kind"])
+    return former[was_loaded | keeps_its_kind], theirs
+
+
+# For the events that 0.3.0 stored. It may or may not have been told the column of times.
+_FORMER_RULES: tuple[Rule, ...] = tuple(
+    partial(_by_former_reading, times) for times in ("former_at", "at")
+)
+
+
 def _as_ordered(events: pd.DataFrame) -> pd.DataFrame:
     """With no kind for a line of an order, which stays the same event whatever becomes of it."""
     kinds = events["kind"]
-    lines = [kind for kind in kinds.unique() if is_purchase(kind) or kind in (VOIDED, UNPAID)]
+    lines = [kind for kind in kinds.unique() if is_order_line(kind)]
     return events.assign(kind=kinds.mask(kinds.isin(lines), ""))
 
 
@@ -145,6 +169,8 @@ def _updated(before: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     after = rows[before.columns]
     for column, absent in (ABSENT | {"event_id": ""}).items():
         after[column] = rows[column].mask(rows[column].isin([absent]), before[column])
+    if "former_rating" in rows:
+        after["rating"] = after["rating"].mask(after["rating"] == rows["former_rating"])
     # A failed payment can be made good, but no older export undoes a cancellation or a refund.
     kinds = after["kind"].mask(before["kind"] == UNPAID, rows["kind"])
     after["kind"] = kinds.mask(before["kind"] == VOIDED, VOIDED)

@@ -37,5 +37,6 @@ class LoadReport:
     files: tuple[Mapping[str, Any], ...] = field(default=(), compare=False)
     rating_scale: tuple[float, float] | None = field(default=None, compare=False)
     kinds: Mapping[str, int] = field(default_factory=dict, compare=False)
+    kind_weights: Mapping[str, float] = field(default_factory=dict, compare=False)
     roles: Mapping[str, str] = field(default_factory=dict, compare=False)
     coverage: tuple[Coverage, ...] = field(default=(), compare=False)

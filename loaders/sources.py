@@ -15,6 +15,7 @@ from graphrec.loaders.reading import (
     read_interactions_with_items,
     read_trust,
 )
+from graphrec.loaders.reading.options import Destination
 from graphrec.loaders.reading.roles import GROUP
 from graphrec.loaders.semantics.concepts import Concept
 
@@ -42,9 +43,12 @@ def read_sources(
     trust: Source | None = None,
     group_by: str | None = None,
     reading: Reading | None = None,
+    destination: Destination | None = None,
 ) -> Sources:
     table, embedded = (
-        (None, {}) if interactions is None else read_interactions_with_items(interactions, reading)
+        (None, {})
+        if interactions is None
+        else read_interactions_with_items(interactions, reading, destination)
     )
     catalogue = None if items is None else read_catalogue(items, reading)
     if table is not None and catalogue is not None:

@@ -158,7 +158,7 @@ BAD_FILES: list[tuple[str, str | bytes, str]] = [
     ("pairs.txt", "2 966 1\n", "has no header.*user id"),
     ("a.csv", "user,movie_id,book_id\na,1,2\n", "'movie_id' and 'book_id' could each be"),
     ("a.csv", "user,item,rating,Rating\na,1,2,3\n", "could each be the rating"),
-    ("a.csv", "Title\n\nuser,item\n\na,1\n ,2\n", "line 6: user '' is empty"),
+    ("a.csv", "Title\n\nuser,item\n\na,1\nb, \n", "line 6: item '' is empty"),
     ("a.csv", 'user,item,rating,text\na,1,2,"x\ny"\nb,2,good,\n', "line 4: rating 'good' is not a"),
     ("a.csv", "user,item,rating\na,1,inf\n", "line 2: rating 'inf' is infinite"),
     ("a.csv", "user;item;rating\na;1;1,234\n", "'1,234' could be a decimal or thousands"),
@@ -171,7 +171,6 @@ BAD_FILES: list[tuple[str, str | bytes, str]] = [
     ("a.csv", 'user,item\na,"1"2\n', "line 2: a quoted cell"),
     ("a.csv", "user,item\na,1\nb,1.23457E+11\n", "line 3: .* has lost digits"),
     ("a.jsonl", '{"user": 1.2345678901234568e+18, "item": 1}', "line 1: .* has lost digits"),
-    ("a.csv", "user,item\na,1.0\nb,2.0\n", "line 2: item '1.0' was saved as a decimal"),
     ("a.csv", "user,item\na,1\né,2\n".encode("cp1252"), "line 3: .* not UTF-8"),
     ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
     ("a.csv", "user,item\na,1\n".encode("utf-16-le"), "not UTF-8"),
@@ -201,7 +200,7 @@ def test_a_bad_file_is_named_with_the_cause(
 @pytest.mark.parametrize(
     ("users", "message"),
     [
-        ([1, None], "row 2: user .* is empty"),
+        ([None, None], "row 1: user .* is empty"),
         ([2.0**60, 1.0], "row 1: .* lost digits"),
         (np.array([1, 2**25], np.float32), "row 2: .* lost digits"),
     ],

@@ -1,2 +1,2 @@
 MATCH (graph:Graphrec)
-SET graph.importOf = $id, graph.groupColumn = $group
+SET graph.importOf = $id, graph.groupColumn = $group, graph.firstFormat = $firstFormat

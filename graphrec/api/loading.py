@@ -36,8 +36,11 @@ class Loading(Session):
         """Add files, DataFrames or an exported folder. All are checked before anything is written.
 
         `roles` gives catalogue columns theirs. `reading` takes `columns`, `date_order`, `sheet`,
-        `encoding` and `skip_bad_rows`.
+        `encoding`, `skip_bad_rows`, and `guests`: the user ids that stand for a guest.
         """
+        import pandas as pd
+
+        from graphrec.loaders.destination import GraphDestination
         from graphrec.loaders.importing import Export, is_export
         from graphrec.loaders.load import Load
         from graphrec.loaders.reading import Reading
@@ -52,12 +55,14 @@ class Loading(Session):
                 return Export(Path(str(interactions))).load(*tools)
         if replace_ontology and ontology is None:
             raise InputError("Name the ontology that replaces the clothing one, with --ontology.")
-        sources = read_sources(interactions, items, trust, group_by, how)._replace(
+        destination = GraphDestination(self._connection, self._settings)
+        sources = read_sources(interactions, items, trust, group_by, how, destination)._replace(
             roles=roles,
             ontology=None if ontology is None else read_ontology(ontology, replace_ontology),
         )
+        is_single = isinstance(interactions, pd.DataFrame) and len(interactions) == 1
         with self._changing():
-            report = Load(sources, whole_stock, *tools).run(dry_run)
+            report = Load(sources, whole_stock, is_single, destination, *tools).run(dry_run)
         how.note_skipped(self._workers.progress)
         files = tuple(map(asdict, how.findings))
         return replace(report, files=files, bad_rows=sum(file["skipped"] for file in files))

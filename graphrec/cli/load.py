@@ -27,6 +27,14 @@ from graphrec.loaders.report import LoadReport
     callback=pairs,
     help="facet, text, display or ignored.",
 )
+@click.option(
+    "--guest",
+    "guests",
+    metavar="ID",
+    multiple=True,
+    callback=lambda context, option, ids: ids or None,
+    help="A user id that stands for a guest [0, NULL and the like, where they plainly do].",
+)
 @click.option("--whole-stock", is_flag=True, help="Withdraw the items that the catalogue lacks.")
 @click.option("--dry-run", is_flag=True, help="Say what would be loaded, and change nothing.")
 @reading_options
@@ -78,10 +86,17 @@ def _print_understood(report: LoadReport) -> None:
         lines.append("  " + ", ".join(f"{role} = {name}" for role, name in file["columns"].items()))
         if unused := [name for name in file["unused"] if name.lower() not in report.roles]:
             lines.append(f"  not used: {', '.join(unused)}")
+        lines += [f"  {note}" for note in file["notes"]]
     if report.rating_scale:
         lines.append("Ratings run from {:g} to {:g}.".format(*report.rating_scale))
     if report.kinds:
-        lines.append("Kinds of event: " + ", ".join(f"{k} {n:,}" for k, n in report.kinds.items()))
+        kinds = (
+            f"{kind} {report.kinds[kind]:,} (weight {weight:g})"
+            if kind
+            else f"rows of no kind are purchases (weight {weight:g})"
+            for kind, weight in sorted(report.kind_weights.items(), key=lambda pair: not pair[0])
+        )
+        lines.append(f"Kinds of event: {', '.join(kinds)}")
     for role in sorted(set(report.roles.values())):
         names = (name for name, own in report.roles.items() if own == role)
         lines.append(f"Catalogue, {role}: {', '.join(names)}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 # The kinds that a load gives to rows whose file names none.
-PLAY, RETURN, IMPRESSION = "play", "return", "impression"
+PLAY, VIEW, RETURN, IMPRESSION = "play", "view", "return", "impression"
 # Lines of orders that were called off for good, and of those whose payment has failed so far.
 VOIDED, UNPAID = "voided", "unpaid"
 
@@ -25,10 +25,11 @@ _OTHER_NAMES = {
     "wishlist addtowishlist addedtowishlist wishlistaddedtocart favorite favourite fav "
     "addtofavorites addtofavourites bookmark save saved viewcart cartviewed "
     "begincheckout startcheckout checkoutstarted startedcheckout initiatecheckout "
-    "addshippinginfo addpaymentinfo paymentinfoentered",
+    "addshippinginfo addpaymentinfo paymentinfoentered checkout checkoutstepviewed "
+    "checkoutstepcompleted",
     VIEW_WEIGHT: "view viewed click clicked pageview pageviewed detail detailview "
     "detailpageview viewcontent pv select selectcontent viewlist listviewed "
-    "viewpromotion selectpromotion share shared",
+    "viewpromotion selectpromotion promotionviewed promotionclicked listfiltered share shared",
     0.0: f"{IMPRESSION} removefromcart removedfromcart removecart cartremove removed remove "
     f"removefrombasket removefromwishlist removedfromwishlist orderupdated {VOIDED} {UNPAID}",
     -1.0: f"{RETURN} returned refund refunded cancel cancelled canceled cancellation dislike "
@@ -43,6 +44,11 @@ _WEIGHTS = dict.fromkeys(_PURCHASES, 1.0) | {
 def is_purchase(kind: str) -> bool:
     """An event of no kind is one."""
     return not kind or _stem(kind) in _PURCHASES
+
+
+def is_order_line(kind: str) -> bool:
+    """A purchase, or what became of one whose order failed."""
+    return is_purchase(kind) or kind in (VOIDED, UNPAID)
 
 
 def is_usual(kind: str) -> bool:

@@ -68,3 +68,11 @@ def replace_lines(transaction: Transaction, stale: pd.DataFrame, fresh: pd.DataF
             for name, kind in TYPES.items()
         }
         transaction.run("create_holds", **columns)
+
+
+def drop_lines(transaction: Transaction, lines: pd.DataFrame) -> None:
+    """Those of each basket and item that exist, and the baskets that are then empty."""
+    keys = transaction.read_one("find_baskets", keys=np.unique(lines["user"]).tolist())["keys"]
+    if keys:
+        replace_lines(transaction, lines[lines["user"].isin(keys)], lines[:0])
+        transaction.run("delete_empty_baskets", keys=keys)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from neo4j import Record
 
-from graphrec.core.sparse import Ints
+from graphrec.core.sparse import Floats, Ints
 from graphrec.model.facts import LIKE, Events, sum_up
 from graphrec.store.batches import by_place, nullable, slices
 from graphrec.store.database import Database, Reader, Transaction
@@ -40,6 +40,21 @@ def read_events(reader: Reader, user_keys: Ints) -> pd.DataFrame:
 
 def event_table(found: Record) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(found[name], dtype=kind) for name, kind in TYPES.items()})
+
+
+def sample_ratings(reader: Reader) -> tuple[Floats, Ints]:
+    """The extreme ratings of some users, and who gave each."""
+    users, lows, highs = reader.read_one("sample_ratings")
+    return np.array(lows + highs, float), np.array(users + users, np.int64)
+
+
+def sample_kinds(reader: Reader) -> list[str]:
+    return list(reader.read_one("sample_kinds")["kinds"])
+
+
+def read_first_format(reader: Reader) -> int:
+    """The stored format in which the graph began."""
+    return int(reader.read_one("read_first_format")["format"])
 
 
 def create_items(database: Database, events: pd.DataFrame) -> int:

@@ -42,8 +42,10 @@ def read_feedback_with_credit(database: Database, user_keys: list[int]) -> Itera
         yield from database.read("export_feedback", users=user_keys[batch])
 
 
-def begin_import(database: Database, export_id: str, group_column: str | None) -> None:
-    database.write("begin_import", id=export_id, group=group_column)
+def begin_import(
+    database: Database, export_id: str, group_column: str | None, first_format: int
+) -> None:
+    database.write("begin_import", id=export_id, group=group_column, firstFormat=first_format)
 
 
 def write_item_states(database: Database, states: Sequence[Row]) -> None:

@@ -18,11 +18,17 @@ def delete_user(
     events, latest, rated, others = transaction.run("delete_user", user=user)[0]
     transaction.run("bury_user", user=user, until=max(until, latest or 0), revision=revision)
     delete_bare_items(transaction, revision, [*{*rated, *items}])
-    bare = transaction.read_one("read_bare_users", keys=others)["keys"]
+    transaction.run("delete_user_rows", users=[user], build=None)
+    delete_bare_users(transaction, revision, others)
+    return int(events)
+
+
+def delete_bare_users(transaction: Transaction, revision: int, keys: list[int]) -> None:
+    """Those of whom no fact tells."""
+    bare = transaction.read_one("read_bare_users", keys=keys)["keys"]
     transaction.run("count_out_trusts", users=bare)
     transaction.run("delete_bare_users", keys=bare, revision=revision)
-    transaction.run("delete_user_rows", users=[user, *bare], build=None)
-    return int(events)
+    transaction.run("delete_user_rows", users=bare, build=None)
 
 
 def delete_from_build(transaction: Transaction, build: int, user_keys: Ints) -> None:

@@ -1,165 +1,195 @@
-"""Tables of users and items: interactions, pairs to predict, and recommendation lists."""
+"""Tables of interactions: who had which item, when, and in what way."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from graphrec.loaders.reading import roles
+from graphrec.loaders.reading import orders, roles
 from graphrec.loaders.reading.carried import carried_attributes
 from graphrec.loaders.reading.catalogue import Attributes
-from graphrec.loaders.reading.cells import Floats, ids, numbers, texts
-from graphrec.loaders.reading.options import Reading
+from graphrec.loaders.reading.cells import Floats, numbers, texts
+from graphrec.loaders.reading.choosing import Chooser
+from graphrec.loaders.reading.customers import GUEST, customers, whole_ids
+from graphrec.loaders.reading.former import with_former_readings
+from graphrec.loaders.reading.line_items import one_row_per_item
+from graphrec.loaders.reading.options import Destination, KnownRatings, Reading
+from graphrec.loaders.reading.platforms import NO_PLATFORM, find_platform, telling_names
+from graphrec.loaders.reading.ratings import refuse_off_scale, unrated_markers
 from graphrec.loaders.reading.sources import Source, open_table
 from graphrec.loaders.reading.table import Column, Table
-from graphrec.loaders.reading.times import times
+from graphrec.loaders.reading.times import past_times, times, with_clock
+from graphrec.loaders.reading.wording import listed
 
-_LARGEST_RANK = 10**9
-_YES = ["true", "t", "yes", "y", "1", "+1", "like", "liked", "up"]
-_NO = ["false", "f", "no", "n", "0", "-1", "dislike", "disliked", "down"]
+_REQUIRED = roles.USER, roles.ITEM
+_OPTIONAL = (
+    *(roles.RATING, roles.TIME, roles.KIND, roles.EVENT, roles.REVIEW),
+    *(roles.ORDER, roles.QUANTITY, roles.PRICE, roles.COUNT, roles.STATUS, roles.CANCELLED),
+)
+# A header is checked before it is known to be a platform's.
+_IN_ANY_HEADER = [replace(role, hints=telling_names(role)) for role in _REQUIRED]
 
 
 def read_interactions(source: Source, reading: Reading | None = None) -> pd.DataFrame:
-    """Every row in order, as `user_id, item_id, rating, at, kind, event_id, review`.
+    """Every row in order, as `user_id, item_id, rating, at, kind, event_id, review, order_id,
+    quantity, price`.
 
-    `at` is in epoch milliseconds. An absent number is NaN, and absent text is empty.
+    `at` is in epoch milliseconds. An absent number is NaN, and absent text is empty, as is the
+    user of a guest's row.
     """
-    table, frame = _interactions(source, reading)
-    table.report()
-    return frame
+    reader = _Reader(source, reading, None)
+    events = reader.events()
+    reader.report([])
+    return events
 
 
 def read_interactions_with_items(
-    source: Source, reading: Reading | None = None
+    source: Source, reading: Reading | None = None, destination: Destination | None = None
 ) -> tuple[pd.DataFrame, dict[str, Attributes]]:
-    """The interactions, and the attributes of items that the table's other columns hold."""
-    table, frame = _interactions(source, reading)
-    items, columns = carried_attributes(table, frame[["user_id", "item_id"]])
-    table.report(columns)
-    return frame, items
+    """The interactions, and the attributes of items that the table's other columns hold.
+
+    With a `destination`, times in the future and ratings off its scale are faults.
+    """
+    reader = _Reader(source, reading, destination)
+    events = reader.events()
+    items, columns = reader.attributes(events)
+    reader.report(columns)
+    return events, items
 
 
-def _interactions(source: Source, reading: Reading | None) -> tuple[Table, pd.DataFrame]:
-    optional = (roles.RATING, roles.TIME, roles.KIND, roles.EVENT, roles.REVIEW)
-    table = open_table(source, reading, (roles.USER, roles.ITEM), optional)
-    readers: dict[str, tuple[Column | None, Callable[[Column], Any]]] = {
-        "user_id": (table.require(roles.USER), lambda column: ids(column).array),
-        "item_id": (table.require(roles.ITEM), lambda column: ids(column).array),
-        "rating": (table.use(roles.RATING), numbers),
-        "at": (_time_column(table), times),
-        "kind": (table.use(roles.KIND), lambda column: texts(column).str.lower().array),
-        "event_id": (table.use(roles.EVENT), lambda column: texts(column).array),
-        "review": (table.use(roles.REVIEW), lambda c: texts(c).str.replace("\r\n", "\n").array),
-        "order_id": (table.use(roles.ORDER), lambda column: texts(column).array),
-        "quantity": (table.use(roles.QUANTITY), numbers),
-        "price": (table.use(roles.PRICE), numbers),
-    }
-    # Columns are checked side by side, unless they must agree on which rows are skipped.
-    with ThreadPoolExecutor(1 if table.request.reading.skip_bad_rows else None) as pool:
-        found = {name: pool.submit(read, own) for name, (own, read) in readers.items() if own}
-        blank = pd.array(pa.repeat(pa.scalar("", pa.large_string()), len(table.frame)), dtype="str")
-        absent = {
-            name: np.nan if name in ("rating", "at", "quantity", "price") else blank.copy()
-            for name in readers
+class _Reader:
+    def __init__(self, source: Source, reading: Reading | None, destination: Destination | None):
+        self._platform = NO_PLATFORM
+        self._table = open_table(source, reading, _IN_ANY_HEADER, _OPTIONAL, self._reshaped)
+        self._chooser = Chooser(self._table, self._platform)
+        self._destination = destination
+        self._notes: list[str] = []
+
+    def _reshaped(self, table: Table) -> Table:
+        platform = self._platform = find_platform(table.frame.columns)
+        if platform is NO_PLATFORM:
+            return table
+        named = replace(table.format, name=f"{platform.name} ({table.format.name})")
+        return one_row_per_item(replace(table, format=named), platform)
+
+    def events(self) -> pd.DataFrame:
+        table, chooser = self._table, self._chooser
+        user, item = map(self._required, _REQUIRED)
+        order_ids = orders.order_ids(chooser)
+        has_orders = order_ids is not None and bool((order_ids != "").any())
+        events = pd.DataFrame(
+            {
+                "user_id": customers(
+                    user, has_orders, self._platform.no_id, self._destination
+                ).array,
+                "item_id": self._item_ids(item).array,
+                "rating": np.nan,
+                "at": self._times(),
+                "kind": "",
+                "event_id": self._texts(chooser.use(roles.EVENT)),
+                "review": self._texts(chooser.use(roles.REVIEW)).str.replace("\r\n", "\n"),
+                "order_id": "" if order_ids is None else order_ids,
+            }
+        )
+        for role in (roles.STATUS, roles.PAYMENT_STATUS):
+            chooser.use(role)  # first, as `paid` and `refunded` look like kinds of event
+        events["kind"] = self._texts(chooser.use_or_recognise(roles.KIND)).str.lower()
+        rating = chooser.use_or_recognise(roles.RATING)
+        events = orders.with_amounts(chooser, events)
+        if self._destination and self._destination.predates_orders():
+            events = with_former_readings(table, user, events)
+        if has_orders:
+            for name, absent in (("user_id", GUEST), ("at", np.nan)):
+                events[name] = orders.filled_within_orders(events[name], events["order_id"], absent)
+        if rating:
+            events = self._with_ratings(rating, events)
+        events["kind"] = orders.settled_kinds(chooser, events)
+        self._leave_out_itemless(events)
+        self._check_guests(user, events, has_orders)
+        return table.kept(events)
+
+    def attributes(self, events: pd.DataFrame) -> tuple[dict[str, Attributes], list[str]]:
+        """A platform says which columns describe items, so none about a customer is taken."""
+        table, pairs = self._table, events[["user_id", "item_id"]]
+        if self._platform.attributes is None or self._chooser.is_given(roles.TITLE):
+            return carried_attributes(table, pairs)
+        found = {
+            name: columns
+            for name, names in self._platform.attributes.items()
+            if (columns := self._chooser.columns([names]))
         }
-        columns = absent | {name: future.result() for name, future in found.items()}
-    return table, table.kept(pd.DataFrame(columns, copy=False))
+        cells = {name: self._chooser.joined(columns).cells.array for name, columns in found.items()}
+        own = pd.DataFrame(cells, table.frame.index)[table.good]
+        items, _ = carried_attributes(replace(table, frame=own, used={}), pairs)
+        return items, [column.name for columns in found.values() for column in columns]
 
+    def report(self, attributes: list[str]) -> None:
+        self._table.report([*attributes, *self._chooser.fallbacks])
+        self._table.request.reading.findings[-1].notes.extend(self._notes)
 
-def read_feedback(source: Source, reading: Reading | None = None) -> pd.DataFrame:
-    """Every row in order, as `user_id, item_id, liked, event_id, at`."""
-    required = roles.USER, roles.ITEM, roles.LIKED
-    table, frame = _pairs(source, reading, required, (roles.EVENT, roles.TIME))
-    verdict, event, time = table.require(roles.LIKED), table.use(roles.EVENT), _time_column(table)
-    words = texts(verdict).str.lower().str.replace(r"[.,]0+$", "", regex=True)
-    verdict.refuse(~words.isin(_YES + _NO), "is neither a like nor a dislike. Write true or false.")
-    frame = frame.assign(
-        liked=words.isin(_YES).to_numpy(),
-        event_id=texts(event).array if event else "",
-        at=times(time) if time else np.nan,
-    )
-    table.report()
-    return table.kept(frame)
+    def _required(self, role: roles.Role) -> Column:
+        if (column := self._chooser.use(role)) is None:
+            # The header passed on a name that counts only in a platform's export.
+            request = replace(self._table.request, required=_REQUIRED)
+            request.check_header(list(self._table.frame.columns))
+        assert column
+        return column
 
+    def _texts(self, column: Column | None) -> pd.Series[str]:
+        if column is None:
+            return pd.Series("", pd.RangeIndex(len(self._table.frame)), dtype="str")
+        return texts(column).reset_index(drop=True)
 
-def read_pairs(source: Source, reading: Reading | None = None) -> pd.DataFrame:
-    """Every row in order, as `user_id, item_id`. Other columns are not looked at."""
-    table, frame = _pairs(source, reading)
-    table.report()
-    return table.kept(frame)
+    def _item_ids(self, column: Column) -> pd.Series[str]:
+        if not self._platform.has_itemless_rows:
+            return whole_ids(column)
+        values = texts(column)
+        blank = (values == "").to_numpy()
+        # Blanks pass the checks as an id that does not sway how the others are read.
+        return whole_ids(replace(column, cells=values.mask(blank, "0.0"))).mask(blank, "")
 
+    def _times(self) -> Floats | float:
+        if (column := self._chooser.use_or_recognise(roles.TIME)) is None:
+            return np.nan
+        return (past_times if self._destination else times)(with_clock(column))
 
-def read_lists(source: Source, reading: Reading | None = None) -> pd.DataFrame:
-    """Every row in order, as `user_id, item_id, rank`, with 1 for the best."""
-    table, frame = _pairs(source, reading, (roles.LIST_USER, roles.LIST_ITEM))
-    rank = table.use(roles.RANK)
-    score = None if rank else table.use(roles.SCORE)
-    if order := rank or score:
-        frame["rank"] = _filled(order)
-    _refuse_repeats(
-        table.require(roles.LIST_ITEM),
-        frame[["user_id", "item_id"]],
-        "Keep one row for each user and item.",
-    )
-    if rank:
-        _check_ranks(rank, frame)
-    table.report()
-    frame = table.kept(frame)
-    by_user = frame.groupby("user_id")
-    if rank:  # gaps stay: closing them would flatter the list
-        frame["rank"] += int(frame["rank"].min() == 0)
-    elif score:
-        frame["rank"] = by_user["rank"].rank(method="first", ascending=False)
-    else:
-        frame["rank"] = by_user.cumcount() + 1
-    return frame.astype({"rank": np.int64})
+    def _with_ratings(self, column: Column, events: pd.DataFrame) -> pd.DataFrame:
+        ratings = numbers(column).copy()
+        if self._platform.rated_kinds and not self._chooser.is_given(roles.RATING):
+            ratings[~events["kind"].str.contains(self._platform.rated_kinds)] = np.nan
+        if np.isnan(ratings).all():
+            return events
+        known = self._destination.known_ratings() if self._destination else KnownRatings()
+        markers = unrated_markers(ratings, known)
+        unrated = np.isin(ratings, markers)
+        if markers:
+            self._notes.append(
+                f"Rows where {' or '.join(f'{marker:g}' for marker in markers)} means 'not rated': "
+                f"{np.count_nonzero(unrated):,} (if it is a rating, set rating_scale)"
+            )
+            if "former_at" in events:
+                events = events.assign(former_rating=np.where(unrated, ratings, np.nan))
+            ratings[unrated] = np.nan
+        if self._destination:
+            refuse_off_scale(column, ratings, events["user_id"], known)
+        return events.assign(rating=ratings)
 
+    def _leave_out_itemless(self, events: pd.DataFrame) -> None:
+        itemless = (events["item_id"] == "").to_numpy() & self._table.good
+        if itemless.any():
+            self._table.good[itemless] = False
+            self._notes.append(
+                f"Rows left out, as they name no item: {np.count_nonzero(itemless):,}"
+            )
 
-def _pairs(
-    source: Source,
-    reading: Reading | None,
-    required: Sequence[roles.Role] = (roles.USER, roles.ITEM),
-    optional: Sequence[roles.Role] = (),
-) -> tuple[Table, pd.DataFrame]:
-    """The first two of the required roles are the user and the item."""
-    table = open_table(source, reading, required, optional)
-    users, items = (ids(table.require(role)) for role in required[:2])
-    return table, pd.DataFrame({"user_id": users.array, "item_id": items.array})
-
-
-def _time_column(table: Table) -> Column | None:
-    """The column of times, joined with the time of day where that has a column of its own."""
-    day = table.use(roles.TIME)
-    if day and (clock := table.find(roles.CLOCK)) and day.name != clock.name:
-        days, clocks = texts(day), texts(clock)
-        if clocks.str.match(r"\d\d?:\d\d").any():
-            days = days.str.removesuffix(" 00:00:00")
-            if not days.str.contains(r":|^\d{9}").any():
-                table.use(roles.CLOCK)
-                return replace(day, cells=(days + " " + clocks).str.strip())
-    return day
-
-
-def _filled(column: Column) -> Floats:
-    values = numbers(column)
-    column.refuse(np.isnan(values), "is empty. Fill it in, or remove the row.")
-    return values
-
-
-def _check_ranks(column: Column, lists: pd.DataFrame) -> None:
-    ranks = lists["rank"]
-    column.refuse(
-        (ranks < 0) | (ranks > _LARGEST_RANK) | (ranks % 1 != 0),
-        "is not a place in a list. Number each user's items 1, 2, 3 and so on.",
-    )
-    _refuse_repeats(column, lists[["user_id", "rank"]], "Give each of a user's items its own rank.")
-
-
-def _refuse_repeats(column: Column, keys: pd.DataFrame, way_out: str) -> None:
-    good = np.flatnonzero(column.table.good)
-    repeats = good[keys.iloc[good].duplicated()]
-    column.refuse_rows(repeats, f"is in this user's list twice. {way_out}")
+    def _check_guests(self, column: Column, events: pd.DataFrame, has_orders: bool) -> None:
+        guests = (events["user_id"] == GUEST).to_numpy() & self._table.good
+        if not guests.any():
+            return
+        written = texts(column)[guests].unique().tolist()
+        if not has_orders and written == [GUEST] and (guests == self._table.good).all():
+            column.refuse(guests, "is empty. Fill in the id, or give a guest's order.")
+        self._notes.append(
+            f"Guests' rows, kept as anonymous baskets: {np.count_nonzero(guests):,} "
+            f"({column.name} {listed(written)})"
+        )

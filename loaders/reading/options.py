@@ -1,10 +1,14 @@
 """How to read a table, and what each read understood."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+from graphrec.core.arguments import as_ids
 from graphrec.core.progress import Progress
+from graphrec.core.sparse import NO_KEYS, Floats, Ints
 from graphrec.errors import InputError, check_choices
 from graphrec.loaders.reading.roles import NAMEABLE
 
@@ -20,6 +24,27 @@ class Understood:
     unused: list[str]
     skipped: int
     faults: list[str]  # the first few, each with its line
+    notes: list[str] = field(default_factory=list)  # what was made of doubtful values
+
+
+class KnownRatings(NamedTuple):
+    """The scale, if the shop has set one, or else some stored ratings with their users' keys."""
+
+    scale: tuple[float, float] | None = None
+    ratings: Floats = np.empty(0)
+    users: Ints = NO_KEYS
+
+
+class Destination(Protocol):
+    """The graph that interactions are read for."""
+
+    def known_ratings(self) -> KnownRatings: ...
+
+    def has_customer(self, id: str) -> bool:
+        """Whether it has this user, and did not merely take a stand-in for one."""
+
+    def predates_orders(self) -> bool:
+        """Whether it may hold events as 0.3.0 read them."""
 
 
 @dataclass
@@ -31,6 +56,7 @@ class Reading:
     sheet: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
+    guests: Sequence[str] | None = None  # the user ids that stand for a guest, if not the usual
     findings: list[Understood] = field(default_factory=list, init=False)
 
     @classmethod
@@ -49,6 +75,8 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_choices("column role", self.columns, NAMEABLE)
+        if self.guests is not None:
+            self.guests = as_ids(self.guests)
         if self.date_order is not None:
             check_choices("date order", [self.date_order], DATE_ORDERS)
         if self.encoding is not None:

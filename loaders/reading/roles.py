@@ -24,6 +24,7 @@ class Role:
     meaning: str
     groups: tuple[str, ...]  # each holds names separated by spaces
     kin: str = ""  # a role whose named column serves this one too, if the table has it
+    hints: tuple[str, ...] = ()  # names that show a header to have the role, but choose no column
 
     @property
     def nameable(self) -> bool:
@@ -44,8 +45,16 @@ class Role:
     def candidates(self, columns: Sequence[str]) -> list[int]:
         """The positions of the columns with the best claim to this role."""
         groups = [self._group_of.get(name_key(column)) for column in columns]
+        if self.hints and set(groups) == {None}:
+            hints = set(map(name_key, self.hints))
+            return [n for n, column in enumerate(columns) if name_key(column) in hints][:1]
         best = min((group for group in groups if group is not None), default=-1)
         return [position for position, group in enumerate(groups) if group == best]
+
+
+def _in_order(names: str) -> tuple[str, ...]:
+    """A group for each name, so that no two conflict."""
+    return tuple(names.split())
 
 
 USER = Role(
@@ -56,6 +65,8 @@ USER = Role(
         "customer_id client_id member_id reviewer_id",
         "visitor_id uid",
         "user customer",
+        *_in_order("customer_no customer_number buyer_id shopper_id user_pseudo_id anonymous_id"),
+        *_in_order("customer_email user_email email"),
     ),
 )
 ITEM = Role(
@@ -66,13 +77,14 @@ ITEM = Role(
         "product_id article_id movie_id book_id parent_asin",
         "asin sku isbn iid",
         "item product article movie",
+        *_in_order("stock_code item_code item_sku product_sku"),
     ),
 )
 # A bare `id` is the item only in a catalogue, where `product` beside it is more likely a name.
 CATALOGUE_ITEM = Role(
     "catalogue_item",
     ITEM.meaning,
-    (*ITEM.groups[:-1], "id", ITEM.groups[-1], "variant_sku", "handle url_handle"),
+    (*ITEM.groups[:3], "id", *ITEM.groups[3:], "variant_sku", "handle url_handle"),
     ITEM.key,
 )
 LIST_USER, LIST_ITEM = (replace(own, key=f"list_{own.key}", kin=own.key) for own in (USER, ITEM))
@@ -84,28 +96,60 @@ TITLE = Role(
 # The columns that tell of stock by their usual names are in core/availability.py.
 AVAILABLE = Role("available", "availability", ("available",))
 RATING = Role("rating", "rating", ("rating", "ratings stars star_rating overall", "score"))
+TIME_NAMES_OF_0_3 = (
+    "at",
+    "timestamp unix_review_time",
+    "datetime event_time created_at ts",
+    "date t_dat review_date order_date purchase_date event_date transaction_date",
+    "time review_time",
+)
 TIME = Role(
     "time",
     "time",
     (
-        "at",
-        "timestamp unix_review_time",
-        "datetime event_time created_at ts",
-        "date t_dat review_date order_date purchase_date event_date transaction_date",
-        "time review_time",
+        *TIME_NAMES_OF_0_3,
+        *_in_order("event_timestamp invoice_date order_purchase_timestamp ordered_at purchased_at"),
     ),
 )
 CLOCK = Role("clock", "time of day", ("time",))
-KIND = Role(
-    "kind",
-    "kind of event",
-    ("kind", "event_type interaction_type behavior_type", "event action", "type"),
-)
+KIND_NAMES_OF_0_3 = ("kind", "event_type interaction_type behavior_type", "event action", "type")
+KIND = Role("kind", "kind of event", (*KIND_NAMES_OF_0_3, "event_name"))
 # Order and transaction numbers are left out: all the lines of a basket share one.
 EVENT = Role("event_id", "event id", ("event_id", "interaction_id review_id"))
-ORDER = Role("order", "order", ("order_id",))
-QUANTITY = Role("quantity", "quantity", ("quantity",))
-PRICE = Role("price", "price", ("price",))
+ORDER = Role(
+    "order",
+    "order",
+    _in_order(
+        "order_id order_number order_no invoice_id invoice_no invoice_number invoice "
+        "transaction_id receipt_id basket_id order"
+    ),
+)
+QUANTITY = Role(
+    "quantity",
+    "quantity",
+    _in_order("quantity qty item_quantity product_quantity quantity_ordered qty_ordered units"),
+)
+PRICE = Role("price", "price", _in_order("unit_price price item_price product_price sale_price"))
+COUNT = Role(
+    "count",
+    "count",
+    _in_order(
+        "count plays play_count listens listen_count times_played playtime views view_count "
+        "clicks click_count visits visit_count event_count interaction_count frequency cnt weight"
+    ),
+)
+STATUS = Role("status", "order status", _in_order("order_status status"))
+PAYMENT_STATUS = Role("payment", "payment status", _in_order("financial_status payment_status"))
+CANCELLED = Role(
+    "cancelled",
+    "sign of cancellation",
+    _in_order(
+        "cancelled_at canceled_at is_cancelled is_canceled cancelled canceled is_returned returned"
+    ),
+)
+# These have no usual names.
+LINE_TOTAL = Role("total", "total of a line", ())
+REFUNDED = Role("refunded", "refunded quantity", ())
 LIKED = Role("liked", "verdict", ("liked", "like is_liked feedback verdict"))
 REVIEW = Role("review", "review", ("review", "review_text review_body", "text comment"))
 RANK = Role("rank", "rank", ("rank", "position"))
@@ -152,6 +196,11 @@ NAMEABLE = tuple(
         ORDER,
         QUANTITY,
         PRICE,
+        LINE_TOTAL,
+        COUNT,
+        STATUS,
+        PAYMENT_STATUS,
+        CANCELLED,
         TITLE,
         AVAILABLE,
         LIKED,

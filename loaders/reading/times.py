@@ -1,11 +1,14 @@
 """Times, as epoch milliseconds. One that names no zone is in UTC."""
 
+from dataclasses import replace
+
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.core.times import IN_THE_FUTURE, latest_time
 from graphrec.loaders.reading.cells import (
     Floats,
     cast,
@@ -17,6 +20,7 @@ from graphrec.loaders.reading.cells import (
 from graphrec.loaders.reading.days import day_readings
 from graphrec.loaders.reading.options import DATE_ORDERS, Reading
 from graphrec.loaders.reading.request import Request
+from graphrec.loaders.reading.roles import CLOCK
 from graphrec.loaders.reading.table import Column, Table
 
 _WAY_OUT = "Write times as 2018-09-20, 2018-09-20T14:30:00Z, or epoch seconds or milliseconds."
@@ -49,6 +53,25 @@ def times(column: Column) -> Floats:
     """Epoch milliseconds, NaN where absent. Whole, so that all spellings of a time are equal."""
     at = _exact_times(column)
     return np.rint(at, out=at)
+
+
+def past_times(column: Column) -> Floats:
+    """As `times`, of events that come in: none may lie in the future."""
+    at = times(column)
+    column.refuse(at > latest_time(), IN_THE_FUTURE)
+    return at
+
+
+def with_clock(day: Column) -> Column:
+    """The column, joined with the time of day where that has a column of its own."""
+    if (clock := day.table.find(CLOCK)) and day.name != clock.name:
+        days, clocks = texts(day), texts(clock)
+        if clocks.str.match(r"\d\d?:\d\d").any():
+            days = days.str.removesuffix(" 00:00:00")
+            if not days.str.contains(r":|^\d{9}").any():
+                day.table.use(CLOCK)
+                return replace(day, cells=(days + " " + clocks).str.strip())
+    return day
 
 
 def _exact_times(column: Column) -> Floats:
