@@ -1,6 +1,5 @@
 """A checked catalogue into the graph: first a plan, which only reads, and then the writes."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -43,6 +42,7 @@ class Plan(NamedTuple):
     items: dict[str, Values]
     tagging: Tagging
     changed: dict[str, Description]
+    frees_concepts: bool  # whether an item loses one, which may leave that with no items
 
 
 def stored_ontology(database: Database) -> list[Concept]:
@@ -122,7 +122,10 @@ def plan_items(database: Database | None, sources: Sources, whole: bool = False)
         if not is_same or retyped.intersection(filled):
             changed[id] = new
     is_new = sources.ontology is not None and sources.ontology != before
-    return Plan(state, columns, ontology, is_new, whole, merged, tagging, changed)
+    frees = any(
+        set(earlier[id].concepts) - set(changed[id].concepts) for id in changed if id in earlier
+    )
+    return Plan(state, columns, ontology, is_new, whole, merged, tagging, changed, frees)
 
 
 def _convert(
@@ -182,10 +185,7 @@ def load_items(database: Database, plan: Plan, updates: Writer, progress: Progre
     new_items = write_descriptions(database, plan.changed, updates, progress, plan.columns.types)
     if plan.columns != texts_first:
         stored.write_columns(database, plan.columns)
-    withheld = Counter(reason for item in plan.changed.values() for reason in item.withheld)
-    for reason, count in sorted(withheld.items()):
-        progress.note(f"Items that are {reason}, and so in no list: {count:,}.")
-    if plan.is_whole and plan.state.items:
+    if plan.frees_concepts or (plan.is_whole and plan.state.items):
         drop_unused_concepts(database)
     return new_items
 

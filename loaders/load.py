@@ -55,6 +55,7 @@ class Load:
         database = self.connection.existing()
         ids = self._checked_ids(database)
         plan = items.plan_items(database, self.sources) if has_items else None
+        stock.note_withheld(plan.changed.values() if plan else (), self.progress)
         counts = (
             self._count(database, ids) if dry_run else self._write(self.connection.created(), plan)
         )

@@ -1,16 +1,17 @@
 """What a catalogue says of the stock."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
 from graphrec.core.availability import SOLD_OUT, in_stock, is_available, withheld_after
 from graphrec.core.keys import keys_of
+from graphrec.core.progress import Progress
 from graphrec.core.sparse import NO_KEYS
 from graphrec.errors import InputError
 from graphrec.loaders.reading import Attributes
-from graphrec.store.catalogue import read_descriptions
+from graphrec.store.catalogue import Description, read_descriptions
 from graphrec.store.database import Database
 from graphrec.store.facts import read_items
 from graphrec.store.stock import read_withdrawn, set_withheld
@@ -20,6 +21,12 @@ def check_availability(items: Mapping[str, Attributes]) -> None:
     for id, attributes in items.items():
         if is_available(value := attributes.get("available")) is None:
             raise InputError(f"Item {id!r} is available {value!r}. Write true, false or a count.")
+
+
+def note_withheld(items: Iterable[Description], progress: Progress) -> None:
+    counts = Counter(reason for item in items for reason in item.withheld)
+    for reason, count in sorted(counts.items()):
+        progress.note(f"New or changed items that are {reason}, and so in no list: {count:,}.")
 
 
 def keep_only(

@@ -71,12 +71,25 @@ def test_concepts_that_were_flat_leave_nothing_behind(shop, cypher):
     assert not cypher("MATCH (concept:Concept) WHERE concept.name CONTAINS ',' RETURN concept")
 
 
+def test_a_path_that_loses_its_last_item_goes(shop):
+    shop.load(items=PETS)
+    shop.load(items=pd.DataFrame([{"id": "c", "category": "Pets > Dogs > Toys"}]))
+    with pytest.raises(UnknownIdError):
+        within(shop, "Cats")
+
+
 @pytest.mark.parametrize("column", ["Description", "Lineitem name", "item_name"])
 def test_a_lines_name_is_the_title(column):
     names = {"a": ["TEA TIN"] * 3 + ["damaged"], "b": ["OAK TRAY", "damaged"], "c": ["JUG", ""]}
     rows = [(f"u{n}", item, name) for item in names for n, name in enumerate(names[item])]
     _, items = read_interactions_with_items(pd.DataFrame(rows, columns=["user", "item", column]))
     assert items == {"a": {"title": "TEA TIN"}, "b": {"title": "OAK TRAY"}, "c": {"title": "JUG"}}
+
+
+def test_a_write_off_names_no_item():
+    rows = [("u", "a", "TEA TIN", 2), ("u", "b", "thrown away", -9)]
+    table = pd.DataFrame(rows, columns=["user", "item", "description", "quantity"])
+    assert read_interactions_with_items(table)[1] == {"a": {"title": "TEA TIN"}}
 
 
 def test_a_description_of_the_event_is_no_title():

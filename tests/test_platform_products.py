@@ -2,6 +2,7 @@
 
 import pytest
 
+from graphrec.errors import InputError
 from graphrec.loaders.items import plan_items
 from graphrec.loaders.reading import Reading
 from graphrec.loaders.sources import read_sources
@@ -58,6 +59,11 @@ def test_shopify_by_product(tmp_path):
     plan, offered, _ = planned(tmp_path, text, catalogue_item="Handle")
     assert offered == {"jug", "bowl", "cup"}
     assert plan.items["cup"]["title"] == "Cup"
+
+
+def test_a_spreadsheets_total_is_no_product(tmp_path):
+    with pytest.raises(InputError, match="spreadsheet's total"):
+        planned(tmp_path, SHOPIFY_HEADERS[0] + SHOPIFY_ROWS + "Total" + "," * 12 + "77.00,,,")
 
 
 def test_woocommerce(tmp_path):

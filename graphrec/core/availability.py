@@ -57,6 +57,8 @@ def withheld_after(
     reasons: Collection[str], earlier: Mapping[str, Value], said: Mapping[str, Value]
 ) -> tuple[str, ...]:
     """The reasons to withhold an item that had these, once an update has `said` its part."""
+    if not any(map(purpose_of, said)):
+        return tuple(sorted(reasons))
     after = set(reasons)
     for reason, verdict in (
         (SOLD_OUT, in_stock(earlier, said)),

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 
 from graphrec.loaders.reading import roles
@@ -41,6 +42,7 @@ def carried_attributes(
     """Each item's attributes, and the columns that they come from. `pairs` are the good rows."""
     found: dict[str, tuple[Column, pd.Series[str]]] = {}
     title = table.request.reading.columns.get(roles.TITLE.key)
+    is_write_off = _has_negative_quantity(table)
     for column in table.columns():
         words = roles.name_words(column.name)
         usual = column.name == title or bool(_USUAL.fullmatch(words) or _LINE_NAME.fullmatch(words))
@@ -48,7 +50,7 @@ def carried_attributes(
             continue
         if (values := _text(column)) is not None:
             rows = pairs.assign(value=values.array[table.good])
-            rows = rows[rows["value"] != ""]
+            rows = rows[(rows["value"] != "") & ~is_write_off]
             if len(rows) and (usual or _nearly_constant(rows) or _names_items(words, rows)):
                 found[column.name] = column, _commonest(rows)
     names = list(found)
@@ -65,6 +67,15 @@ def carried_attributes(
             if value is not None:
                 items.setdefault(item_id, {})[name] = value
     return items, list(found)
+
+
+def _has_negative_quantity(table: Table) -> npt.NDArray[np.bool_]:
+    """For each good row. Returns and write-offs have notes where sales have the item's name."""
+    name = table.used.get(roles.QUANTITY.key)
+    cells = next((column.cells for column in table.columns() if column.name == name), None)
+    if cells is None:
+        return np.zeros(np.count_nonzero(table.good), np.bool_)
+    return cells.astype("str").str.startswith("-").to_numpy(np.bool_)[table.good]
 
 
 def _text(column: Column) -> pd.Series[str] | None:

@@ -87,20 +87,25 @@ def _variants(
     table.good[[row is None for row in variants]] = False
     cells = pd.Series([row.pop(id_name) if row else "" for row in variants], dtype="str")
     sharing = defaultdict(list)
-    item_ids = ids(replace(id_column, cells=cells))
+    item_ids = ids(replace(id_column, cells=cells)).tolist()
+    _refuse_total(id_column, item_ids, rows)
     for item_id, row, is_good in zip(item_ids, variants, table.good, strict=True):
         if row is not None and is_good:
             sharing[item_id].append(row)
     return {item_id: one_of(own) for item_id, own in sharing.items()}
 
 
-def _one_row_each(id_column: Column, rows: list[Attributes]) -> dict[str, Attributes]:
-    """Each item's first row. A later one that differs from it is at fault."""
-    table, item_ids = id_column.table, ids(id_column).tolist()
+def _refuse_total(id_column: Column, item_ids: list[str], rows: list[Attributes]) -> None:
     if _TOTAL.fullmatch(item_ids[-1]) and not rows[-1].get("title"):
         id_column.refuse_rows(
             [len(rows) - 1], "is a spreadsheet's total, not an item. Remove the row."
         )
+
+
+def _one_row_each(id_column: Column, rows: list[Attributes]) -> dict[str, Attributes]:
+    """Each item's first row. A later one that differs from it is at fault."""
+    table, item_ids = id_column.table, ids(id_column).tolist()
+    _refuse_total(id_column, item_ids, rows)
     first: dict[str, int] = {}
     conflicts = []
     for row in table.good.nonzero()[0].tolist():

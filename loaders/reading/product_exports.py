@@ -69,7 +69,12 @@ SHOPIFY = ProductExport(
 )
 WOOCOMMERCE = ProductExport(
     "WooCommerce products",
-    ("Type SKU Name Parent", "Type Name Published In_stock", "Type Name Regular_price"),
+    (
+        "Type SKU Name Parent",
+        "Type SKU Published Parent",
+        "SKU Visibility_in_catalog",
+        "SKU Regular_price Tax_status",
+    ),
     option="attribute {} name",
     option_value="attribute {} value(s)",
     own=r"id|sku|gtin.*|type|parent|stock|in stock\?|(date )?sale price.*|attribute \d+ .*",

@@ -152,6 +152,8 @@ def _add_group(platform: ProductExport, variant: _Variant, id_name: str) -> None
     if platform.handle:
         row[GROUP_COLUMN] = row.get(platform.handle)
         return
+    if platform.parent not in row:
+        return
     row[GROUP_COLUMN] = product[id_name] if product else row[platform.parent]
     if product and product is not row:
         product[PARENT_COLUMN] = "true"
