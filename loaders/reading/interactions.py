@@ -155,7 +155,8 @@ class _Reader:
 
     def _with_ratings(self, column: Column, events: pd.DataFrame) -> pd.DataFrame:
         ratings = numbers(column).copy()
-        if self._platform.rated_kinds and not self._chooser.is_given(roles.RATING):
+        is_named = self._chooser.is_given(roles.RATING) or roles.RATING.candidates([column.name])
+        if self._platform.rated_kinds and not is_named:
             ratings[~events["kind"].str.contains(self._platform.rated_kinds)] = np.nan
         if np.isnan(ratings).all():
             return events

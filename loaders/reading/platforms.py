@@ -30,7 +30,7 @@ class Platform:
     absent: str = ""
     no_id: str = ""  # the id that stands for no customer, or no product
     unpaid: tuple[str, ...] = ()  # statuses, beyond the usual ones
-    rated_kinds: str = ""  # a pattern for the kinds of event that have a rating, if not all
+    rated_kinds: str = ""  # a pattern for the kinds of event whose value is a rating
     has_itemless_rows: bool = False
     has_continuation_rows: bool = False  # a row with no order belongs to the one above
 
@@ -165,7 +165,7 @@ _SEGMENT = Platform(
 _PERSONALIZE = Platform(
     "Amazon Personalize interactions",
     signatures=("user_id item_id timestamp event_type event_value",),
-    columns={roles.RATING: ("event_value",)},
+    columns={roles.RATING: (*roles.RATING.groups, "event_value")},
     rated_kinds="rate|rating|review",
 )
 
