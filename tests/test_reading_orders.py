@@ -35,6 +35,14 @@ def test_prices_as_people_write_them(prices):
     assert read_interactions(table)["price"].tolist() == [1250.5, 3]
 
 
+@pytest.mark.parametrize(
+    "written", [("1,200", "(1)"), ("1.200", "1-"), ("1200.000", "\N{MINUS SIGN}1.000")]
+)
+def test_quantities_as_accountants_write_them(written):
+    table = pd.DataFrame({"user": "u", "item": "i", "quantity": written})
+    assert read_interactions(table)["quantity"].tolist() == [1200, -1]
+
+
 def test_a_price_that_is_no_number_names_the_way_out():
     with pytest.raises(InputError, match=r"row 1: price 'ask us'.*--column price=none"):
         read("user,item,price\nu,i,ask us\n", "price")

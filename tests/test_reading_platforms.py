@@ -73,7 +73,7 @@ API_MITT = {
 }
 WOOCOMMERCE = {
     "lines.csv": f"{ORDERS},item_id,item_product_id,item_name,item_sku,item_quantity,item_total\n"
-    f"{FIRST},90,5,Cap,C1,2,19\n{FIRST},91,6,Mitt,,1,4\n{SECOND},92,5,Cap,C1,2,19\n",
+    f"{FIRST},90,5.0,Cap,C1,2,19\n{FIRST},91,6.0,Mitt,,1,4\n{SECOND},92,5.0,Cap,C1,2,19\n",
     "packed.csv": f"{ORDERS},line_items\n{FIRST},{CAP};{MITT}\n{SECOND},{CAP}\n",
     "wide.csv": f"{ORDERS},line_item_1,line_item_2\n{FIRST},{CAP},{MITT}\n{SECOND},{CAP},\n",
     "labelled.csv": "Order Number,Order Status,Order Date,Customer User ID,Email (Billing),SKU,"

@@ -10,6 +10,7 @@ from graphrec.core.event_kinds import is_usual
 from graphrec.errors import InputError
 from graphrec.loaders.reading import roles
 from graphrec.loaders.reading.cells import COLLECTIONS, cell_text, spelled_numbers, spellings, texts
+from graphrec.loaders.reading.customers import without_point_zero
 from graphrec.loaders.reading.platforms import Platform, positions_of
 from graphrec.loaders.reading.roles import Role, name_words
 from graphrec.loaders.reading.table import Column, Table
@@ -22,6 +23,7 @@ _DAY = (
     r"|(?:[a-z]+, )?(?:\d\d?[- ][a-z]{3,9}|[a-z]{3,9}\.? \d\d?),?[- ](?:\d{4}|\d\d))(?:[ t,].*)?"
 )
 _DIGITS_OF_A_TIME = r"(?:19|20)\d{6}|\d{9,19}(?:\.\d+)?"
+_SPREADSHEET_DAY = r"[34]\d{4}(?:\.\d+)?"  # which is then refused, and not passed over
 _TIME_NAME = re.compile(r"date|time|\b(day|when|dt|ts|at|on|created)\b")
 # The dates of a customer, of an item, or of what became of an order.
 _OTHER_TIME_NAME = re.compile(
@@ -85,7 +87,7 @@ class Chooser:
             return columns[0]
         values = pd.Series("", self.table.frame.index, dtype="str")
         for column in columns:
-            own = texts(column)
+            own = without_point_zero(texts(column))
             own = own.mask(own.str.fullmatch(self.platform.absent), "")
             values = values.mask(values.isin(["", self.platform.no_id]), own)
         return replace(columns[0], cells=values)
@@ -100,6 +102,8 @@ def _is_time(name: str, column: Column) -> bool:
     if _OTHER_TIME_NAME.search(name):
         return False
     form = f"{_DAY}|{_DIGITS_OF_A_TIME}" if _TIME_NAME.search(name) else _DAY
+    if "date" in name:
+        form += f"|{_SPREADSHEET_DAY}"
     return bool(_sample(column).str.fullmatch(form).mean() > _MOST)
 
 

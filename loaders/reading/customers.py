@@ -19,12 +19,15 @@ _MANY_IDS = 10
 _OUTSIZED = 5
 
 
+def without_point_zero(values: pd.Series[str]) -> pd.Series[str]:
+    """Gaps make pandas and R save a column of whole numbers as decimals."""
+    return values.str.removesuffix(".0") if values.str.fullmatch(r"(\d+\.0)?").all() else values
+
+
 def whole_ids(column: Column) -> pd.Series[str]:
     """As `ids`, but a column that was saved as decimals loses its `.0`."""
     if isinstance(column.cells.dtype, pd.StringDtype) and column.cells.str.endswith(".0").any():
-        values = texts(column)
-        if values.str.fullmatch(r"(\d+\.0)?").all():
-            column = replace(column, cells=values.str.removesuffix(".0"))
+        column = replace(column, cells=without_point_zero(texts(column)))
     return ids(column)
 
 
@@ -33,7 +36,7 @@ def customers(
 ) -> pd.Series[str]:
     """User ids, with `GUEST` for a blank or a stand-in. `known` is the platform's stand-in."""
     values = texts(column)
-    # Gaps make pandas and R save whole numbers as decimals.
+    # 17850.0 is 17850, unless ids are decimals, as a tracker's visitors' are.
     if not values.str.fullmatch(r"\d+\.\d*[1-9]\d*").any():
         values = values.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
     stand_ins = column.table.request.reading.guests

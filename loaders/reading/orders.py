@@ -1,18 +1,15 @@
 """Orders, quantities and prices, and the kinds of event that follow from them."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from graphrec.core import event_kinds as kinds
 from graphrec.loaders.reading import roles
+from graphrec.loaders.reading.amounts import amounts
 from graphrec.loaders.reading.cells import (
-    Floats,
     numbers,
-    plain_numbers,
-    spelled_numbers,
     spellings,
     texts,
 )
@@ -28,7 +25,6 @@ _UNPAID = re.compile(
     r"(wc)?((payment)?(failed|declined)|pendingpayment|(checkout)?draft|abandoned)"
 )
 _NO = ("", "false", "f", "no", "n", "0", "0.0")
-_CURRENCY = r"^[A-Z]{3}\s*|\s*[A-Z]{3}$|[A-Z]{0,2}\p{Sc}|[\s\pZ']"
 _ENOUGH_REPEATS = 10
 _VIEWS = re.compile(r"view|click|visit")
 
@@ -58,13 +54,13 @@ def with_amounts(chooser: Chooser, events: pd.DataFrame) -> pd.DataFrame:
     """With quantities and prices. A count is a quantity, and makes plays of rows of no kind."""
     quantity, price = chooser.use(roles.QUANTITY), chooser.use(roles.PRICE)
     events = events.assign(
-        quantity=_amounts(quantity) if quantity else np.nan,
-        price=_amounts(price) if price else np.nan,
+        quantity=amounts(quantity) if quantity else np.nan,
+        price=amounts(price) if price else np.nan,
     )
     if not price and not chooser.is_given(roles.PRICE) and (total := chooser.use(roles.LINE_TOTAL)):
-        events["price"] = _amounts(total) / events["quantity"].replace(0, np.nan)
+        events["price"] = amounts(total) / events["quantity"].replace(0, np.nan)
     if not quantity and (count := _count_column(chooser, events["item_id"])):
-        events["quantity"] = _amounts(count)
+        events["quantity"] = amounts(count)
         is_sale = chooser.table.used.keys() & {roles.ORDER.key, roles.PRICE.key}
         if not is_sale and roles.KIND.key not in chooser.table.used:
             count.refuse(
@@ -94,25 +90,6 @@ def _is_mass(weight: Column, item_ids: pd.Series[str]) -> bool:
         return True
     by_item = _words(weight).groupby(item_ids).nunique()
     return len(item_ids) >= len(by_item) + _ENOUGH_REPEATS and by_item.max() == 1
-
-
-def _amounts(column: Column) -> Floats:
-    """Numbers, perhaps with a currency and with their thousands apart."""
-    if plain_numbers(column) is None:
-        values, rows = spellings(texts(column))
-        values = values.str.replace(_CURRENCY, "", regex=True)
-        for point, thousands in (".,", ",."):
-            if values.str.contains(rf"\{point}\d\d?$").any():
-                grouping = rf"^(-?[1-9]\d{{0,2}})\{thousands}(\d{{3}})(?:\{thousands}(\d{{3}}))?\b"
-                values = values.str.replace(grouping, r"\1\2\3", regex=True)
-                break
-        role = next(key for key, name in column.table.used.items() if name == column.name)
-        column.refuse(
-            (np.isnan(spelled_numbers(values)) & (values != "").to_numpy())[rows],
-            f"is not a number. Write one, leave the cell empty, or give --column {role}=none.",
-        )
-        column = replace(column, cells=values.iloc[rows].set_axis(column.cells.index))
-    return numbers(column)
 
 
 def settled_kinds(chooser: Chooser, events: pd.DataFrame) -> pd.Series[str]:
