@@ -175,7 +175,8 @@ def load_as_0_3(shop, cypher):
     return load
 
 
-def test_what_0_3_stored_is_corrected_and_not_added(shop, load_as_0_3, events, baskets):
+@pytest.mark.parametrize("method", [None, "atsrs"])
+def test_what_0_3_stored_is_corrected_and_not_added(shop, load_as_0_3, events, baskets, method):
     rows = table(
         "InvoiceNo,user,item,Quantity,InvoiceDate,status",
         "1,31,A,2,2024-03-01,paid",
@@ -186,6 +187,8 @@ def test_what_0_3_stored_is_corrected_and_not_added(shop, load_as_0_3, events, b
         "6,0,B,1,2024-03-06,paid",
     )
     load_as_0_3(rows[["user", "item"]])
+    if method:
+        shop.build(method)
     for _ in range(2):
         shop.load(rows)
         assert events() == ["31 A", "31 A return", "31 B voided", "32 A"]

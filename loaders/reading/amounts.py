@@ -14,6 +14,8 @@ _NEGATIVES = (r"^\((.+)\)$", r"^(.+)-$", "^\N{MINUS SIGN}(.+)$")
 
 def amounts(column: Column) -> Floats:
     """Of a column that has a role. NaN where absent."""
+    if column.cells.isna().all():
+        return np.full(len(column.cells), np.nan)
     if column.cells.dtype.kind in "iuf":
         return numbers(column)
     values, rows = spellings(texts(column))

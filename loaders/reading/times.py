@@ -76,6 +76,8 @@ def with_clock(day: Column) -> Column:
 
 def _exact_times(column: Column) -> Floats:
     cells = column.cells
+    if cells.isna().all():
+        return np.full(len(cells), np.nan)
     if cells.dtype.kind == "M":
         return _from_timestamps(pa.array(cells))
     if isinstance(cells.dtype, pd.StringDtype):
