@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from graphrec.core.interrupts import uninterrupted
 from graphrec.engine.kernel import largest
 from graphrec.updates.write_queue import WriteQueue
 
@@ -14,7 +15,7 @@ from graphrec.updates.write_queue import WriteQueue
 DURING_A_KERNEL = """
 import os, signal, sys, threading, time
 import numpy as np
-from graphrec.engine.arrays import empty_rows
+from graphrec.core.sparse import empty_csr
 from graphrec.engine.kernel import kernel
 
 @kernel
@@ -33,9 +34,9 @@ number, flags = int(sys.argv[1]), np.zeros(2)
 signal.signal(number, signal.default_int_handler)
 threading.Thread(target=interrupt).start()
 try:
-    wait(empty_rows(1), flags)
+    wait(empty_csr(1), flags)
 except KeyboardInterrupt:
-    print(wait(empty_rows(3), flags).height, signal.getsignal(number).__name__)
+    print(wait(empty_csr(3), flags).indptr.size - 1, signal.getsignal(number).__name__)
 """
 
 
@@ -44,6 +45,20 @@ def test_a_signal_during_a_kernel_is_handled_once_that_has_returned(tmp_path, nu
     (script := tmp_path / "script.py").write_text(DURING_A_KERNEL)
     said = subprocess.check_output([sys.executable, script, str(int(number))], timeout=120)
     assert said.split() == [b"3", b"default_int_handler"]
+
+
+def test_a_signal_waits_for_the_outermost_guard():
+    @uninterrupted
+    def request():
+        uninterrupted(signal.raise_signal)(signal.SIGINT)
+        steps.append("after the kernel")
+
+    steps = []
+    earlier = signal.signal(signal.SIGINT, lambda *_: steps.append("handled"))
+    request()
+    request()
+    signal.signal(signal.SIGINT, earlier)
+    assert steps == ["after the kernel", "handled"] * 2
 
 
 def test_a_guarded_kernel_travels_by_its_name():
@@ -55,7 +70,7 @@ def test_the_write_queue_goes_on_after_ctrl_c_at_any_call():
         def strike(frame, event, _):
             # Python handles signals as a function begins, and after a call of C code.
             if event in ("call", "c_return") and next(points) == point:
-                raise KeyboardInterrupt
+                signal.raise_signal(signal.SIGINT)
 
         points = iter(range(1000))
         sys.setprofile(strike)
@@ -68,7 +83,9 @@ def test_the_write_queue_goes_on_after_ctrl_c_at_any_call():
         return False
 
     queue, point = WriteQueue(), 0
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     while interrupted_at(point):
         assert queue.submit_grouped(list, 2, "bob").result(timeout=60) == 2
         point += 1
+    signal.signal(signal.SIGINT, earlier)
     assert point > 10

@@ -4,29 +4,40 @@ numba runs Python code while it converts a kernel's result, and does not check w
 A `KeyboardInterrupt` there would crash the process.
 """
 
-# The public module wraps these in conversions to enums, which take 8 to 16 microseconds for each
-# kernel and so add a tenth to the time of a list. Hence the upper bound on Python's version.
-from _signal import SIGINT, SIGTERM, getsignal, signal  # type: ignore[import-not-found]
 from collections.abc import Callable
+from signal import SIGINT, SIGTERM, getsignal, signal
 from threading import get_ident, main_thread
 from typing import Any
 
+_is_holding = False
 
-def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        if get_ident() != main_thread().ident:  # which alone runs handlers
+
+def uninterrupted[**Parameters, Result](
+    function: Callable[Parameters, Result],
+) -> Callable[Parameters, Result]:
+    """Hold SIGINT and SIGTERM back until `function` has returned.
+
+    Swapping their handlers takes some microseconds. Only the outermost call does it, so wrap a
+    short call that runs several kernels, but none that may wait for the server.
+    """
+
+    def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        global _is_holding
+        if _is_holding or get_ident() != main_thread().ident:  # which alone runs handlers
             return function(*arguments, **keywords)
-        handlers, arrived = {}, dict[int, object]()
+        handlers, arrived = {}, dict[int, Any]()
         try:
             for number in (SIGINT, SIGTERM):
                 if callable(handler := getsignal(number)):
-                    handlers[number] = handler
+                    handlers[int(number)] = handler
                     signal(number, arrived.__setitem__)
+            _is_holding = True
             return function(*arguments, **keywords)
         finally:
-            for number in reversed(handlers):
-                signal(number, handlers[number])
-            for number, frame in arrived.items():
-                handlers[number](number, frame)
+            _is_holding = False
+            for held in reversed(handlers):
+                signal(held, handlers[held])
+            for held, frame in arrived.items():
+                handlers[held](held, frame)
 
     return call

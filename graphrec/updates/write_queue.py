@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
+from graphrec.core.interrupts import uninterrupted
 from graphrec.errors import BusyError, InputError
 
 MOST_WAITING = 1000
@@ -47,17 +48,21 @@ class WriteQueue:
         write = _Write(work, job, owner)
         if threading.current_thread() is self._thread:  # it would wait for itself
             self._run([write])
-            return write.future
+        else:
+            self._enqueue(write)
+        return write.future
+
+    @uninterrupted  # Ctrl-C could leave the lock held, or the thread half started
+    def _enqueue(self, write: _Write) -> None:
         with self._lock:
             if len(self._waiting) >= MOST_WAITING:
                 raise BusyError(f"{MOST_WAITING:,} writes are waiting already. Try again.")
             self._waiting.append(write)
-            if self._thread is None or not self._thread.is_alive():
+            if self._thread is None:
                 self._thread = threading.Thread(
                     target=self._drain, name="graphrec writer", daemon=True
                 )
                 self._thread.start()
-        return write.future
 
     def is_stalled(self) -> bool:
         """Whether a write has been running for long, or the latest just failed to get a lock."""
@@ -67,8 +72,6 @@ class WriteQueue:
     def _drain(self) -> None:
         while True:
             with self._lock:
-                if self._thread is not threading.current_thread():  # Ctrl-C cut its start short
-                    return
                 if not self._waiting:
                     self._thread = None
                     return
