@@ -139,6 +139,14 @@ def test_writes_behind_a_lock_are_refused_while_reads_go_on(
     assert client.get("/health").json()["status"] == "ok"
 
 
+def test_writes_go_on_waiting_in_a_queue_that_moves(client, monkeypatch):
+    monkeypatch.setattr(deadlines, "QUEUE_SECONDS", 0)
+    monkeypatch.setattr(write_queue, "STALL_SECONDS", 600)
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(partial(buy, client), "stuvwxyz")
+        assert {answer.status_code for answer in answers} == {200}
+
+
 def test_a_full_queue_refuses_at_once(monkeypatch):
     monkeypatch.setattr(write_queue, "MOST_WAITING", 2)
     queue, release = write_queue.WriteQueue(), threading.Event()

@@ -21,15 +21,18 @@ MOST_ATTRIBUTES = 200
 def add_changes(app: FastAPI, shop: Recommender) -> None:
     post, delete = (partial(route, tags=["changes"]) for route in (app.post, app.delete))
 
+    def is_stalled() -> bool:
+        return shop.health().writes_stalled
+
     async def write[Result](call: Callable[[], Result]) -> Result:
-        return await write_in_turn(partial(shop.submit, call))
+        return await write_in_turn(partial(shop.submit, call), is_stalled)
 
     @post("/feedback")
     async def feedback(body: Feedback | Several[Feedback]) -> FeedbackReport:
         """Likes and dislikes. An event sent twice applies once."""
         if isinstance(body, list):
             return await write(lambda: shop.feedback(events=_table(as_rows(body))))
-        return await write_in_turn(partial(shop.submit_feedback, **vars(body)))
+        return await write_in_turn(partial(shop.submit_feedback, **vars(body)), is_stalled)
 
     @post("/interactions")
     async def add_interactions(body: Interaction | Several[Interaction]) -> LoadReport:

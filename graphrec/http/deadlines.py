@@ -1,6 +1,7 @@
 """How long a request may wait. One that runs out of time is answered 503."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -10,9 +11,10 @@ from graphrec.errors import BusyError, DatabaseError
 from graphrec.store.watchdog import LOCK_WAIT_SECONDS
 
 READ_SECONDS = 20
-# A write waits so long for its turn, and then so long for writers in other processes.
-QUEUE_SECONDS = 15
-LOCK_SECONDS = 14  # longer than the lease of a writer that has stalled
+# A write waits so long for its turn: in a queue that has stalled, and in one that moves.
+QUEUE_SECONDS, MOVING_QUEUE_SECONDS = 15, 120
+# And then so long for writers in other processes, which outlasts a stalled one's lease.
+LOCK_SECONDS = 14
 
 
 async def read_in_thread[Result](read: Callable[[], Result]) -> Result:
@@ -26,12 +28,17 @@ async def read_in_thread[Result](read: Callable[[], Result]) -> Result:
         ) from None
 
 
-async def write_in_turn[Result](submit: Callable[[], Future[Result]]) -> Result:
+async def write_in_turn[Result](
+    submit: Callable[[], Future[Result]], is_stalled: Callable[[], bool]
+) -> Result:
     """A waiting write takes no thread from the reads. One that has begun is left to finish."""
     LOCK_WAIT_SECONDS.set(LOCK_SECONDS)  # for this request's task, and what that submits
+    deadline = time.monotonic() + MOVING_QUEUE_SECONDS
     future = submit()
     outcome = asyncio.wrap_future(future)
     await asyncio.wait([outcome], timeout=QUEUE_SECONDS)
+    while not (outcome.done() or is_stalled() or time.monotonic() > deadline):
+        await asyncio.wait([outcome], timeout=1)
     if future.cancel():
-        raise BusyError(f"This write waited {QUEUE_SECONDS} seconds for its turn. Send it again.")
+        raise BusyError("This write waited too long for its turn. Send it again.")
     return await outcome
