@@ -3,6 +3,7 @@
 import json
 from math import exp
 
+import neo4j
 import networkx
 import pandas as pd
 import pytest
@@ -211,10 +212,23 @@ def test_a_projection_is_dropped_when_an_analysis_is_interrupted(known, cypher, 
         assert len(cypher("CALL gds.graph.list()")) == 1
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("graphrec.store.science.Science._of_users", interrupt)
+    monkeypatch.setattr("graphrec.store.gds.Gds._of_users", interrupt)
     with pytest.raises(KeyboardInterrupt):
         known.analyze("influence")
     assert cypher("CALL gds.graph.list()") == []
+
+
+def test_all_that_uses_a_projection_is_routed_to_one_member(known, monkeypatch):
+    def execute_query(driver, execute=neo4j.Driver.execute_query, **options):
+        if "graphrec-" in str(options.get("parameters_")):
+            modes.append(options["routing_"])
+        return execute(driver, **options)
+
+    modes = []
+    monkeypatch.setattr(neo4j.Driver, "execute_query", execute_query)
+    known.analyze("influence")
+    # Clearing up, projecting, streaming and dropping.
+    assert modes == [neo4j.RoutingControl.WRITE] * 4
 
 
 def test_a_graph_with_no_edges_can_be_analysed(known):

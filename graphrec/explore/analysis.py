@@ -7,7 +7,7 @@ from graphrec.errors import DatabaseError, InputError, check_choices
 from graphrec.explore.querying import check_cluster
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
-from graphrec.store.science import Science
+from graphrec.store.gds import Gds
 
 # Each analysis, and the name of its column and property.
 KINDS = {"influence": "influence", "communities": "community", "components": "component"}
@@ -33,13 +33,13 @@ def analyze(
     elif cluster is not None:
         check_cluster(database, cluster)
         chosen = [int(cluster)]
-    science, tables = Science(database, build.number), []
+    gds, tables = Gds(database, build.number), []
     with progress.task(f"Finding {kind}", len(chosen)) as advance:
         for number in chosen:
-            found = getattr(science, kind)(number, weight).sort_values("user_id")
+            found = getattr(gds, kind)(number, weight).sort_values("user_id")
             found = _best_first(found) if kind == "influence" else _largest_first(found)
             if write:
-                science.write(name, number, found)
+                gds.write(name, number, found)
             tables.append(found if number is None else found.assign(cluster=number))
             advance(1)
     if read_current(database).identity != build.identity:
