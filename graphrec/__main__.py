@@ -1,6 +1,8 @@
 """The `graphrec` program, and `python -m graphrec`."""
 
 import gc
+import io
+import sys
 
 
 def run() -> None:
@@ -9,6 +11,8 @@ def run() -> None:
     gc.set_threshold(*gc.get_threshold()[:2], 100)
     from graphrec.cli import main
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # spell out what the locale's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         main(prog_name="graphrec")
     finally:

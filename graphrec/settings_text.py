@@ -2,22 +2,24 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from graphrec.errors import InputError
 
 SETTINGS_FILE = Path("graphrec.toml")
+DEEPEST = 20
 
 
 def read_settings(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return _parse(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
@@ -50,6 +52,20 @@ def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
     return grid
 
 
+def _parse(text: str) -> dict[str, Any]:
+    """Raises ValueError, also for nesting that would exhaust the stack, here or later."""
+    with suppress(RecursionError):
+        if _depth(values := tomllib.loads(text)) <= DEEPEST:
+            return values
+    raise ValueError(f"it is nested more than {DEEPEST} levels deep")
+
+
+def _depth(value: object) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
 def _key_and_text(assignment: str) -> tuple[str, str]:
     key, equals, text = assignment.partition("=")
     if not equals:
@@ -60,6 +76,6 @@ def _key_and_text(assignment: str) -> tuple[str, str]:
 def _value(text: str) -> Any:
     """A TOML value, or else a plain word."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
+        return _parse(f"value = {text}")["value"]
+    except ValueError:
         return text.strip()

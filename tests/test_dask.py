@@ -1,8 +1,10 @@
 """A real Dask scheduler and workers: processes on loopback, each in a folder of its own."""
 
 import socket
+import socketserver
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import psutil
@@ -72,6 +74,23 @@ def test_a_scheduler_that_does_not_answer_is_named(shop, cli, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         assert f"scheduler at {address}" in failure(cli("build", "--scheduler", address))
+
+
+@pytest.mark.parametrize("answer", [b"", b"HTTP/1.1 400 Bad Request\r\n\r\n"])
+def test_a_port_of_another_kind_of_server_is_refused(monkeypatch, answer):
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            self.wfile.write(answer)
+            done.wait(60)
+
+    monkeypatch.setattr(remote, "CONNECT_SECONDS", 0.5)
+    done = threading.Event()
+    with socketserver.TCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        address = f"tcp://127.0.0.1:{server.server_address[1]}"
+        with pytest.raises(graphrec.ClusterError, match=f"No Dask scheduler at {address}"):
+            list(remote.map_on_dask(address, max, [(0, 1)]))
+        done.set()
 
 
 def test_a_build_is_the_same_though_a_worker_is_killed_in_it(dask, shop):

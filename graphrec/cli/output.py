@@ -30,7 +30,7 @@ def print_rows(rows: Sequence[Row], columns: Sequence[str], format: str) -> None
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
         writer.writerow(map(_inert, columns))
         writer.writerows([_inert(row[column]) for column in columns] for row in rows)
-        click.echo(text.getvalue(), nl=False)
+        click.echo(text.getvalue().encode(), nl=False)  # UTF-8, whatever the locale
     else:
         click.echo("\n".join(table_lines(rows, columns)))
 

@@ -1,16 +1,18 @@
 """Blocks of work on a Dask cluster, whose workers need graphrec and share no files with us."""
 
+import asyncio
 import io
 import pickle
 import warnings
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import cloudpickle
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security
+from distributed.comm import connect
 from threadpoolctl import threadpool_limits
 
 from graphrec.core.workers import Span, Workers
@@ -25,6 +27,8 @@ def map_on_dask[Result](
     """The scheduler keeps the work and its arrays, so a lost worker's blocks are run again."""
     _Packer(packed := io.BytesIO(), protocol=5).dump(work)
     try:
+        with ThreadPoolExecutor(1) as pool:  # in a notebook, this thread has an event loop already
+            pool.submit(asyncio.run, _check_scheduler(address)).result()
         with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
             _check_workers(client, address)
             with warnings.catch_warnings():
@@ -38,6 +42,18 @@ def map_on_dask[Result](
         raise ClusterError(
             f"The work on the Dask scheduler at {address} failed: {cause}"
         ) from error
+
+
+async def _check_scheduler(address: str) -> None:
+    """Dask's client would wait without end for the greeting of a server of another kind."""
+    try:
+        async with asyncio.timeout(CONNECT_SECONDS):
+            (await connect(address, **Security().get_connection_args("client"))).abort()
+    except TimeoutError, MemoryError:  # Dask takes the first bytes of any answer for a length
+        raise ClusterError(
+            f"No Dask scheduler at {address} answers. Give the address that `dask scheduler` "
+            "prints, not its dashboard's."
+        ) from None
 
 
 def _check_workers(client: Client, address: str) -> None:
