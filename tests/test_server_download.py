@@ -1,6 +1,7 @@
 """Installing the server's jars, from a mirror on loopback that the tests run."""
 
 import hashlib
+import signal
 import socket
 import threading
 import traceback
@@ -14,7 +15,7 @@ import pytest
 
 from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError
-from graphrec.server import Home
+from graphrec.server import Home, download
 from graphrec.server.install import install
 from graphrec.server.jars import Jar, locked_jars
 
@@ -45,6 +46,7 @@ class Mirror(ThreadingHTTPServer):
         self.contents = dict(CONTENTS)
         self.cut_off_once: set[str] = set()
         self.requested: list[str] = []
+        self.refusals: list[tuple[int, str]] = []
 
 
 class MirrorHandler(BaseHTTPRequestHandler):
@@ -54,6 +56,12 @@ class MirrorHandler(BaseHTTPRequestHandler):
         body = self.server.contents.get(self.path)
         if body is None:
             self.send_error(404)
+            return
+        if self.path == ALGO and self.server.refusals:
+            status, retry_after = self.server.refusals.pop()
+            self.send_response(status)
+            self.send_header("Retry-After", retry_after)
+            self.end_headers()
             return
         self.server.requested.append(self.path)
         self.send_response(200)
@@ -111,6 +119,37 @@ def test_a_dropped_connection_is_retried_and_counted_once(mirror: Mirror) -> Non
     tally = Tally()
     assert jars_under(install(JARS, tally)) == INSTALLED
     assert tally.done == tally.total == sum(jar.size for jar in JARS)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("retry_after", ["0", "Wed, 21 Oct 2015 07:28:00 GMT", "soon"])
+def test_a_busy_mirror_is_asked_again(mirror: Mirror, monkeypatch, status, retry_after) -> None:
+    monkeypatch.setattr(download, "USUAL_WAIT_SECONDS", 0)
+    monkeypatch.setattr(progress := Progress(), "note", (notes := []).append)
+    mirror.refusals.append((status, retry_after))
+    assert jars_under(install(JARS, progress)) == INSTALLED
+    assert "The repository is busy. Trying again in 0 seconds." in notes
+
+
+def test_a_mirror_that_asks_for_a_long_wait_is_not_waited_for(mirror: Mirror) -> None:
+    mirror.refusals.append((429, "3600"))
+    with pytest.raises(DatabaseError, match=r"is busy \(HTTP 429\)"):
+        install(JARS, SILENT)
+
+
+def test_ctrl_c_ends_the_wait_for_a_busy_mirror(mirror: Mirror, monkeypatch) -> None:
+    class Interrupting(Progress):
+        def note(self, message: str) -> None:
+            if "busy" in message:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    monkeypatch.setattr(download, "LONGEST_WAIT_SECONDS", 3600)
+    mirror.refusals.append((429, "3600"))
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        install(JARS, Interrupting())
+    signal.signal(signal.SIGINT, earlier)
+    assert ALGO not in mirror.requested
 
 
 def test_a_download_resumes_past_what_a_killed_one_left(mirror: Mirror) -> None:

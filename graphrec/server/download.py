@@ -1,14 +1,15 @@
-"""Fetching jars from a Maven repository, builder only the lock."""
+"""Fetching jars from a Maven repository, trusting only the lock."""
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import nullcontext
 from pathlib import Path
 
-from jgo.maven import MavenContext, PythonResolver
+import requests
+from jgo.constants import MAVEN_CENTRAL_URL
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError
@@ -16,17 +17,33 @@ from graphrec.server.jars import Jar
 
 MIRROR_VARIABLE = "GRAPHREC_MAVEN_MIRROR"
 THREADS = 8
-ATTEMPTS = 2
+ATTEMPTS = 3
 TIMEOUT_SECONDS = 10
+# When a busy repository does not say how long to wait, and the most that it may ask for.
+USUAL_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 120
 
-# jgo warns of checksums on standard error; a jar that differs from the lock is our error.
-logging.getLogger("jgo").addHandler(logging.NullHandler())
+
+class _RepositoryBusyError(DatabaseError):
+    def __init__(self, response: requests.Response) -> None:
+        super().__init__(*_failure(f"is busy (HTTP {response.status_code})").args)
+        try:
+            self.seconds = Retry().parse_retry_after(response.headers["Retry-After"])
+        except KeyError, InvalidHeader, ValueError, OverflowError:
+            self.seconds = USUAL_WAIT_SECONDS
 
 
 def download(jars: Sequence[Jar], installation: Path, scratch: Path, progress: Progress) -> None:
     """Fetch each jar into `scratch`, check it, and move it into the installation."""
     abandoned = threading.Event()
     one_at_a_time = threading.Lock()
+    waits_told = set[int]()
+
+    def wait(seconds: float) -> None:
+        with one_at_a_time:
+            if round(seconds) not in waits_told:
+                progress.note(f"The repository is busy. Trying again in {seconds:.0f} seconds.")
+            waits_told.add(round(seconds))
+        abandoned.wait(seconds)
 
     def fetch(jar: Jar) -> None:
         reported = 0
@@ -43,15 +60,19 @@ def download(jars: Sequence[Jar], installation: Path, scratch: Path, progress: P
         for attempts_left in reversed(range(ATTEMPTS)):
             report(0)
             try:
-                path = _fetch_checked(jar, scratch / f"{jar.name}.{attempts_left}", report)
+                _fetch_checked(jar, scratch / jar.name, report)
                 break
+            except _RepositoryBusyError as busy:
+                if not attempts_left or busy.seconds > LONGEST_WAIT_SECONDS:
+                    raise
+                wait(busy.seconds)
             except DatabaseError:
                 if not attempts_left:
                     raise
         (installation / jar.folder).mkdir(exist_ok=True)
-        path.replace(installation / jar.folder / jar.name)
-        report(jar.size)
+        (scratch / jar.name).replace(installation / jar.folder / jar.name)
 
+    scratch.mkdir(exist_ok=True)
     with (
         progress.task("Downloading Neo4j", sum(jar.size for jar in jars)) as advance,
         ThreadPoolExecutor(THREADS) as pool,
@@ -64,34 +85,24 @@ def download(jars: Sequence[Jar], installation: Path, scratch: Path, progress: P
             abandoned.set()  # on a failure or Ctrl-C, the other threads give up at once
 
 
-def _fetch_checked(jar: Jar, scratch: Path, report: Callable[[int], None]) -> Path:
-    received = 0
-
-    def count(amount: int) -> None:
-        nonlocal received
-        received += amount
-        report(received)
-
-    mirror = os.environ.get(MIRROR_VARIABLE)
-    maven = MavenContext(
-        resolver=PythonResolver(progress_callback=lambda name, size: nullcontext(count)),
-        repo_cache=scratch,
-        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
-        timeout=TIMEOUT_SECONDS,
-    )
-    component = maven.project(jar.group, jar.artifact).at_version(jar.version)
-    # These errors quote the URL, which may hold a mirror's password: hence `from None`.
+def _fetch_checked(jar: Jar, path: Path, report: Callable[[int], None]) -> None:
+    """jgo's own download sleeps through a 429 where Ctrl-C cannot reach it."""
+    repository = (os.environ.get(MIRROR_VARIABLE) or MAVEN_CENTRAL_URL).rstrip("/")
+    url = "/".join([repository, *jar.group.split("."), jar.artifact, jar.version, jar.name])
     try:
-        path = component.artifact(classifier=jar.classifier).resolve()
-    except RuntimeError:
-        raise _failure(f"did not supply {jar.name}") from None
-    except OSError as error:
-        if error.errno is not None:  # from the disk: the errors of requests have no number
-            raise
-        raise _failure("cannot be reached") from None
+        with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            if response.status_code in (429, 503):
+                raise _RepositoryBusyError(response)
+            if response.status_code != 200:
+                raise _failure(f"did not supply {jar.name} (HTTP {response.status_code})")
+            with path.open("wb") as file:
+                for chunk in response.iter_content(2**16):
+                    file.write(chunk)
+                    report(file.tell())
+    except requests.RequestException:
+        raise _failure("cannot be reached") from None  # its URL may hold a mirror's password
     if not jar.matches(path):
         raise _failure(f"sent a {jar.name} with the wrong checksum, which was discarded")
-    return path
 
 
 def _failure(problem: str) -> DatabaseError:

@@ -58,7 +58,7 @@ def _complete(jars: Sequence[Jar], installation: Path, progress: Progress) -> No
 
     missing = _missing(jars, installation)  # another process may have done the work
     scratch = installation / "partial"
-    shutil.rmtree(scratch, ignore_errors=True)  # jgo would take a cut-off file for a whole one
+    shutil.rmtree(scratch, ignore_errors=True)
     try:
         if missing:
             megabytes = sum(jar.size for jar in missing) / 1e6
