@@ -1,10 +1,9 @@
 """Commands that are killed, interrupted, raced or starved, and are then run again.
 
-A seeded few of the points run by default, and all of them with GRAPHREC_TEST_ALL=1.
+A seeded few of the points run by default, and the others with `-m long`.
 """
 
 import gc
-import random
 import signal
 import subprocess
 import threading
@@ -13,7 +12,6 @@ from functools import cache, partial
 import pandas as pd
 import pytest
 from crashes import (
-    EVERY_POINT,
     contents,
     differences,
     empty,
@@ -37,7 +35,6 @@ from graphrec import DatabaseError, UnknownIdError
 from graphrec.lists import explain as explanation
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
-from graphrec.server.torn_logs import mend_logs
 from graphrec.store.builds import _Writer
 from graphrec.updates import switch
 
@@ -134,18 +131,20 @@ def job_named(home, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", JOBS)
-def test_a_killed_command_is_finished_by_running_it_again(job_named, name):
+def test_a_killed_command_is_finished_by_running_it_again(job_named, name, long):
     job = job_named(name)
-    for point in points(job.commits, name, 1):
+    for point in points(job.commits, name, long):
         job.prepare()
         assert signalled(job.home, job.command, point, signal.SIGKILL)[0] == -signal.SIGKILL
         job.check_recovery(point)
 
 
-@pytest.mark.parametrize("name", JOBS if EVERY_POINT else ["build"])
-def test_ctrl_c_ends_a_command_quietly_and_it_can_be_run_again(job_named, name):
+@pytest.mark.parametrize(
+    "name", [name if name == "build" else pytest.param(name, marks=on_request) for name in JOBS]
+)
+def test_ctrl_c_ends_a_command_quietly_and_it_can_be_run_again(job_named, name, long):
     job = job_named(name)
-    for point in points(job.commits, f"interrupt {name}", 1):
+    for point in points(job.commits, f"interrupt {name}", long):
         job.prepare()
         code, output = signalled(job.home, job.command, point, signal.SIGINT)
         assert (code, output.split()[-1:]) == (1, ["Aborted!"]), point
@@ -237,8 +236,8 @@ def rebuilds(home):
         with graphrec.connect(home.path) as shop:
             return rebuild_with(shop, None, None)
 
-    def each(seed, strike):
-        for point in points(commits(), seed, 1, [True]):
+    def each(seed, long, strike):
+        for point in points(commits(), seed, long, [True]):
             empty(home)
             with graphrec.connect(home.path) as shop:
                 rebuild_with(shop, point, strike)
@@ -247,15 +246,15 @@ def rebuilds(home):
     return each
 
 
-def test_of_two_builds_at_once_one_serves_whole_and_nothing_else_is_left(rebuilds, cypher):
-    for point, shop in rebuilds("two builds", lambda shop: shop.build("atsrs")):
+def test_of_two_builds_at_once_one_serves_whole_and_nothing_else_is_left(rebuilds, cypher, long):
+    for point, shop in rebuilds("two builds", long, lambda shop: shop.build("atsrs")):
         status = shop.status()
         assert cypher(BUILDS_PRESENT) == [{"builds": [3]}], point
         assert (status.build, status.trust_edges) == (3, len(edges_of(cypher))), point
         assert shop.recommend("late", 1, learn=False)[0].source == "personal", point
 
 
-def test_feedback_and_forgetting_count_at_any_point_of_a_rebuild(rebuilds, cypher):
+def test_feedback_and_forgetting_count_at_any_point_of_a_rebuild(rebuilds, cypher, long):
     fan, gone, liked = USERS[0], USERS[1], []
 
     def strike(shop):
@@ -263,7 +262,7 @@ def test_feedback_and_forgetting_count_at_any_point_of_a_rebuild(rebuilds, cyphe
         liked[:] = listed(shop, fan, 1)
         shop.feedback(fan, *liked, True)
 
-    for point, shop in rebuilds("changes", strike):
+    for point, shop in rebuilds("changes", long, strike):
         assert liked[0] not in listed(shop, fan), point
         assert max(edge["moved"] for edge in edges_of(cypher, fan).values()) > 1.1, point
         assert traces(cypher, gone) == [], point
@@ -322,7 +321,7 @@ def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkey
 @pytest.mark.parametrize("name", JOBS)
 def test_a_command_whose_server_is_killed_is_finished_by_running_it_again(job_named, name):
     job = job_named(name)
-    for point in points(job.commits, f"server {name}", 1)[:SERVER_KILLS]:
+    for point in points(job.commits, f"server {name}", True)[:SERVER_KILLS]:
         job.prepare()
         with striking(point, partial(kill_server, job.home)):
             result = run(job.home, job.command)
@@ -334,8 +333,6 @@ def test_a_command_whose_server_is_killed_is_finished_by_running_it_again(job_na
 
 @pytest.fixture
 def small_disk(tmp_path):
-    if not EVERY_POINT:
-        pytest.skip("set GRAPHREC_TEST_ALL=1")
     (disk := tmp_path / "disk").mkdir()
     command = ["mount", "-t", "tmpfs", "-o", f"size={DISK_BYTES}", "tmpfs", disk]
     if (mounted := subprocess.run(command, capture_output=True, text=True)).returncode:
@@ -351,13 +348,14 @@ def fill(ballast):
         ballast.write_bytes(bytes(DISK_BYTES))
 
 
+@on_request
 def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tmp_path):
     home = Home(small_disk / "home")
     try:
         for name in ("later load", "build", "feedback"):
             job = Job(name, home, tmp_path)
             job.prepare()
-            point = points(job.commits // 2, f"space {name}", 1, [False])[0]
+            point = points(job.commits // 2, f"space {name}", False, [False])[0]
             with striking(point, partial(fill, small_disk / "ballast")):
                 assert "disk, which may be full" in failure(run(home, job.command))
             (small_disk / "ballast").unlink()
@@ -367,6 +365,7 @@ def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tm
         home.stop()
 
 
+@on_request
 def test_a_server_that_is_stopped_after_its_disk_was_full_starts_again(small_disk):
     home, write = Home(small_disk / "home"), "UNWIND range(1, $n) AS n CREATE (:Note {text: $text})"
     try:
@@ -379,19 +378,6 @@ def test_a_server_that_is_stopped_after_its_disk_was_full_starts_again(small_dis
         home.stop()
         with opened(home) as driver:
             assert len(driver.execute_query("MATCH (note:Note) RETURN 1").records) == 10
+        assert len(list((home.path / "cut-from-logs").iterdir())) == 1
     finally:
         home.stop()
-
-
-@pytest.mark.parametrize("torn", [16, 2387, 4096, 3_000_000])
-def test_only_what_neo4j_wrote_twice_is_cut_from_its_log(tmp_path, torn):
-    content = random.Random(torn).randbytes(2**22)
-    logs = {"10": content + content[-torn:], "9": content + content[-torn:], "zip": b""}
-    (tmp_path / "neo4j").mkdir()
-    for number, own in logs.items():
-        (tmp_path / f"neo4j/neostore.transaction.db.{number}").write_bytes(own)
-    (tmp_path / "neo4j/checkpoint.0").write_bytes(sound := content + content[-4:])
-    for _ in range(2):
-        mend_logs(tmp_path)
-        sizes = {file.suffix[1:]: file.stat().st_size for file in tmp_path.glob("*/*")}
-        assert sizes == {"10": len(content), "9": len(logs["9"]), "zip": 0, "0": len(sound)}

@@ -56,7 +56,7 @@ class Home:
 
     def dump(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
         """Write the whole graph to a file. A running server is stopped meanwhile."""
-        from graphrec.server import offline
+        from graphrec.server import dump_restore
         from graphrec.server.dumps import new_dump
 
         nothing = InputError(f"There is no database in {self.path}, so there is nothing to dump.")
@@ -72,11 +72,11 @@ class Home:
             if self._folder.needs_creation():
                 raise nothing
             progress.note(f"Dumping to {file}")
-            offline.dump(self._folder, *means, draft)
+            dump_restore.dump(self._folder, *means, draft, progress)
 
     def restore(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
         """Run the server on a dump. What was there is kept until the dump answers a query."""
-        from graphrec.server import offline
+        from graphrec.server import dump_restore
         from graphrec.server.dumps import open_dump
         from graphrec.server.launch import has_nodes
 
@@ -94,7 +94,7 @@ class Home:
             self._stop(progress)
             self._folder.settle()
             progress.note(f"Restoring {file} into {self.path}")
-            offline.restore(self._folder, *means, dump)
+            dump_restore.restore(self._folder, *means, dump)
 
     def _start(self, installation: Path, memory: Memory, progress: Progress) -> Address:
         from graphrec.server.launch import launch
@@ -103,7 +103,7 @@ class Home:
             return address
         what = "Creating and starting" if self._folder.needs_creation() else "Starting"
         progress.note(f"{what} Neo4j in {self.path}")
-        return launch(self._folder, installation, memory)
+        return launch(self._folder, installation, memory, progress)
 
     def _stop(self, progress: Progress) -> bool:
         if self.running():

@@ -9,20 +9,25 @@ from pathlib import Path
 from string import Template
 
 from graphrec.core.atomic import write_text
+from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server import java
 from graphrec.server.address import LOOPBACK, Address, Ports, free_ports
 from graphrec.server.folder import Folder, Record, write_privately
 from graphrec.server.memory import Memory
 from graphrec.server.process import stop_servers
-from graphrec.server.torn_logs import mend_logs
+from graphrec.server.tx_log_repair import repair_logs
 
 START_SECONDS = 600  # recovery from a crash is part of a start
 PORT_ATTEMPTS = 3
 GUIDE = "graphrec.html"
 
 
-def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
+class _FailedStartError(DatabaseError):
+    """The server ended, or could not open its database."""
+
+
+def launch(folder: Folder, installation: Path, memory: Memory, progress: Progress) -> Address:
     """Start the server and record it, or leave none running. The caller holds the home's lock."""
     # A server that an interrupted command left, or whose home was moved, still locks the data.
     stop_servers(folder.path)
@@ -30,7 +35,16 @@ def launch(folder: Folder, installation: Path, memory: Memory) -> Address:
     if folder.needs_creation():
         folder.begin_creation()
         java.set_initial_password(folder, installation)
-    mend_logs(folder.transactions)
+    try:
+        return run_server(folder, installation, memory)
+    except _FailedStartError:
+        if not (kept := repair_logs(folder.transactions, folder.cut_from_logs)):
+            raise
+    progress.note(
+        "Neo4j did not start, and its transaction log ended in the same bytes twice, as after a "
+        f"full disk. The repeat was cut off, and is kept in {', '.join(map(str, kept))}. "
+        "Starting again."
+    )
     return run_server(folder, installation, memory)
 
 
@@ -103,21 +117,19 @@ def _comes_up(server: subprocess.Popen[bytes], folder: Folder) -> bool:
 
 
 def has_nodes(address: Address, folder: Folder) -> bool:
-    from neo4j import GraphDatabase
-    from neo4j.exceptions import AuthError, DriverError, Neo4jError
+    from graphrec.store.database import Database
+    from graphrec.store.failures import is_wrong_password
 
+    database = Database.open(address.uri, (address.user, address.password), None)
     try:
-        with (
-            GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver,
-            driver.session() as session,
-        ):
-            return session.run("MATCH (node) RETURN 1 LIMIT 1").single() is not None
-    except AuthError as error:
-        raise DatabaseError(
-            f"Neo4j refused the password in {folder.password_file}. "
-            "If you changed the password, put the new one in that file."
-        ) from error
-    except (DriverError, Neo4jError) as error:
+        with database.driver:
+            return bool(database.read("has_nodes"))
+    except DatabaseError as error:
+        if is_wrong_password(error.__cause__):
+            raise DatabaseError(
+                f"Neo4j refused the password in {folder.password_file}. "
+                "If you changed the password, put the new one in that file."
+            ) from error
         raise _failure(folder.debug_log) from error
 
 
@@ -128,7 +140,7 @@ def _failure(log: Path) -> DatabaseError:
     errors = re.findall(r" ERROR +(.+)", text)
     ending = " ".join(text.strip().splitlines()[-4:]) or "it ended without a message"
     cause = (causes or errors or [ending])[-1]
-    return DatabaseError(f"Neo4j failed to start: {cause.strip().rstrip('.')}. See {log}.")
+    return _FailedStartError(f"Neo4j failed to start: {cause.strip().rstrip('.')}. See {log}.")
 
 
 def _read(log: Path) -> str:

@@ -50,13 +50,17 @@ def has_halted(error: Exception) -> bool:
     return _code(error) in HALTED
 
 
+def is_wrong_password(error: BaseException | None) -> bool:
+    return isinstance(error, exceptions.AuthError)
+
+
 def in_words(error: Exception, where: str) -> str:
     if has_halted(error):
         return (
             f"{where} could not write to its disk, which may be full. Make room, and try again. "
             "A server of your own must be restarted first."
         )
-    if isinstance(error, exceptions.AuthError):
+    if is_wrong_password(error):
         advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
         return f"{where} refused the user name or password. {advice}"
     if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):

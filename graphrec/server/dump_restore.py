@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import BinaryIO
 
+from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError
 from graphrec.server import java
 from graphrec.server.dumps import write_sealed
@@ -12,13 +13,15 @@ from graphrec.server.memory import Memory
 from graphrec.server.process import halt
 
 
-def dump(folder: Folder, installation: Path, memory: Memory, file: BinaryIO) -> None:
+def dump(
+    folder: Folder, installation: Path, memory: Memory, file: BinaryIO, progress: Progress
+) -> None:
     try:
         try:
             archive = java.dump_database(folder, installation)
         except DatabaseError:
             # Neo4j dumps nothing after a crash, until a start has replayed its log.
-            launch(folder, installation, memory)
+            launch(folder, installation, memory, progress)
             halt(folder)
             archive = java.dump_database(folder, installation)
         write_sealed(archive, file)

@@ -1,0 +1,1 @@
+MATCH (node) RETURN 1 LIMIT 1
