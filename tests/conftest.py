@@ -25,6 +25,12 @@ def _away_from_the_users_data(tmp_path_factory):
         yield
 
 
+@pytest.fixture(params=["quick", pytest.param("long", marks=pytest.mark.long)])
+def long(request):
+    """For a test that tries a few cases in the quick run, and many in the long one."""
+    return request.param == "long"
+
+
 @pytest.fixture(scope="session")
 def home(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("shared") / "home")

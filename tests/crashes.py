@@ -20,7 +20,6 @@ from graphrec.cli import main
 from graphrec.server.folder import Folder
 from graphrec.store.database import Database
 
-EVERY_POINT = os.environ.get("GRAPHREC_TEST_ALL") == "1"
 HUNG_SECONDS = 180
 
 # These tell when and in how many steps a graph came about, not what it holds.
@@ -45,11 +44,11 @@ class Point(NamedTuple):
     after: bool
 
 
-def points(commits, seed, quick, sides=(False, True)):
-    """All in a seeded order, or only the first `quick` of them."""
+def points(commits, seed, long, sides=(False, True)):
+    """In a seeded order: the first for the quick run, and all others for the long one."""
     every = [Point(commit, after) for commit in range(commits) for after in sides]
     random.Random(seed).shuffle(every)
-    return every if EVERY_POINT else every[:quick]
+    return every[1:] if long else every[:1]
 
 
 @contextmanager

@@ -18,10 +18,7 @@ from graphrec.server.process import MAIN_CLASS
 CALENDAR = "2026.10.2"
 AUTH = ("neo4j", "a-test-password")
 
-on_request = pytest.mark.skipif(
-    os.environ.get("GRAPHREC_TEST_ALL") != "1",
-    reason="needs a second download or a long run: set GRAPHREC_TEST_ALL=1",
-)
+on_request = pytest.mark.long
 
 # Only Neo4j's bulk importer needs the excluded jar, and not every mirror has it.
 POM = f"""<project>

@@ -7,7 +7,6 @@ from math import exp
 
 import pandas as pd
 import pytest
-from crashes import EVERY_POINT
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -228,12 +227,12 @@ def _memory_asks_for_news_at_once(monkeypatch):
     monkeypatch.setattr("graphrec.snapshot.overlay.ITEMS_SHARE", 0.5)
 
 
-def test_any_order_of_changes_agrees_with_the_model(home, cypher):
+def test_any_order_of_changes_agrees_with_the_model(home, cypher, long):
     run_state_machine_as_test(
         lambda: Shop(home, cypher),
         settings=settings(
-            max_examples=15 if EVERY_POINT else 3,
-            stateful_step_count=25 if EVERY_POINT else 12,
+            max_examples=15 if long else 3,
+            stateful_step_count=25 if long else 12,
             phases=[Phase.generate],  # shrinking against a server takes minutes
             suppress_health_check=list(HealthCheck),
             report_multiple_bugs=False,
