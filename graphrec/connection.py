@@ -35,6 +35,7 @@ class Connection:
         self.home = None if uri is not None or driver else choose_home(home)
         self.browser: str | None = None
         self.starts_server = True
+        self.on_open: Callable[[Database], None] = lambda database: None
         self._progress = progress
         self._owns_driver = driver is None
         self._database: Database | None = None
@@ -124,7 +125,14 @@ class Connection:
         self._database = None
 
     def _look(self) -> bool:
-        """Whether the graph is there. A home's server that a failure has halted is restarted."""
+        """Whether the graph is there, in which case it is made ready for use."""
+        found = self._find_graph()
+        if found:
+            self.on_open(self.database)
+        return found
+
+    def _find_graph(self) -> bool:
+        """A home's server that a failure has halted is restarted."""
         database = self.database
         try:
             return holds_graph(database)

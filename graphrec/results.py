@@ -2,7 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class ItemName(NamedTuple):
+    id: str
+    title: str | None
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,12 @@ class Recommendation:
         return row
 
 
+class Recommendations(list[Recommendation]):
+    """A list. `unknown_items` are the ids in its request that were passed over, as no item's."""
+
+    unknown_items: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class FeedbackReport:
     """Events are skipped if they were taken back, or are a forgotten user's old ones."""
@@ -84,12 +95,26 @@ class RemovalReport:
 
 
 @dataclass(frozen=True)
+class HeldOutScore:
+    """Recall@20 on the validation set, with its standard error, and that of the best-sellers."""
+
+    recall: float
+    error: float
+    best_sellers: float
+    users: int
+
+
+@dataclass(frozen=True)
 class BuildReport:
+    """`previous` is the score that the build before had, on its own validation set."""
+
     build: int
     method: str
     clusters: int
     trust_edges: int
     fitted: Mapping[str, Any]
+    held_out: HeldOutScore | None = None
+    previous: HeldOutScore | None = None
 
 
 @dataclass(frozen=True)
@@ -97,18 +122,23 @@ class Status:
     """`interactions` counts RATED edges: pairs of a user and an item.
 
     A `live` build takes updates. `drift` is the share of users and items that have changed since.
+    `unlisted_items` are not offered, since the catalogue lacks them. `build_problem` tells why the
+    last attempt at a build failed or was refused.
     """
 
     users: int = 0
     items: int = 0
     interactions: int = 0
     feedback: int = 0
+    unlisted_items: int = 0
     concepts: int = 0
     clusters: int = 0
     trust_edges: int = 0
     build: int | None = None
     method: str | None = None
     built_at: str | None = None
+    held_out_recall: float | None = None
+    build_problem: str | None = None
     live: bool = False
     changed_users: int = 0
     changed_items: int = 0
@@ -127,4 +157,5 @@ class Health:
     database: bool
     build: int | None = None
     revision: int | None = None
+    build_failed: bool = False
     writes_stalled: bool = False

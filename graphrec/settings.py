@@ -1,6 +1,7 @@
 """Every setting, as one typed model."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -49,6 +50,7 @@ class Settings(SearchSettings):
     """See docs/settings.md."""
 
     method: str = "hybrid"
+    signals: tuple[str, ...] = ()
     seed: int = Field(0, ge=0, lt=2**31)
     until: datetime | None = None
     half_life_days: float | None = Field(None, gt=0)
@@ -75,6 +77,11 @@ class Settings(SearchSettings):
     factors: int = Field(20, ge=1, le=512)
     regularisation: float = Field(10.0, gt=0)
     cluster_pull: float = Field(5.0, ge=0)
+
+    @field_validator("signals", mode="before")
+    @classmethod
+    def _read_names(cls, given: object) -> object:
+        return tuple(re.findall(r"[^\s,+]+", given.lower())) if isinstance(given, str) else given
 
     @field_validator("until", mode="before")
     @classmethod

@@ -36,7 +36,7 @@ def updated_toml(path: Path, values: Mapping[str, Any]) -> str:
 def parse_assignments(assignments: Iterable[str], base: Mapping[str, Any]) -> dict[str, Any]:
     """Lay `key=value` texts over `base`. `table.key=value` sets one entry of a table."""
     values = dict(base)
-    for key, text in map(_key_and_text, assignments):
+    for key, text in _each_once(assignments).items():
         table, dot, entry = key.partition(".")
         entries = earlier if isinstance(earlier := values.get(table), dict) else {}
         values[table] = {**entries, entry: _value(text)} if dot else _value(text)
@@ -46,7 +46,7 @@ def parse_assignments(assignments: Iterable[str], base: Mapping[str, Any]) -> di
 def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
     """Read `key=a,b,c` texts."""
     grid = {}
-    for key, text in map(_key_and_text, assignments):
+    for key, text in _each_once(assignments).items():
         values = _value(f"[{text}]")
         grid[key] = values if isinstance(values, list) else list(map(_value, text.split(",")))
     return grid
@@ -66,11 +66,15 @@ def _depth(value: object) -> int:
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
 
 
-def _key_and_text(assignment: str) -> tuple[str, str]:
-    key, equals, text = assignment.partition("=")
-    if not equals:
-        raise InputError(f"Write a setting as key=value, not {assignment!r}.")
-    return key.strip(), text
+def _each_once(assignments: Iterable[str]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"Write a setting as key=value, not {assignment!r}.")
+        if texts.setdefault(key.strip(), text) != text:
+            raise InputError(f"The setting {key.strip()} is given two values. Give one.")
+    return texts
 
 
 def _value(text: str) -> Any:

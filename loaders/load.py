@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from graphrec.connection import Connection
-from graphrec.core.keys import check_lengths, keys_of
+from graphrec.core.arguments import check_lengths
+from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.errors import InputError
 from graphrec.loaders import follows, interactions, items, stock

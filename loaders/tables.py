@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import index_of
@@ -19,7 +20,8 @@ def facts_of(sources: Sources) -> Facts:
     table, _, trust, group_column, *_ = sources
     assert table is not None
     plan = plan_items(None, sources) if sources.items or sources.embedded else None
-    rows = one_row_per_event_id(split_guests(table)[0])
+    of_customers, of_guests = split_guests(table)
+    rows = one_row_per_event_id(pd.concat([of_customers, of_guests], ignore_index=True))
     items = plan.items if plan else {}
     stated: list[Any] = (
         [[], [], []]
@@ -36,6 +38,7 @@ def facts_of(sources: Sources) -> Facts:
         index_of(item_keys, rows["item"]),
         rows["rating"].to_numpy(),
         rows["at"].to_numpy(),
+        rows["quantity"].to_numpy(),
     )
     records = []
     if plan:
@@ -53,4 +56,14 @@ def facts_of(sources: Sources) -> Facts:
     described = assemble_items(item_keys, catalogue_keys, texts, groups)
     follows = assemble_follows(user_keys, *stated)
     kinds, reviews = (rows[name].to_numpy(object) for name in ("kind", "review"))
-    return Facts(user_keys, item_keys, events, kinds, reviews, concepts, *described, follows)
+    return Facts(
+        user_keys,
+        item_keys,
+        events,
+        kinds,
+        reviews,
+        concepts,
+        *described,
+        follows,
+        guest_keys=np.unique(of_guests["user"]),
+    )

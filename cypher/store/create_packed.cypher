@@ -1,2 +1,3 @@
 UNWIND range(0, size($keys) - 1) AS row
-CREATE (:Packed {build: $build, name: $name, key: $keys[row], bytes: $bytes[row]})
+CREATE (packed:Packed {build: $build, name: $name, key: $keys[row]})
+SET packed += $rows[row]

@@ -1,10 +1,11 @@
-// Returns the number of their events, the time of the latest, their items and their acquaintances.
+// Returns the number of their events, their times from $now on, their items and acquaintances.
 MATCH (user:User {key: $user}) USING INDEX SEEK user:User(key)
 CALL (user) {
   MATCH (user)-[rated:RATED]->(item)
-  RETURN sum(rated.count) AS events, max(rated.at.epochMillis) AS latest, collect(item.key) AS items
+  RETURN sum(rated.count) AS events, collect(item.key) AS items,
+    collect([time IN coalesce(rated.eventTimes, [rated.at.epochMillis]) WHERE time >= $now]) AS later
 }
-WITH user, events, latest, items,
+WITH user, events, later, items,
   COLLECT { MATCH (user)-[:FOLLOWS]-(other) RETURN DISTINCT other.key } AS others
 DETACH DELETE user
-RETURN events, latest, items, others
+RETURN events, later, items, others

@@ -1,10 +1,10 @@
 // What builds hold of some users: of one build, or of all.
 MATCH (build:Build) WHERE coalesce(build.number = $build, true)
-WITH build.number AS number, build.userRows + 'preferences' AS names
+WITH build.number AS number
 UNWIND $users AS key
-CALL (key, number, names) {
+CALL (key, number) {
   MATCH (packed:Packed {key: key, build: number}) USING INDEX SEEK packed:Packed(key)
-  WHERE packed.name IN names
+  WHERE packed.name = 'user'
   DELETE packed
 }
 CALL (key, number) {

@@ -1,6 +1,8 @@
 MATCH (graph:Graphrec)
 MATCH (build:Build) WHERE coalesce(build.number = $number, build.current)
 RETURN build.number AS number, build.startedAt.epochMillis AS started,
-  graph.revision AS revision, build.revision AS builtAt, coalesce(build.placed, 0) AS placed,
+  graph.revision AS revision, build.revision AS builtAt, coalesce(build.patched, 0) AS patched,
   coalesce(build.live, false) AS live, build.current AS current,
-  COUNT { ()-[:FOLLOWS]->() } > 0 AS hasFollows, build.settings AS settings
+  COUNT { ()-[:FOLLOWS]->() } > 0 AS hasFollows, coalesce(build.listedOnly, false) AS listedOnly,
+  graph.buildProblem IS NOT NULL AS hasProblem, coalesce(build.format, 0) AS format,
+  build.heldOut AS heldOut, build.settings AS settings

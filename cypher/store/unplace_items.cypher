@@ -1,6 +1,3 @@
-MATCH (build:Build {number: $build}) USING INDEX SEEK build:Build(number)
-SET build.placed = $revision
-WITH 1 AS once
 UNWIND $keys AS key
 MATCH (item:Item {key: key})-[edge:SIMILAR_TO|IN_CLUSTER {build: $build}]->()
 USING INDEX SEEK item:Item(key)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphrec.core.arguments import as_new_id, as_time
-from graphrec.core.keys import check_lengths, keys_of
+from graphrec.core.arguments import as_new_id, as_time, check_lengths
+from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.errors import InputError
 from graphrec.store.database import Database

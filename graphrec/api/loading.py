@@ -90,18 +90,31 @@ class Loading(Session):
         write_text(Path(path), catalogue_as_owl(self._connection.loaded()))
 
     def build(self, method: str | None = None, **settings: Any) -> BuildReport:
-        """Derive clusters and trust. The previous build serves until this one is whole."""
+        """Fit a model and store it. The previous build serves until this one is whole.
+
+        Args:
+            method: Its name, which may go on with settings, as in `hybrid:signals=ease`.
+            settings: These override the recommender's own. See docs/settings.md.
+        """
+        return self._build(settings | ({"method": method} if method else {}), unless_worse=False)
+
+    def rebuild(self, unless_worse: bool = True) -> BuildReport:
+        """Build again, with the method and settings of the build that serves.
+
+        Args:
+            unless_worse: Raise an InputError, and keep the serving build, if the new one finds
+                less than half as much of its held-out items.
+        """
+        current = find_build(self._connection.loaded())
+        return self._build(current.settings if current else {}, unless_worse)
+
+    def _build(self, settings: Mapping[str, Any], unless_worse: bool) -> BuildReport:
         from graphrec.build import NO_INTERACTIONS, build
         from graphrec.methods.registry import settings_for
 
-        chosen = settings_for(self._settings, settings, {"method": method} if method else {})
+        chosen = settings_for(self._settings, settings)
         if (database := self._connection.existing()) is None:
             raise InputError(f"{NO_INTERACTIONS} {self._connection.way_to_data}")
         with self._changing():
             workers = Workers(chosen.threads, self._workers.progress, chosen.scheduler)
-            return build(database, chosen, workers)
-
-    def rebuild(self) -> BuildReport:
-        """Build again, with the method and settings of the build that serves."""
-        current = find_build(self._connection.loaded())
-        return self.build(**(current.settings if current else {}))
+            return build(database, chosen, workers, unless_worse)

@@ -1,9 +1,10 @@
-"""What all calls share: the connection, the settings and the view of the build."""
+"""What all calls share: the connection, the settings and the snapshot of the build."""
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from graphrec.connection import Connection
@@ -12,13 +13,16 @@ from graphrec.core.workers import Workers
 from graphrec.errors import InputError, NoBuildError
 from graphrec.results import Health, Status
 from graphrec.settings import make_settings
+from graphrec.store.current import find_build
+from graphrec.store.database import Database
+from graphrec.store.schema import FORMAT
 from graphrec.updates.write_queue import WriteQueue
 from graphrec.updates.writer import Writer
 
 if TYPE_CHECKING:
     from graphrec.snapshot.manager import SnapshotManager
     from graphrec.snapshot.refresher import Refresher
-    from graphrec.snapshot.snapshot import View
+    from graphrec.snapshot.snapshot import Snapshot
 
 
 class Session:
@@ -30,6 +34,7 @@ class Session:
         self._snapshots: SnapshotManager | None = None
         self._refresher: Refresher | None = None
         self._warm = False
+        connection.on_open = partial(_upgrade_build, self._workers)
         self._updates = Writer(self._settings, self._workers)
         self._writes = WriteQueue()
 
@@ -65,7 +70,7 @@ class Session:
             self._connection.loaded()
             self._refresher = Refresher(self._connection, self._settings, self._workers)
         else:
-            self._read(lambda view: view)
+            self._read(lambda snapshot: snapshot)
 
     def health(self) -> Health:
         """After `warm(follow=True)`: whether lists and writes work. It asks the server nothing."""
@@ -92,20 +97,20 @@ class Session:
             settings = {**self._settings, "threads": 1}  # threads must not share a transaction
             yield type(self)(Connection.to(database), settings, SILENT)
 
-    def _read[Result](self, read: Callable[[View], Result]) -> Result:
+    def _read[Result](self, read: Callable[[Snapshot], Result]) -> Result:
         if self._refresher:
             return self._refresher.reading(read)
         if (database := self._connection.existing()) is None:
             raise NoBuildError(
                 f"There is no build yet, and no data. {self._connection.way_to_data}"
             )
-        if (viewer := self._snapshots) is None or viewer.database is not database:
+        if (snapshots := self._snapshots) is None or snapshots.database is not database:
             from graphrec.snapshot.manager import SnapshotManager
 
-            viewer = self._snapshots = SnapshotManager(
+            snapshots = self._snapshots = SnapshotManager(
                 database, self._settings, self._workers, self._warm
             )
-        return viewer.reading(read)
+        return snapshots.reading(read)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -122,3 +127,10 @@ class Session:
         if self._refresher:
             self._refresher.stop()
         self._refresher = None
+
+
+def _upgrade_build(workers: Workers, database: Database) -> None:
+    if (build := find_build(database)) and build.format < FORMAT:
+        from graphrec.build import derive_again
+
+        derive_again(database, build, workers)

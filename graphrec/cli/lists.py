@@ -1,32 +1,59 @@
 """The options and output of the commands that give lists."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import click
 
 from graphrec.cli.options import option_group
 from graphrec.cli.output import print_rows, printable, table_lines
-from graphrec.results import Recommendation
+from graphrec.lists.query import OPTIONS, Kind, options_of
+from graphrec.results import Recommendation, Recommendations
 
 COLUMNS = ["item_id", "rank", "score", "title", "source"]
 PATHS_SHOWN = 3
 
-list_options = option_group(
-    click.option("-n", type=click.IntRange(min=1), default=10, help="The length of a list [10]."),
-    click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip the best so many."),
-    click.option("--within", metavar="CONCEPT", help="Only this concept, and those below it."),
-    click.option("--exclude", metavar="ITEM", multiple=True, help="Leave this item out."),
-    click.option("--explain", is_flag=True, help="Give the paths behind each item."),
-)
+
+def list_options[Command: Callable[..., Any]](kinds: Kind) -> Callable[[Command], Command]:
+    """The options of these kinds of list."""
+    options = []
+    for name, (default, help, metavar, _, least, _) in options_of(kinds).items():
+        flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+        if isinstance(default, tuple):
+            help += " May be repeated."
+            options.append(click.option(flag, metavar=metavar, multiple=True, help=help))
+        elif isinstance(default, bool):
+            options.append(click.option(flag, is_flag=True, help=help))
+        else:
+            help = f"{help.removesuffix('.')} [{default}]."
+            options.append(
+                click.option(flag, type=click.IntRange(least), default=default, help=help)
+            )
+    return option_group(*options)
+
+
+def given_options(kind: Kind, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the user gave, each of which this kind of list must take."""
+    given = {name: value for name, value in options.items() if value != OPTIONS[name].default}
+    for name in given.keys() - options_of(kind).keys():
+        raise click.UsageError(f"--{name.replace('_', '-')} does not go with this kind of list.")
+    return given
+
+
+def note_unknown(item_ids: Sequence[str]) -> None:
+    if item_ids:
+        named = printable(", ".join(map(repr, item_ids)))
+        click.echo(f"Passed over, since there is no such item: {named}.", err=True)
 
 
 def print_list(
-    found: Sequence[Recommendation],
+    found: Recommendations,
     explain: bool,
     format: str,
     paths_shown: int = PATHS_SHOWN,
     for_user: bool = True,
 ) -> None:
+    note_unknown(found.unknown_items)
     rows = [row.record(explain, for_user) for row in found]
     if format != "table":
         if format == "csv":

@@ -6,11 +6,12 @@ import click
 
 from graphrec.cli.lists import list_options, print_list
 from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.lists.query import Kind
 
 
 @click.command()
 @click.argument("item")
-@list_options
+@list_options(Kind.SIMILAR)
 @shared_options
 @pass_shared
 def similar(shared: Shared, /, item: str, **options: Any) -> None:

@@ -4,8 +4,14 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from numbers import Integral
 
-from graphrec.core.keys import check_lengths
 from graphrec.errors import InputError
+
+LONGEST_ID = 1000
+
+
+def check_lengths(ids: Iterable[str]) -> None:
+    if len(longest := max(ids, key=len, default="")) > LONGEST_ID:
+        raise InputError(f"The id {longest[:30]!r}... is longer than {LONGEST_ID:,} characters.")
 
 
 def as_id(id: object) -> str:

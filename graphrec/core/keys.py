@@ -10,9 +10,6 @@ from hashlib import blake2b
 import numpy as np
 
 from graphrec.core.sparse import Ints
-from graphrec.errors import InputError
-
-LONGEST_ID = 1000
 
 
 def keys_of(ids: Iterable[str]) -> Ints:
@@ -23,8 +20,3 @@ def keys_of(ids: Iterable[str]) -> Ints:
 
 def key_of(id: str) -> int:
     return int(keys_of([id])[0])
-
-
-def check_lengths(ids: Iterable[str]) -> None:
-    if len(longest := max(ids, key=len, default="")) > LONGEST_ID:
-        raise InputError(f"The id {longest[:30]!r}... is longer than {LONGEST_ID:,} characters.")

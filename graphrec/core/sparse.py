@@ -15,7 +15,7 @@ NO_KEYS: Ints = np.empty(0, np.int64)
 
 
 class Csr(NamedTuple):
-    """A sparse matrix: as in SciPy, but fit for kernels. Row r is `indptr[r]:indptr[r + 1]`."""
+    """A sparse matrix as SciPy's, but fit for kernels. Row r is `indptr[r]:indptr[r + 1]`."""
 
     indptr: Ints
     indices: Ints
@@ -37,25 +37,15 @@ class Csr(NamedTuple):
     def indices_of(self, row: int) -> Ints:
         return self.indices[self.indptr[row] : self.indptr[row + 1]]
 
-    def entries_of(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The starts of these rows if they stood alone, and the positions of their entries."""
-        starts = indptr_from(self.indptr[rows + 1] - self.indptr[rows])
-        entries = np.repeat(self.indptr[rows] - starts[:-1], np.diff(starts))
-        entries += np.arange(starts[-1])
-        return starts, entries
-
     def take(self, rows: Ints) -> Csr:
-        starts, entries = self.entries_of(rows)
-        return Csr(starts, self.indices[entries], self.data[entries])
+        indptr, entries = entries_of(self.indptr, rows)
+        return Csr(indptr, self.indices[entries], self.data[entries])
 
-    def spread(self, places: Ints, height: int) -> Csr:
+    def spread(self, places: Ints, n_rows: int) -> Csr:
         """The same rows at these ascending places, among empty ones."""
-        lengths = np.zeros(height, np.int64)
+        lengths = np.zeros(n_rows, np.int64)
         lengths[places] = self.lengths
         return self._replace(indptr=indptr_from(lengths))
-
-    def scaled(self, factor: float) -> Csr:
-        return self.with_data(self.data * np.float32(factor))
 
     def heaviest(self, weights: Floats, count: int) -> Ints:
         """The positions of each row's `count` weightiest entries, by row and then best first."""
@@ -72,16 +62,16 @@ class Csr(NamedTuple):
 
     def unit(self) -> Csr:
         """Each row scaled to length 1."""
-        owners = self.row_ids
-        norms = np.sqrt(np.bincount(owners, self.data**2, self.n_rows))
-        return self.with_data(self.data / np.maximum(norms, 1e-30)[owners])
+        row_ids = self.row_ids
+        norms = np.sqrt(np.bincount(row_ids, self.data**2, self.n_rows))
+        return self.with_data(self.data / np.maximum(norms, 1e-30)[row_ids])
 
     def with_data(self, values: ArrayLike) -> Csr:
         return self._replace(data=np.asarray(values, np.float32))
 
     def where(self, kept: Mask) -> Csr:
-        starts = indptr_from(np.bincount(self.row_ids[kept], minlength=self.n_rows))
-        return Csr(starts, self.indices[kept], self.data[kept])
+        indptr = indptr_from(np.bincount(self.row_ids[kept], minlength=self.n_rows))
+        return Csr(indptr, self.indices[kept], self.data[kept])
 
     def without_nan(self) -> Csr:
         return self.where(~np.isnan(self.data))
@@ -110,32 +100,40 @@ class Csr(NamedTuple):
         return self.with_data(np.ones(len(self.indices))).to_scipy(width)
 
 
+def entries_of(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The indptr of these rows if they stood alone, and the positions of their entries."""
+    alone = indptr_from(indptr[rows + 1] - indptr[rows])
+    entries = np.repeat(indptr[rows] - alone[:-1], np.diff(alone))
+    entries += np.arange(alone[-1])
+    return alone, entries
+
+
 def indptr_from(lengths: ArrayLike) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
-def row_ids_of(starts: Ints) -> Ints:
-    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+def row_ids_of(indptr: Ints) -> Ints:
+    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
 
 
-def csr_from(owners: Ints, columns: Ints, values: ArrayLike, height: int) -> Csr:
+def csr_from(row_ids: Ints, columns: Ints, values: ArrayLike, n_rows: int) -> Csr:
     """Group entries by row. Within a row they keep the order given."""
     # NumPy sorts 16-bit numbers by radix, several times as fast.
-    order = np.argsort(owners.astype(np.uint16) if height <= 2**16 else owners, kind="stable")
+    order = np.argsort(row_ids.astype(np.uint16) if n_rows <= 2**16 else row_ids, kind="stable")
     return Csr(
-        indptr_from(np.bincount(owners, minlength=height)),
+        indptr_from(np.bincount(row_ids, minlength=n_rows)),
         columns[order].astype(np.int32, copy=False),
         np.broadcast_to(np.asarray(values, np.float32), order.shape)[order],
     )
 
 
-def empty_csr(height: int) -> Csr:
-    return Csr(np.zeros(height + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+def empty_csr(n_rows: int) -> Csr:
+    return Csr(np.zeros(n_rows + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
 
 
 def from_dense(table: Floats) -> Csr:
-    owners, columns = np.indices(table.shape).reshape(2, -1)
-    return csr_from(owners, columns, table.ravel(), len(table))
+    row_ids, columns = np.indices(table.shape).reshape(2, -1)
+    return csr_from(row_ids, columns, table.ravel(), len(table))
 
 
 def from_scipy(matrix: Any) -> Csr:
@@ -147,9 +145,9 @@ def from_scipy(matrix: Any) -> Csr:
 
 
 def stacked(parts: Sequence[Sequence[Any]]) -> list[Any]:
-    """One below the other. Each is starts followed by columns of entries."""
-    starts, *columns = zip(*parts, strict=True)
-    lengths = np.concatenate(list(map(np.diff, starts)))
+    """One below the other. Each is indptr followed by columns of entries."""
+    indptr, *columns = zip(*parts, strict=True)
+    lengths = np.concatenate(list(map(np.diff, indptr)))
     return [indptr_from(lengths), *map(np.concatenate, columns)]
 
 
@@ -160,7 +158,7 @@ def stack(parts: Sequence[Csr]) -> Csr:
 def spliced(old: Sequence[Any], new: Sequence[Any], picks: Ints) -> list[Any]:
     """Row r is `old`'s row `picks[r]` or, where that is -1, `new`'s row r.
 
-    Both are starts followed by columns of entries. Runs of rows are copied whole.
+    Both are indptr followed by columns of entries. Runs of rows are copied whole.
     """
     is_new = picks < 0
     rows = np.where(is_new, np.arange(len(picks)), picks)

@@ -5,24 +5,27 @@ import threading
 import numpy as np
 
 from graphrec.core.sparse import Ints
-from graphrec.engine.ranking import Tally, new_tally
+from graphrec.engine.ranking import Accumulator, new_accumulator
 
 
-class _Scratch(threading.local):
-    """Kernels leave it as they found it."""
+class _Buffers(threading.local):
+    """Kernels leave each as they found it."""
 
-    _places: Ints = np.empty(0, np.int32)
-    _tally: Tally | None = None
-
-    def places(self, user_count: int) -> Ints:
-        if len(self._places) < user_count:
-            self._places = np.full(user_count, -1, np.int32)
-        return self._places[:user_count]
-
-    def tally(self, item_count: int) -> Tally:
-        if self._tally is None or len(self._tally.scores) < item_count:
-            self._tally = new_tally(item_count)
-        return self._tally
+    user_slots: Ints = np.empty(0, np.int32)
+    accumulator = new_accumulator(0)
 
 
-scratch = _Scratch()
+_buffers = _Buffers()
+
+
+def user_slots(n_users: int) -> Ints:
+    """A -1 for each user."""
+    if len(_buffers.user_slots) < n_users:
+        _buffers.user_slots = np.full(n_users, -1, np.int32)
+    return _buffers.user_slots[:n_users]
+
+
+def accumulator(n_items: int) -> Accumulator:
+    if len(_buffers.accumulator.sums) < n_items:
+        _buffers.accumulator = new_accumulator(n_items)
+    return _buffers.accumulator

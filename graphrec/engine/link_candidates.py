@@ -1,40 +1,21 @@
 """Links: the short paths from an item to those that its buyers may want, and their features."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, Ints, Mask, empty_csr, stack
+from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.item_knn import cosines
 from graphrec.engine.kernel import kernel, roughly_largest
 
-# The kinds of link. The first four are paths, and are also the first features.
-SIMILAR, TOGETHER, SIMILAR_THEN_TOGETHER, TOGETHER_THEN_SIMILAR, REGRESSION, AGAIN = range(6)
+# The kinds of link, which are also the first features.
+SIMILAR, TOGETHER, SIMILAR_THEN_TOGETHER, TOGETHER_THEN_SIMILAR = range(4)
 COSINE, GUESS, FEATURES = 4, 5, 6
 
-# No step through customers starts at an item that fewer others have: it would tell on them.
-LEAST_OTHERS = 3
 # An item is similar to this many. A path of two steps takes each from this many of the best.
 NEAREST, BREADTH = 40, 30
 # The guess by which candidates are chosen, and which stands where there is little to learn from.
 GUESS_WEIGHTS, GUESS_POPULARITY = (1.0, 0.5, 0.75, 0.75), 0.4
-
-
-class Links(NamedTuple):
-    """Item by item, with a kind for each entry. Two items may be linked in two ways."""
-
-    rows: Csr
-    kinds: Ints
-
-    def take(self, items: Ints) -> Links:
-        starts, entries = self.rows.entries_of(items)
-        return Links(
-            Csr(starts, self.rows.indices[entries], self.rows.data[entries]), self.kinds[entries]
-        )
-
-    def where(self, kept: Mask) -> Links:
-        return Links(self.rows.where(kept), self.kinds[kept])
 
 
 class KnnGraphs(NamedTuple):
@@ -46,29 +27,13 @@ class KnnGraphs(NamedTuple):
 
 
 class CandidatePairs(NamedTuple):
-    """Some items' links. Their values are still the guess; `features` has a column for each."""
+    """Some items' links, whose values are still the guess. Each has a kind, and a column of
+    `features`.
+    """
 
-    links: Links
+    links: Csr
+    kinds: Ints
     features: Floats
-
-
-def stack_links(parts: Sequence[Links]) -> Links:
-    return Links(stack([part.rows for part in parts]), np.concatenate([p.kinds for p in parts]))
-
-
-def side_by_side(parts: Sequence[Links]) -> Links:
-    """Each item's links of all the parts, in one row."""
-    if len(parts) == 1:
-        return parts[0]
-    rows = np.arange(len(parts) * parts[0].rows.n_rows).reshape(len(parts), -1).T.ravel()
-    joined = stack_links(parts).take(rows)
-    return joined._replace(
-        rows=joined.rows._replace(indptr=joined.rows.indptr[:: len(parts)].copy())
-    )
-
-
-def no_links() -> Links:
-    return Links(empty_csr(0), np.empty(0, np.int8))
 
 
 def degrees_of(nearest: Csr) -> Floats:
@@ -151,4 +116,4 @@ def find_candidates(steps: KnnGraphs, boost: Floats, count: int, items: Ints) ->
                 sums[other, kind] = 0
         starts[row + 1] = size
     rows = Csr(starts, columns[:size], features[GUESS, :size].copy())
-    return CandidatePairs(Links(rows, kinds[:size]), features[:, :size])
+    return CandidatePairs(rows, kinds[:size], features[:, :size])

@@ -5,13 +5,14 @@ So a score is a plain sum over links, and each link's share of it is exact. A we
 times the exponential of a small network over the link's features.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.kernel import find_entries
-from graphrec.engine.link_candidates import COSINE, GUESS, CandidatePairs, Links
+from graphrec.engine.link_candidates import COSINE, GUESS, CandidatePairs
 
 HIDDEN, INPUTS = 16, 9
 ITERATIONS = 120
@@ -34,9 +35,9 @@ class LinkMlp(NamedTuple):
     def untrained(cls) -> LinkMlp:
         return cls(np.zeros(SIZE), np.zeros((INPUTS, 1), "f4"), np.ones((INPUTS, 1), "f4"))
 
-    def weigh(self, candidates: CandidatePairs, sources: Ints, buyers: Floats) -> Links:
+    def weigh(self, candidates: CandidatePairs, sources: Ints, buyers: Floats) -> Csr:
         """`sources` holds the item of each row of the candidates."""
-        rows = candidates.links.rows
+        rows = candidates.links
         source_buyers = np.repeat(buyers[sources], rows.lengths)
         inputs = _inputs(candidates.features, source_buyers, buyers[rows.indices])
         inputs -= self.centre
@@ -44,7 +45,7 @@ class LinkMlp(NamedTuple):
         # No held-out item was reached from an item without buyers, so there the guess stands.
         outputs = _forward(self.parameters, inputs)[0] * (source_buyers > 0)
         weights = rows.data * np.exp(outputs.clip(-20, 20))
-        return candidates.links._replace(rows=rows.with_data(weights))
+        return rows.with_data(weights)
 
 
 def _inputs(features: Floats, source_buyers: Floats, target_buyers: Floats) -> Floats:
@@ -95,17 +96,17 @@ def find_examples(
     sources, targets = asked.indices[by_item], asked.row_ids[by_item]
     wanted = held.indices[order][targets]
     use = np.bincount(asked.indices, 1 / asked.lengths[asked.row_ids], len(buyers))
-    firsts = np.cumsum([0] + [block.links.rows.n_rows for block in blocks])
+    firsts = np.cumsum([0] + [block.links.n_rows for block in blocks])
     odds = [
-        use[first:][block.links.rows.row_ids] * np.sqrt(block.links.rows.data)
+        use[first:][block.links.row_ids] * np.sqrt(block.links.data)
         for first, block in zip(firsts, blocks, strict=False)
     ]
     stride = sum(part.sum() for part in odds) / SAMPLED_LINKS
     led, drawn = [], []
     for first, block, chances in zip(firsts, blocks, odds, strict=False):
         rows, own = (
-            block.links.rows,
-            slice(*np.searchsorted(sources, [first, first + block.links.rows.n_rows])),
+            block.links,
+            slice(*np.searchsorted(sources, [first, first + block.links.n_rows])),
         )
         found = find_entries(rows, sources[own] - first, wanted[own])
         entries = found[found >= 0]
@@ -147,14 +148,20 @@ def train(examples: Examples, seed: int) -> LinkMlp:
     """Maximum likelihood, by L-BFGS."""
     from scipy.optimize import minimize
 
-    raw, guesses, targets, importances = examples
-    if not len(targets) or not len(importances):
+    if not len(examples.targets) or not len(examples.importances):
         return LinkMlp.untrained()
-    centre, spread = (
-        raw.mean(axis=1, keepdims=True),
-        raw.std(axis=1, keepdims=True) + np.float32(0.01),
-    )
-    inputs, led, count = (raw - centre) / spread, len(targets), targets.max() + 1
+    centre = examples.inputs.mean(axis=1, keepdims=True)
+    spread = examples.inputs.std(axis=1, keepdims=True) + np.float32(0.01)
+    loss = loss_of(examples._replace(inputs=(examples.inputs - centre) / spread))
+    start = np.random.default_rng(seed).normal(0, 0.2, SIZE) * (np.arange(SIZE) >= INPUTS)
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
+    return LinkMlp(found.x, centre, spread)
+
+
+def loss_of(examples: Examples) -> Callable[[Floats], tuple[float, Floats]]:
+    """From parameters to the penalised negative log-likelihood, and its gradient."""
+    inputs, guesses, targets, importances = examples
+    led, count = len(targets), targets.max() + 1
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         outputs, hidden = _forward(parameters, inputs)
@@ -174,6 +181,4 @@ def train(examples: Examples, seed: int) -> LinkMlp:
         gradient: Floats = np.concatenate(parts)
         return float(value), gradient + 2 * L2 / count * parameters
 
-    start = np.random.default_rng(seed).normal(0, 0.2, SIZE) * (np.arange(SIZE) >= INPUTS)
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
-    return LinkMlp(found.x, centre, spread)
+    return loss

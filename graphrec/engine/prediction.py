@@ -4,7 +4,7 @@ import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.kernel import kernel, largest
-from graphrec.engine.trust.neighbourhood import Voters, find_neighbourhood
+from graphrec.engine.trust.neighbourhood import Neighbourhood
 
 
 def deviations(given: Csr, item_count: int) -> tuple[Floats, Csr]:
@@ -37,20 +37,20 @@ def predict_by_table(table: Floats, raters: Csr, rows: Ints, items: Ints, count:
 
 
 @kernel
-def predict_by_trust(voters: Voters, raters: Csr, users: Ints, seeds: Ints, items: Ints) -> Floats:
-    """Deviations for pairs, sorted by user, from the neighbourhood in each item's cluster."""
-    scratch = np.full(len(voters.graph.indptr) - 1, -1, np.int32)
-    weights, found = np.zeros(len(scratch), np.float32), np.empty(len(items))
-    pair = 0
-    while pair < len(items):
-        user = users[pair]
-        neighbours = find_neighbourhood(voters, user, seeds[pair], scratch)
-        while pair < len(items) and users[pair] == user:
-            here = np.flatnonzero(neighbours.clusters == voters.item_clusters[items[pair]])
+def predict_by_neighbours(
+    indptr: Ints, neighbours: Neighbourhood, raters: Csr, pairs: Csr, item_clusters: Ints
+) -> Floats:
+    """Deviations for `pairs`, user by item, from each one's neighbours in the item's cluster."""
+    weights, found = np.zeros(raters.indices.max() + 1, np.float32), np.empty(len(pairs.indices))
+    for row in range(len(indptr) - 1):
+        clusters = neighbours.clusters[indptr[row] : indptr[row + 1]]
+        for pair in range(pairs.indptr[row], pairs.indptr[row + 1]):
+            item = pairs.indices[pair]
+            here = np.flatnonzero(clusters == item_clusters[item]) + indptr[row]
+            here = here[neighbours.users[here] < len(weights)]
             for entry in here:
                 weights[neighbours.users[entry]] = neighbours.strengths[entry]
-            found[pair] = weighted_deviation(weights, raters, items[pair], len(here))
+            found[pair] = weighted_deviation(weights, raters, item, len(here))
             for entry in here:
                 weights[neighbours.users[entry]] = 0
-            pair += 1
     return found

@@ -1,29 +1,49 @@
-"""From a user's neighbourhood and history to a list of items."""
+"""The score, and the best items by it. Serving, evaluation, fitting and reasons all use this."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, Mask
-from graphrec.engine.kernel import kernel, largest
-from graphrec.engine.trust.graph import EVERY_CLUSTER
-from graphrec.engine.trust.neighbourhood import (
-    DRIFT_BOUND,
-    Neighbourhood,
-    Voters,
-    find_neighbourhood,
+from graphrec.engine.kernel import kernel, largest, roughly_largest
+
+# Kernels take this many sums, since each other number would be compiled again.
+MOST_SUMS = 8
+
+
+class RowSums(NamedTuple):
+    """Sparse scores, query by item, before they are added up.
+
+    Query q has the terms `indptr[q]:indptr[q + 1]`. Term t gives `weights[t] * data[e]` to the item
+    `indices[e]`, for each e in `starts[t]:stops[t]`. Each such product is one path.
+    """
+
+    indptr: Ints
+    starts: Ints
+    stops: Ints
+    weights: Floats
+    indices: Ints
+    data: Floats
+
+
+_INDEX = np.empty(0, np.int64)
+NO_SUMS = RowSums(
+    _INDEX, _INDEX, _INDEX, np.empty(0), np.empty(0, np.int32), np.empty(0, np.float32)
 )
 
-# Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
-FAINT = 0.01
-# The build fitted its blend with no feedback, so what that adds to the votes has its own weight.
-TAUGHT = 0.2
+
+class ItemWeights(NamedTuple):
+    """What an item brings to any score: see `score_of`. Both cover all of a model's items."""
+
+    boost: Floats
+    prior: Floats
 
 
-class Shelf(NamedTuple):
-    """What may be offered. `by_popularity` lists the allowed items, best-selling first.
+class Candidates(NamedTuple):
+    """What may be offered. `by_popularity` has at least the allowed items, best-selling first.
 
-    A list holds one item of each of `groups`, which are numbered below the number of items.
+    A list holds one item of each of `groups`, if there are any.
     """
 
     allowed: Mask
@@ -32,232 +52,202 @@ class Shelf(NamedTuple):
     groups: Ints
 
 
-class Blend(NamedTuple):
-    """A score is `item_factors` times the links and votes, plus `prior` times popularity.
-
-    At their first pheromone, the votes of direct neighbours weigh `direct` in all, and those of
-    the ants' farther finds `far`. With no `item_factors`, a vote is its path's strength.
-    """
-
-    direct: float
-    far: float
-    prior: float
-    item_factors: Floats
-
-
-class Scorer(NamedTuple):
-    """All that ranking reads of a model. `links` is item by item, and may have no rows."""
-
-    voters: Voters
-    links: Csr
-    blend: Blend
-
-
 class Lists(NamedTuple):
-    """One row per user, padded with item -1. `personal` is false where only popularity speaks."""
+    """One row per query, padded with item -1. `personal` is false where only popularity speaks."""
 
     items: Ints
     scores: Floats
     personal: Mask
 
 
-class Tally(NamedTuple):
-    """Scratch for one user at a time. The first `size[0]` of `items` have been `touched`."""
+class Accumulator(NamedTuple):
+    """A sparse vector of sums. The first `size[0]` of `items` have been `touched`."""
 
-    scores: Floats
+    sums: Floats
     touched: Mask
     items: Ints
     size: Ints
     slot_of_group: Ints
 
 
-@kernel
-def new_tally(item_count: int) -> Tally:
-    return Tally(
-        np.zeros(item_count),
-        np.zeros(item_count, np.bool_),
-        np.empty(item_count + 1, np.int32),
+def new_accumulator(n_items: int) -> Accumulator:
+    return Accumulator(
+        np.zeros(n_items),
+        np.zeros(n_items, np.bool_),
+        np.empty(n_items + 1, np.int32),
         np.zeros(1, np.int64),
-        np.full(item_count, -1, np.int32),
+        np.full(n_items, -1, np.int32),
     )
 
 
 @kernel
-def add_entries(
-    tally: Tally, rows: Csr, first: int, stop: int, weight: float, least: float
-) -> None:
-    scores, touched, items, count = (
-        tally.scores,
-        tally.touched,
-        tally.items,
-        np.uint64(tally.size[0]),
-    )
-    columns, values = rows.indices, rows.data
-    for entry in range(np.uint64(first), np.uint64(stop)):
-        if values[entry] > least:
-            item = np.uint32(columns[entry])
+def score_of(total: float, boost: float, prior: float) -> float:
+    """Single precision lets sums tie that differ only in the order of their terms."""
+    return np.float32(max(total * boost + prior, 0.0))  # type: ignore[return-value]
+
+
+@kernel
+def _add(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) -> None:
+    indptr, starts, stops, weights, indices, data = row_sums
+    sums, touched, items, size, _ = accumulator
+    count = np.uint64(size[0])
+    for term in range(indptr[query], indptr[query + 1]):
+        weight = weights[term]
+        if weight == 0:
+            continue
+        for entry in range(np.uint64(starts[term]), np.uint64(stops[term])):
+            item = np.uint32(indices[entry])
             items[count] = item
             count += np.uint64(not touched[item])
             touched[item] = True
-            scores[item] += weight * values[entry]
-    tally.size[0] = count
+            sums[item] += weight * data[entry]
+    size[0] = count
 
 
 @kernel
-def clear(tally: Tally) -> None:
-    for item in tally.items[: tally.size[0]]:
-        tally.scores[item], tally.touched[item] = 0, False
-    tally.size[0] = 0
+def _clear(accumulator: Accumulator) -> None:
+    for item in accumulator.items[: accumulator.size[0]]:
+        accumulator.sums[item] = 0
+        accumulator.touched[item] = False
+    accumulator.size[0] = 0
 
 
 @kernel
-def vote_weights(neighbours: Neighbourhood, blend: Blend, trust: Floats) -> Floats:
-    """`trust` is of the graph's edges. Votes weigh more in all as their pheromone rises."""
-    if not len(blend.item_factors):
-        return neighbours.strengths
-    weights, direct, at_first, far = neighbours.strengths**2, FAINT, FAINT, FAINT**2
-    for entry, weight in enumerate(weights):
-        if neighbours.paths[entry, 1] < 0:
-            direct += weight
-            at_first += float(trust[neighbours.paths[entry, 0]]) ** 2
-        else:
-            far += weight
-    rise = direct / at_first
-    total = blend.direct * min(rise * DRIFT_BOUND**2, 1) + TAUGHT * max(rise - DRIFT_BOUND**2, 0)
-    for entry in range(len(weights)):
-        weights[entry] *= total / direct if neighbours.paths[entry, 1] < 0 else blend.far / far
-    return weights
-
-
-@kernel
-def add_votes(tally: Tally, neighbours: Neighbourhood, weights: Floats, voters: Voters) -> None:
-    """Each neighbour votes for the items that they like in their path's cluster."""
-    preferences, item_clusters = voters.preferences, voters.item_clusters
-    starts, items = preferences.indptr, preferences.indices
-    for entry, user in enumerate(neighbours.users):
-        first, stop, cluster = starts[user], starts[user + 1], neighbours.clusters[entry]
-        if cluster != EVERY_CLUSTER:
-            first = _first_from(items, item_clusters, first, stop, cluster)
-            stop = _first_from(items, item_clusters, first, stop, cluster + 1)
-        add_entries(tally, preferences, first, stop, weights[entry], 0.0)
-
-
-@kernel
-def _first_from(items: Ints, item_clusters: Ints, low: int, high: int, cluster: int) -> int:
-    """Bisect a range of items that is ordered by cluster."""
-    while low < high:
-        middle = (low + high) >> 1
-        if item_clusters[items[middle]] < cluster:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@kernel
-def add_links(tally: Tally, history: Ints, weights: Floats, links: Csr) -> None:
-    """Each item of a history adds its links. A dislike, whose weight is negative, does so too."""
-    for entry, item in enumerate(history if len(links.indptr) > 1 else history[:0]):
-        weight = np.float64(abs(weights[entry]))
-        add_entries(tally, links, links.indptr[item], links.indptr[item + 1], weight, -np.inf)
-
-
-@kernel
-def fill_list(tally: Tally, hidden: Ints, shelf: Shelf, blend: Blend, row: Lists) -> None:
-    """The best of the tallied items and the best-sellers, one of each group. Clears the tally."""
-    scores, touched, items, count, slot_of_group = tally
-    allowed, popularity, by_popularity, groups = shelf
-    factors, prior, n, tallied = blend.item_factors, blend.prior, len(row.items), count[0]
-    for item in hidden:
-        scores[item] = np.nan
-    offered = np.empty(tallied + n, np.int32)
-    values, ties = np.empty(len(offered), np.float32), np.empty(len(offered), np.float32)
-    size, fills = 0, 0
-    for place in range(tallied + len(by_popularity)):
+def _fill_list(
+    accumulator: Accumulator, weights: ItemWeights, candidates: Candidates, row: Lists
+) -> None:
+    """The best of the touched items and the best-sellers, one of each group. NaN excludes one."""
+    sums, touched, items, count, slot_of_group = accumulator
+    allowed, popularity, by_popularity, groups = candidates
+    boost, prior = weights
+    n, n_touched = len(row.items), count[0]
+    offered = np.empty(n_touched + n, np.int32)
+    scores, ties = np.empty(len(offered), np.float32), np.empty(len(offered), np.float32)
+    size = fills = 0
+    for place in range(n_touched + len(by_popularity)):
         if fills == n:
             break
-        item = np.uint32(items[place] if place < tallied else by_popularity[place - tallied])
-        if np.isnan(scores[item]) or not allowed[item] or (place >= tallied and touched[item]):
+        is_fill = place >= n_touched
+        item = np.uint32(by_popularity[place - n_touched] if is_fill else items[place])
+        if np.isnan(sums[item]) or not allowed[item] or (is_fill and touched[item]):
             continue
-        own = scores[item] * factors[item] if item < len(factors) else scores[item]
-        # Single precision lets sums tie that differ only in the order of their terms.
-        value, slot = np.float32(max(own + prior * popularity[item], 0.0)), size
+        score = score_of(sums[item], boost[item], prior[item]) if item < len(boost) else 0.0
+        slot = size
         if len(groups):
-            rival = slot_of_group[groups[item]]
-            if rival < 0:
+            sibling = slot_of_group[groups[item]]
+            if sibling < 0:
                 slot_of_group[groups[item]] = slot
-            elif (value, popularity[item]) > (values[rival], ties[rival]):
-                slot = rival
+            elif (score, popularity[item]) > (scores[sibling], ties[sibling]):
+                slot = sibling
             else:
                 continue
-        offered[slot], values[slot], ties[slot] = item, value, popularity[item]
-        fills += slot == size and place >= tallied
-        size += slot == size
-    for rank, slot in enumerate(largest(values[:size], ties[:size], n)):
-        row.items[rank], row.scores[rank] = offered[slot], values[slot]
-        row.personal[rank] = scores[offered[slot]] > 0
-    for item in offered[: size if len(groups) else 0]:
-        slot_of_group[groups[item]] = -1
-    for item in hidden:
-        scores[item] = 0
-    clear(tally)
+        offered[slot], scores[slot], ties[slot] = item, score, popularity[item]
+        if slot == size:
+            size += 1
+            fills += is_fill
+    for rank, slot in enumerate(largest(scores[:size], ties[:size], n)):
+        row.items[rank] = offered[slot]
+        row.scores[rank] = scores[slot]
+        row.personal[rank] = sums[offered[slot]] > 0
+    if len(groups):
+        for item in offered[:size]:
+            slot_of_group[groups[item]] = -1
 
 
 @kernel
-def empty_lists(height: int, n: int) -> Lists:
-    return Lists(
-        np.full((height, n), -1, np.int32), np.zeros((height, n)), np.zeros((height, n), np.bool_)
-    )
+def _top_n(
+    parts: tuple[Any, ...],
+    weights: tuple[Any, ...],
+    candidates: tuple[Any, ...],
+    excluded: tuple[Ints, Ints],
+    scratch: tuple[Any, ...],
+    n: int,
+) -> tuple[Ints, Floats, Mask]:
+    indptr, indices = excluded
+    accumulator, shape = Accumulator(*scratch), (len(indptr) - 1, n)
+    items = np.full(shape, -1, np.int32)
+    scores, personal = np.zeros(shape), np.zeros(shape, np.bool_)
+    for query in range(len(items)):
+        for part in parts:
+            if len(part[0]):
+                _add(accumulator, part, query)
+        own = indices[indptr[query] : indptr[query + 1]]
+        for item in own:
+            accumulator.sums[item] = np.nan
+        row = Lists(items[query], scores[query], personal[query])
+        _fill_list(accumulator, ItemWeights(*weights), Candidates(*candidates), row)
+        for item in own:
+            accumulator.sums[item] = 0
+        _clear(accumulator)
+    return items, scores, personal
 
 
-@kernel
-def rank_from(
-    scorer: Scorer,
-    neighbours: Neighbourhood,
-    history: Csr,
-    hidden: Ints,
-    shelf: Shelf,
-    tally: Tally,
-    row: Lists,
-) -> None:
-    """Fill one row. Only the columns and values of `history` are read."""
-    add_links(tally, history.indices, history.data, scorer.links)
-    weights = vote_weights(neighbours, scorer.blend, scorer.voters.graph.trust)
-    add_votes(tally, neighbours, weights, scorer.voters)
-    fill_list(tally, hidden, shelf, scorer.blend, row)
+_PADDING = (tuple(NO_SUMS),) * MOST_SUMS
 
 
-@kernel
-def rank_one(
-    scorer: Scorer,
-    neighbours: Neighbourhood,
-    history: Csr,
-    hidden: Ints,
-    shelf: Shelf,
-    tally: Tally,
+def top_n(
+    sums: Sequence[RowSums],
+    weights: ItemWeights,
+    candidates: Candidates,
+    excluded: Csr,
+    accumulator: Accumulator,
     n: int,
 ) -> Lists:
-    """One list, with no padding."""
-    lists = empty_lists(1, n)
-    row = Lists(lists.items[0], lists.scores[0], lists.personal[0])
-    rank_from(scorer, neighbours, history, hidden, shelf, tally, row)
-    size = np.count_nonzero(row.items >= 0)
-    return Lists(row.items[:size], row.scores[:size], row.personal[:size])
+    """Each query's best n candidates, other than those in its row of `excluded`."""
+    # numba takes plain tuples in a fraction of the time that it needs for named ones.
+    parts = (*map(tuple, sums), *_PADDING[len(sums) :])
+    return Lists(*_top_n(parts, weights[:], candidates[:], excluded[:2], accumulator[:], n))
 
 
 @kernel
-def rank_users(
-    scorer: Scorer, users: Ints, seeds: Ints, hidden: Csr, shelf: Shelf, n: int
-) -> Lists:
-    """The lists of many users. `hidden` has a row for each; user -1 is unknown to the model."""
-    lists, tally = empty_lists(len(users), n), new_tally(len(shelf.allowed))
-    scratch = np.full(len(scorer.voters.graph.indptr) - 1, -1, np.int32)
-    starts, columns, values = scorer.voters.preferences
-    for row, user in enumerate(users):
-        neighbours = find_neighbourhood(scorer.voters, user, seeds[row], scratch)
-        first, stop = (starts[user], starts[user + 1]) if user >= 0 else (0, 0)
-        history = Csr(starts, columns[first:stop], values[first:stop])
-        owned = hidden.indices[hidden.indptr[row] : hidden.indptr[row + 1]]
-        own = Lists(lists.items[row], lists.scores[row], lists.personal[row])
-        rank_from(scorer, neighbours, history, owned, shelf, tally, own)
-    return lists
+def best_items(row_sums: tuple[Any, ...], excluded: Csr, accumulator: Accumulator, n: int) -> Csr:
+    """Roughly each query's n items with the greatest positive sums, in no order."""
+    indptr = np.zeros(len(excluded.indptr), np.int64)
+    items = np.empty((len(indptr) - 1) * n, np.int32)
+    for query in range(len(indptr) - 1):
+        _add(accumulator, row_sums, query)
+        for item in excluded.indices[excluded.indptr[query] : excluded.indptr[query + 1]]:
+            accumulator.sums[item] = 0
+        touched = accumulator.items[: accumulator.size[0]]
+        size = indptr[query]
+        for slot in roughly_largest(accumulator.sums[touched].astype(np.float32), n):
+            items[size] = touched[slot]
+            size += 1
+        indptr[query + 1] = size
+        _clear(accumulator)
+    return Csr(indptr, items[: indptr[-1]], np.ones(indptr[-1], np.float32))
+
+
+@kernel
+def sums_at(row_sums: tuple[Any, ...], cells: Csr, accumulator: Accumulator) -> Floats:
+    """The sum for each entry of `cells`, which is query by item."""
+    found = np.empty(len(cells.indices), np.float32)
+    for query in range(len(cells.indptr) - 1):
+        _add(accumulator, row_sums, query)
+        for entry in range(cells.indptr[query], cells.indptr[query + 1]):
+            found[entry] = accumulator.sums[cells.indices[entry]]
+        _clear(accumulator)
+    return found
+
+
+class Shares(NamedTuple):
+    """One entry for each path: its term and its entry in the sums, its item, and what it adds."""
+
+    terms: Ints
+    entries: Ints
+    items: Ints
+    shares: Floats
+
+
+def shares_of(row_sums: RowSums, items: Ints, boost: Floats) -> Shares:
+    """The paths of a lone query to these items."""
+    lengths = np.where(row_sums.weights != 0, row_sums.stops - row_sums.starts, 0)
+    terms = np.repeat(np.arange(len(lengths)), lengths)
+    entries = np.arange(len(terms)) + (row_sums.starts - np.cumsum(lengths) + lengths)[terms]
+    is_listed = np.zeros(len(boost), np.bool_)
+    is_listed[items[items < len(boost)]] = True
+    wanted = is_listed[row_sums.indices[entries]] & (row_sums.data[entries] != 0)
+    terms, entries = terms[wanted], entries[wanted]
+    targets = row_sums.indices[entries]
+    shares = row_sums.weights[terms] * row_sums.data[entries] * boost[targets]
+    return Shares(terms, entries, targets, shares)

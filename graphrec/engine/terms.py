@@ -12,7 +12,7 @@ WORDS = "title"
 # Words also count by their first letters, which joins "sandal" and "sandals", in any language.
 STEM = 5
 # A term's own evidence counts as much as its prior after this many purchases.
-PRIOR_PURCHASES, PRIOR_LOYALTY, LEAST_LOYALTY = 4, 0.05, 0.003
+PRIOR_PURCHASES, PRIOR_LIFT, LEAST_LIFT = 4, 0.05, 0.003
 
 
 class Terms(NamedTuple):
@@ -68,7 +68,7 @@ def all_terms(titles: NDArray[np.object_], concepts: Csr, concept_count: int) ->
     return hstack([*parts, concepts.to_scipy(concept_count)], format="csr"), keys
 
 
-def loyalties(terms: Terms, owned: Csr) -> tuple[Floats, dict[str, float]]:
+def term_lifts(terms: Terms, owned: Csr) -> tuple[Floats, dict[str, float]]:
     """Per term and per facet: how much likelier than chance a buyer's other item has it too."""
     item_count, sizes = terms.of_items.shape[0], owned.lengths
     uses = owned.pattern(item_count) @ terms.of_items
@@ -79,20 +79,20 @@ def loyalties(terms: Terms, owned: Csr) -> tuple[Floats, dict[str, float]]:
     excess = again - (purchases**2 - terms.of_items.T @ buyers**2) / max(sizes.sum(), 1)
 
     def shrunk(total: Floats, count: Floats) -> Floats:
-        mean = (total + PRIOR_PURCHASES * PRIOR_LOYALTY) / (count + PRIOR_PURCHASES)
-        return np.asarray(np.maximum(mean, LEAST_LOYALTY))
+        mean = (total + PRIOR_PURCHASES * PRIOR_LIFT) / (count + PRIOR_PURCHASES)
+        return np.asarray(np.maximum(mean, LEAST_LIFT))
 
     by_facet = shrunk(*(np.bincount(terms.facet_of, v).astype(float) for v in (excess, purchases)))
     facets = {terms.facets[facet]: float(by_facet[facet]) for facet in np.unique(terms.facet_of)}
     return shrunk(excess, purchases), facets
 
 
-def term_weights(terms: Terms, loyalty: Floats, facet_weights: dict[str, float]) -> Floats:
+def term_weights(terms: Terms, lifts: Floats, facet_weights: dict[str, float]) -> Floats:
     """Rare terms, and terms that buyers keep to, count most."""
-    holders = np.bincount(terms.of_items.indices, minlength=len(loyalty))
+    holders = np.bincount(terms.of_items.indices, minlength=len(lifts))
     chosen = np.array([facet_weights.get(facet, 1.0) for facet in terms.facets])[terms.facet_of]
     rarity = np.log(terms.of_items.shape[0] / (1 + holders)) + 1
-    return np.asarray(rarity * loyalty**0.25 * chosen, np.float32)
+    return np.asarray(rarity * lifts**0.25 * chosen, np.float32)
 
 
 def term_vectors(terms: Csr, weights: Floats) -> Csr:

@@ -13,10 +13,10 @@ from graphrec.core.sparse import Floats, Ints, Mask, empty_csr, index_of, stack
 from graphrec.core.workers import Workers
 from graphrec.evaluation.folds import Fold
 from graphrec.methods import registry
-from graphrec.methods.scoring import make_shelf, rank_many
 from graphrec.model.model import Model
+from graphrec.model.seen import seen_items
 from graphrec.settings import SearchSettings, Settings
-from graphrec.settings_text import parse_assignments
+from graphrec.signals.ranker import Ranker
 
 # Changing only these needs no new model. Neighbour methods store as many edges as `neighbours`.
 _SEARCH_ONLY = set(SearchSettings.model_fields) - {"neighbours"}
@@ -41,9 +41,7 @@ class Answers(NamedTuple):
 
 def parse_method(spec: str, *layers: Mapping[str, Any]) -> Settings:
     """Read `name` or `name:key=value:key=value`, over the given settings."""
-    name, *assignments = spec.split(":")
-    base = {key: value for layer in layers for key, value in layer.items()}
-    return registry.settings_for(parse_assignments(assignments, base), {"method": name})
+    return registry.settings_for(*layers, {"method": spec})
 
 
 def keyed_lists(table: pd.DataFrame, n: int) -> KeyedLists:
@@ -99,16 +97,15 @@ class Runner:
     def lists(self, settings: Settings, n: int, within: Mask | None = None) -> KeyedLists:
         """`within` marks training items. A user whom training lacks gets the visitor's list."""
         (model, _), train = self.model(settings), self._fold.train
-        user_keys, item_keys = np.unique(self._fold.test.users), model.overview.item_keys
-        owned = stack([train.given, empty_csr(1)])
+        user_keys, item_keys = np.unique(self._fold.test.users), model.items.keys
+        seen = stack([seen_items(train, settings.event_weights), empty_csr(1)])
         users = index_of(train.user_keys, user_keys)
-        owned = owned.take(np.where(users < 0, len(train.user_keys), users))
-        owned = owned._replace(indices=index_of(item_keys, train.item_keys)[owned.indices])
-        allowed = np.isin(item_keys, train.item_keys if within is None else train.item_keys[within])
-        shelf, hidden = (
-            make_shelf(model.overview, settings, allowed),
-            owned.where(owned.indices >= 0),
-        )
-        items = rank_many(model, settings, user_keys, hidden, shelf, n, self._workers).items
+        seen = seen.take(np.where(users < 0, len(train.user_keys), users))
+        seen = seen._replace(indices=index_of(item_keys, train.item_keys)[seen.indices])
+        ranker = Ranker(model, settings)
+        offered = train.item_keys if within is None else train.item_keys[within]
+        candidates = ranker.candidates(np.isin(item_keys, offered))
+        seen = seen.where(seen.indices >= 0)
+        items = ranker.rank_users(user_keys, seen, candidates, n, self._workers).items
         rows, places = np.nonzero(items >= 0)
         return KeyedLists(user_keys[rows], item_keys[items[rows, places]], places + 1)

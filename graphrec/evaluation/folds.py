@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from graphrec.core.event_kinds import kind_weights
 from graphrec.core.sparse import Floats, Ints, Mask, index_of, pair_keys
 from graphrec.errors import InputError
 from graphrec.evaluation.protocol import Protocol
@@ -15,6 +16,7 @@ from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
 from graphrec.model import splits
 from graphrec.model.facts import Credit, Facts
+from graphrec.model.seen import seen_items
 
 
 class HeldOut(NamedTuple):
@@ -83,7 +85,7 @@ def split(facts: Facts, protocol: Protocol) -> list[Fold]:
         held = [splits.leave_one_out(pairs, seed)]
     else:
         held = splits.k_folds(pairs, protocol.folds, seed)
-    masks = (splits.events_of(events, pairs, chosen) for chosen in held)
+    masks = (chosen[facts.pair_of_events] for chosen in held)
     return [_fold(facts.keeping(~mask), facts.keeping(mask), kind) for mask in masks]
 
 
@@ -101,10 +103,14 @@ def sampled(fold: Fold, protocol: Protocol) -> Fold:
 def _fold(train: Facts, test: Facts, description: str) -> Fold:
     if not len(train.events.users):
         raise InputError(f"The split ({description}) leaves nothing to train on.")
-    train, pairs = train.narrowed(), test.pairs
+    test = test.without_guests
+    weights = kind_weights({*train.kinds, *test.kinds}, {})
+    is_wanted = ~np.isin(test.kinds, [kind for kind, weight in weights.items() if weight <= 0])
+    train, pairs = train.narrowed(), test.keeping(is_wanted).pairs
+    seen = seen_items(train, {})
     held = HeldOut(test.user_keys[pairs.users], test.item_keys[pairs.items], pairs.ratings)
     users, items = index_of(train.user_keys, held.users), index_of(train.item_keys, held.items)
-    repeated = np.isin(pair_keys(users, items), pair_keys(*train.pairs[:2]))
+    repeated = np.isin(pair_keys(users, items), pair_keys(seen.row_ids, seen.indices))
     if repeated.all():
         why = "every held-out pair is in training too" if len(users) else "nothing is held out"
         raise InputError(f"The test set ({description}) is empty: {why}. Try another --split.")

@@ -15,12 +15,13 @@ from graphrec.evaluation.experiment import Experiment
 from graphrec.evaluation.groups import groups_of, items_within, usual_concepts
 from graphrec.evaluation.metric_table import MetricTable
 from graphrec.evaluation.report_data import Chart, Findings, Section, headline_metrics
-from graphrec.methods import parts
+from graphrec.methods.clustering import describe_items
 from graphrec.methods.registry import admitted
-from graphrec.methods.scoring import Ranker
 from graphrec.model.facts import Facts
 from graphrec.model.model import Model
 from graphrec.settings import Settings
+from graphrec.signals.ranker import Ranker
+from graphrec.signals.trust import Trust
 
 # ATSRS reports Eq 16 to 18.
 PAPER_METRICS = ("pooled_recall", "pooled_precision", "coverage")
@@ -67,7 +68,7 @@ def noise(experiment: Experiment) -> Section:
 
 
 def _disturbed(facts: Facts, share: float, seed: int) -> Facts:
-    users, items, ratings, at = facts.events
+    users, items, ratings, at, _ = facts.events
     ordered = facts.keeping(np.lexsort((ratings, at, items, users)))
     events, random = ordered.events, np.random.default_rng(seed)
     hit = random.random(len(users)) < share
@@ -117,7 +118,7 @@ def silhouettes(experiment: Experiment) -> Section:
     settings = experiment.method("atsrs")
     facts = admitted(experiment.folds[0].train, settings)
     buyers = facts.given.transposed(len(facts.item_keys))
-    sample = draw_sample(parts.describe_items(facts, settings, buyers), buyers, settings.seed)
+    sample = draw_sample(describe_items(facts, settings, buyers), buyers, settings.seed)
     medoids = {len(m): m for m in (find_medoids(sample, k, settings.seed) for k in CANDIDATE_KS)}
     table = _sweep(experiment, ["atsrs"], ["recall"], clusters=list(medoids)).drop(columns="method")
     table.insert(1, "silhouette", [silhouette(sample, found) for found in medoids.values()])
@@ -130,8 +131,9 @@ def silhouettes(experiment: Experiment) -> Section:
 def path_strength(model: Model, settings: Settings) -> float:
     """The total strength of a sample of users' neighbourhoods in their own clusters."""
     ranker = Ranker(model, settings.model_copy(update={"indirect": "none"}))
-    keys = model.user_keys[:SEARCHED_USERS].tolist()
-    return float(sum(ranker.neighbourhood(key)[1].strengths.sum() for key in keys))
+    (trust,) = (signal for signal in ranker.signals if isinstance(signal, Trust))
+    queries = ranker.queries(model.user_keys[:SEARCHED_USERS].copy())
+    return float(trust.neighbours(model, queries).found.strengths.sum())
 
 
 def convergence(experiment: Experiment) -> Section:

@@ -5,7 +5,7 @@ import pandas as pd
 from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError, InputError, check_choices
 from graphrec.explore.querying import check_cluster
-from graphrec.store.current import read_current
+from graphrec.store.current import read_cluster_labels, read_current
 from graphrec.store.database import Database
 from graphrec.store.gds import Gds
 
@@ -27,7 +27,7 @@ def analyze(
     build, name = read_current(database), KINDS[kind]
     chosen: list[int | None] = [None]
     if cluster == EACH:
-        chosen = list(range(len(database.read("read_cluster_labels", build=build.number))))
+        chosen = list(range(len(read_cluster_labels(database, build.number))))
         if not chosen:
             raise InputError("This build has no clusters.")
     elif cluster is not None:

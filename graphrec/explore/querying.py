@@ -14,7 +14,7 @@ from graphrec.core.keys import keys_of
 from graphrec.errors import InputError, UnknownIdError, unknown
 from graphrec.explore.library import NamedQuery, find_query
 from graphrec.store import lookup
-from graphrec.store.current import read_current
+from graphrec.store.current import read_cluster_labels, read_current
 from graphrec.store.database import Database
 from graphrec.store.free_queries import Answer, run_query
 
@@ -54,7 +54,7 @@ def checked(database: Database, named: NamedQuery, given: Mapping[str, Any]) -> 
 
 
 def check_cluster(database: Database, cluster: object) -> None:
-    count = len(database.read("read_cluster_labels", build=read_current(database).number))
+    count = len(read_cluster_labels(database, read_current(database).number))
     if str(cluster) not in map(str, range(count)):
         raise UnknownIdError(
             f"There is no cluster {cluster!r}. `graphrec query clusters` lists them."

@@ -2,23 +2,35 @@
 
 from collections.abc import Callable, Coroutine
 from functools import lru_cache, partial
-from typing import Annotated, Any, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+from urllib.parse import quote
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from starlette.datastructures import QueryParams
 
+from graphrec.errors import InputError
 from graphrec.http.deadlines import read_in_thread
-from graphrec.http.shapes import Listed, Listing, UserListing, VisitorListing
-from graphrec.lists.query import FOR_SHOPPERS
+from graphrec.http.shapes import Listed, options_shape
+from graphrec.lists.query import FOR_SHOPPERS, OPTIONS, Kind
 from graphrec.recommender import Recommender
-from graphrec.results import Recommendation
+from graphrec.results import Recommendations
 
-REPEATABLE = ("exclude", "history")
+REPEATABLE = {name for name, option in OPTIONS.items() if isinstance(option.default, tuple)}
+UNKNOWN_HEADER, UNKNOWN_NAMED = "Graphrec-Unknown-Items", 20
 QUERIES_REMEMBERED = 128
+
+if TYPE_CHECKING:
+    type UserListing = BaseModel
+    type VisitorListing = BaseModel
+    type Listing = BaseModel
+else:
+    UserListing = options_shape("UserListing", Kind.USER)
+    VisitorListing = options_shape("VisitorListing", Kind.VISITOR)
+    Listing = options_shape("Listing", Kind.SIMILAR)
 
 
 class _ListRoute(APIRoute):
@@ -29,6 +41,9 @@ class _ListRoute(APIRoute):
 
         def check(query: bytes) -> Any:
             given = QueryParams(query)
+            for name in given.keys() - REPEATABLE:
+                if len(set(given.getlist(name))) > 1:
+                    raise InputError(f"{name[:100]} is given more than once. Give one value.")
             values = {k: given.getlist(k) if k in REPEATABLE else given[k] for k in given}
             try:
                 return shape.model_validate(values)
@@ -67,13 +82,22 @@ def add_lists(app: FastAPI, shop: Recommender) -> None:
 
 
 async def _answer(
-    rank: Callable[..., list[Recommendation]], listing: Listing, for_user: bool
+    rank: Callable[..., Recommendations], listing: BaseModel, for_user: bool
 ) -> Response:
-    options: dict[str, Any] = {**vars(listing), "explain": listing.explain and FOR_SHOPPERS}
+    options = vars(listing)
+    explain = options["explain"]
+    if explain:
+        options = options | {"explain": FOR_SHOPPERS}
     # A plain list takes less time than handing it to a thread would. A concept may need the server.
-    if listing.explain or listing.within is not None:
+    if explain or options["within"]:
         found = await read_in_thread(partial(rank, **options))
     else:
         found = rank(**options)
-    rows = [row.record(listing.explain, for_user) for row in found]
-    return Response(to_json(rows), media_type="application/json")
+    rows = [row.record(explain, for_user) for row in found]
+    response = Response(to_json(rows), media_type="application/json")
+    if found.unknown_items:
+        named = (
+            quote(id[:100], "", errors="replace") for id in found.unknown_items[:UNKNOWN_NAMED]
+        )
+        response.headers[UNKNOWN_HEADER] = ",".join(named)
+    return response

@@ -12,6 +12,7 @@ BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 GAUGES = {
     "database": ("graphrec_database_up", "Whether Neo4j answers."),
     "build": ("graphrec_build", "The number of the build that serves."),
+    "build_failed": ("graphrec_build_failed", "Whether the last build failed or was refused."),
     "revision": ("graphrec_revision", "The revision of the graph that lists come from."),
 }
 

@@ -2,11 +2,14 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr, create_model
+
+from graphrec.lists.query import Kind, options_of
 
 MOST_ROWS = 1000
 
 type Several[Row] = Annotated[list[Row], Field(min_length=1, max_length=MOST_ROWS)]
+Text = Annotated[str, Field(max_length=1000)]
 Id = StrictStr | StrictInt
 Time = Annotated[
     StrictStr | StrictInt | float | None,
@@ -18,20 +21,17 @@ class Closed(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Listing(Closed):
-    n: int = Field(10, ge=1, le=MOST_ROWS)
-    offset: int = Field(0, ge=0, le=10 * MOST_ROWS, description="Skip the best so many.")
-    within: str | None = Field(None, max_length=1000, description="Only this concept.")
-    exclude: list[str] = Field([], max_length=MOST_ROWS, description="Items to leave out.")
-    explain: bool = Field(False, description="Give reasons, which name no other customer.")
-
-
-class UserListing(Listing):
-    allow_repeats: bool = Field(False, description="Also offer what the user has had.")
-
-
-class VisitorListing(UserListing):
-    history: list[str] = Field([], max_length=MOST_ROWS, description="The visitor's items.")
+def options_shape(name: str, kind: Kind) -> type[BaseModel]:
+    """The query string of a kind of list."""
+    fields: dict[str, Any] = {}
+    for key, (default, help, _, _, least, most) in options_of(kind).items():
+        if isinstance(default, tuple):
+            fields[key] = list[Text], Field([], max_length=most, description=help)
+        elif isinstance(default, bool):
+            fields[key] = bool, Field(default, description=help)
+        else:
+            fields[key] = int, Field(default, ge=least, le=most, description=help)
+    return create_model(name, __base__=Closed, **fields)
 
 
 class Event(Closed):

@@ -1,1 +1,1 @@
-"""The online phase: requests answered from the current build."""
+"""A request, answered from a snapshot: filters, then signals, then rules, then the top n."""

@@ -6,70 +6,80 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphrec.core.keys import keys_of
-from graphrec.core.sparse import NO_KEYS, Ints, csr_from
+from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from
 from graphrec.core.workers import Workers
-from graphrec.engine.ranking import Lists, Shelf
-from graphrec.errors import InputError
+from graphrec.errors import InputError, unknown
 from graphrec.lists.explain import explain_items
-from graphrec.lists.query import FOR_SHOPPERS, Request
-from graphrec.methods.scoring import Ranking, rank_many
-from graphrec.results import Recommendation
-from graphrec.snapshot.snapshot import View
-from graphrec.store.lookup import require_items
+from graphrec.lists.filters import candidates_for
+from graphrec.lists.query import FOR_SHOPPERS, Kind, Query
+from graphrec.model.specs import HISTORY, HOLDERS
+from graphrec.results import Recommendation, Recommendations
+from graphrec.signals.base import Queries
+from graphrec.signals.ranker import Ranking
+from graphrec.snapshot.directory import MemoryDirectory
+from graphrec.snapshot.overlay import OverlayModel
+from graphrec.snapshot.snapshot import Snapshot
+from graphrec.store.lookup import SeenItems
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SOURCES = ("popularity", "personal")
 MOST_ROWS = 100_000_000
+_NO_DATA = np.empty(0, np.float32)
 
 
-def for_user(view: View, user_id: str, request: Request) -> tuple[list[Recommendation], Ranking]:
-    key, owned, rejected = view.holdings(user_id)
-    hidden = _hidden(view, owned, rejected, request)
-    ranking = view.ranker.rank_user(key, hidden, _shelf(view, request), request.offset + request.n)
-    return _rows(view, ranking, user_id, request), ranking
+def one_list(snapshot: Snapshot, query: Query) -> tuple[Recommendations, Ranking]:
+    """Filters choose the candidates, signals score them, and the best of each group are listed."""
+    if query.user_id is None:
+        queries, hidden = _of_history(snapshot, query)
+    else:
+        seen = snapshot.directory.seen_by(query.user_id)
+        queries = snapshot.ranker.queries(np.array([seen.key]), query.allow_repeats)
+        hidden = _hidden_from(seen, query)
+    items = snapshot.stock.find(hidden)
+    items = items[items >= 0]
+    ranking = snapshot.ranker.rank(
+        queries,
+        Csr(np.array([0, len(items)]), items, _NO_DATA),
+        candidates_for(snapshot, query),
+        query.offset + query.n,
+        prior=query.kind != Kind.SIMILAR,
+    )
+    found = _rows(snapshot, ranking, query)
+    if query.exclude or query.history:
+        found.unknown_items = _unknown(snapshot, [*query.history, *query.exclude])
+    return found, ranking
 
 
-def for_history(
-    view: View, item_ids: Sequence[str], request: Request, is_visitor: bool
-) -> list[Recommendation]:
-    """A visitor's list leans on best-sellers as a user's does. An item's related items do not."""
-    if not view.stored.overview.is_blended:
-        raise InputError(
-            f"This needs links between items, which {view.settings.method} has not. "
-            "Run `graphrec build --method hybrid`."
-        )
-    keys = np.unique(_find_items(view, item_ids))
-    items = view.positions(keys)
-    items = items[(items >= 0) & (items < len(view.stored.overview.item_keys))]
-    if len(keys) and not len(items) and not is_visitor:
-        raise InputError(f"Item {item_ids[0]!r} is newer than the build. Run `graphrec build`.")
-    hidden, shelf = _hidden(view, keys, NO_KEYS, request), _shelf(view, request)
-    ranking = view.ranker.rank_history(items, hidden, shelf, request.offset + request.n, is_visitor)
-    return _rows(view, ranking, None, request)
-
-
-def for_everyone(view: View, request: Request, workers: Workers) -> pd.DataFrame:
+def for_everyone(snapshot: Snapshot, query: Query, workers: Workers) -> pd.DataFrame:
     import pandas as pd
 
-    shelf, view = _shelf(view, request), view.in_memory(workers)
-    ids = sorted(users := view.users.copy())
-    if (size := len(ids) * min(request.n, len(view.item_keys))) > MOST_ROWS:
+    candidates_for(snapshot, query)  # a bad filter is refused before the model is read
+    snapshot = snapshot.in_memory(workers)
+    directory, stock, model = snapshot.directory, snapshot.stock, snapshot.ranker.model
+    assert isinstance(directory, MemoryDirectory)
+    assert isinstance(model, OverlayModel)
+    users = directory.users.copy()
+    ids = sorted(users)
+    if (size := len(ids) * min(query.n, len(stock.keys))) > MOST_ROWS:
         raise InputError(f"That makes {size:,} rows, and the limit is {MOST_ROWS:,}. Lower n.")
-    holdings = [users[id] for id in ids]
-    parts = [keys for _, *both in holdings for keys in both[request.allow_repeats :]]
-    owners = np.repeat(np.arange(len(parts)) // (2 - request.allow_repeats), list(map(len, parts)))
-    items = view.positions(np.concatenate([NO_KEYS, *parts]))
-    hidden = csr_from(owners[items >= 0], items[items >= 0], 1, len(ids))
-    keys = np.array([own.key for own in holdings], np.int64)
-    lists = rank_many(view.model.whole(), view.settings, keys, hidden, shelf, request.n, workers)
-
+    hidden = [_hidden_from(users[id], query) for id in ids]
+    row_ids = np.repeat(np.arange(len(ids)), list(map(len, hidden)))
+    items = stock.find(np.concatenate([NO_KEYS, *hidden]))
+    lists = snapshot.ranker.moved_to(model.merged()).rank_users(
+        np.array([users[id].key for id in ids], np.int64),
+        csr_from(row_ids[items >= 0], items[items >= 0], 1, len(ids)),
+        candidates_for(snapshot, query),
+        query.n,
+        workers,
+        query.allow_repeats,
+    )
     listed = lists.items >= 0
     rows, ranks = np.nonzero(listed)
-    names = view.names(view.item_keys)
-    item_ids = [names[key].id if key in names else None for key in view.item_keys.tolist()]
-    return pd.DataFrame(
+    names = directory.item_names(stock.keys)
+    item_ids = [names[key].id if key in names else None for key in stock.keys.tolist()]
+    table = pd.DataFrame(
         {
             "user_id": pd.array(ids, "str").take(rows),
             "item_id": pd.array(item_ids, "str").take(lists.items[listed]),
@@ -78,37 +88,62 @@ def for_everyone(view: View, request: Request, workers: Workers) -> pd.DataFrame
             "source": pd.array(SOURCES, "str").take(lists.personal[listed].astype(np.int8)),
         }
     )
+    if passed_over := _unknown(snapshot, query.exclude):
+        table.attrs["unknown_items"] = passed_over
+    return table
 
 
-def _hidden(view: View, owned: Ints, rejected: Ints, request: Request) -> Ints:
-    keys = NO_KEYS if request.allow_repeats else owned
-    items = view.positions(np.append(keys, rejected) if len(rejected) else keys)
-    return items[items >= 0]
-
-
-def _shelf(view: View, request: Request) -> Shelf:
-    return view.shelf(request.within, _find_items(view, request.exclude))
-
-
-def _find_items(view: View, ids: Sequence[str]) -> Ints:
-    return require_items(view.names(keys_of(ids)), ids) if ids else NO_KEYS
-
-
-def _rows(
-    view: View, ranking: Ranking, user_id: str | None, request: Request
-) -> list[Recommendation]:
-    if request.offset:
-        ranking = ranking._replace(row=Lists._make(part[request.offset :] for part in ranking.row))
-    items, scores, personal = ranking.row
-    names = view.names(keys := view.item_keys[items])
-    paths = (
-        explain_items(view, ranking, request.explain == FOR_SHOPPERS)
-        if request.explain
-        else [()] * len(items)
+def _of_history(snapshot: Snapshot, query: Query) -> tuple[Queries, Ints]:
+    """What signals are asked for someone who is not stored, and the keys to hide from them."""
+    model, ids = snapshot.ranker.model, query.history
+    if not model.has(HOLDERS):
+        raise InputError(
+            f"This needs links between items, which {snapshot.settings.method} has not. "
+            "Run `graphrec build --method hybrid`."
+        )
+    keys = np.unique(keys_of(ids))
+    items = model.items.find(keys)
+    items = items[items >= 0]
+    if ids and len(_unknown(snapshot, ids)) == len(keys):
+        raise unknown("item", ids[0])
+    if query.kind == Kind.SIMILAR and not len(items):
+        raise InputError(f"Item {ids[0]!r} is newer than the build. Run `graphrec build`.")
+    history = HISTORY.table(
+        np.array([0, len(items)]),
+        item=items,
+        like=np.ones(len(items)),
+        dislike=np.zeros(len(items)),
     )
+    return Queries(history, None, query.allow_repeats), NO_KEYS if query.allow_repeats else keys
+
+
+def _hidden_from(seen: SeenItems, query: Query) -> Ints:
+    if query.allow_repeats:
+        return seen.rejected
+    return np.append(seen.owned, seen.rejected) if len(seen.rejected) else seen.owned
+
+
+def _unknown(snapshot: Snapshot, item_ids: Sequence[str]) -> tuple[str, ...]:
+    keys = keys_of(ids := list(dict.fromkeys(item_ids)))
+    names = snapshot.directory.item_names(keys)
+    return tuple(id for id, key in zip(ids, keys.tolist(), strict=True) if key not in names)
+
+
+def _rows(snapshot: Snapshot, ranking: Ranking, query: Query) -> Recommendations:
+    lists = ranking.lists
+    shown = 0, slice(query.offset, np.count_nonzero(lists.items >= 0))
+    items, scores, personal = lists.items[shown], lists.scores[shown], lists.personal[shown]
+    keys = snapshot.stock.keys[items]
+    names = snapshot.directory.item_names(keys)
+    if query.explain:
+        paths = explain_items(snapshot, ranking, items, scores, query.explain == FOR_SHOPPERS)
+    else:
+        paths = [()] * len(items)
     rows = zip(keys.tolist(), scores.tolist(), personal.tolist(), paths, strict=True)
-    return [
-        Recommendation(user_id, name.id, rank, score, name.title, SOURCES[own], reasons)
-        for rank, (key, score, own, reasons) in enumerate(rows, request.offset + 1)
-        if (name := names.get(key))
-    ]
+    return Recommendations(
+        [
+            Recommendation(query.user_id, name.id, rank, score, name.title, SOURCES[own], reasons)
+            for rank, (key, score, own, reasons) in enumerate(rows, query.offset + 1)
+            if (name := names.get(key))
+        ]
+    )

@@ -1,26 +1,23 @@
 """How `hybrid` predicts ratings."""
 
-from dataclasses import replace
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphrec.core.sparse import Floats, Ints, from_dense
 from graphrec.core.workers import Workers
 from graphrec.engine.bpmf import leading_traits, sample_factors
-from graphrec.methods import parts
 from graphrec.model.facts import Facts
 from graphrec.model.model import Model
+from graphrec.model.specs import ITEM_FACTORS, USER_FACTORS
+from graphrec.model.tables import Tables
 from graphrec.settings import Settings
 
 
-def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Model:
+def fit(facts: Facts, settings: Settings, workers: Workers) -> Tables:
     """Users are also known by what they chose to rate and whom they follow; items by who rated
     them and by their concepts.
     """
     given, item_count, seed = facts.given, len(facts.item_keys), settings.seed
-    if not parts.rating_rows(given):
-        return model
     chose = given.pattern(item_count)
     concepts = facts.item_concepts.to_scipy(len(facts.concepts.names))
     weights = facts.follows.data * settings.trust
@@ -37,10 +34,7 @@ def fit(facts: Facts, model: Model, settings: Settings, workers: Workers) -> Mod
             seed,
             workers,
         )
-    overview = model.overview._replace(extras={**model.overview.extras, "rating_factors": items})
-    return replace(
-        model, overview=overview, user_rows={"ratings": given, "factors": from_dense(users)}
-    )
+    return factor_tables(users, items)
 
 
 def _activity(counts: Ints) -> Floats:
@@ -49,4 +43,17 @@ def _activity(counts: Ints) -> Floats:
 
 
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
-    return parts.factor_products(model, users, items)
+    """The products of their factors; NaN for a user who is newer than those."""
+    of_users, of_items = model.table(USER_FACTORS).csr(), model.table(ITEM_FACTORS)["factors"]
+    known, products = of_users.lengths[users] > 0, np.full(len(users), np.nan)
+    width = of_items.shape[1]
+    rows = of_users.data.reshape(-1, width)[of_users.indptr[users[known]] // width]
+    products[known] = np.einsum("pf,pf->p", rows, of_items[items[known]])
+    return products
+
+
+def factor_tables(of_users: Floats, of_items: Floats) -> Tables:
+    return {
+        USER_FACTORS: USER_FACTORS.from_csr(from_dense(of_users)),
+        ITEM_FACTORS: ITEM_FACTORS.table(factors=of_items),
+    }

@@ -6,16 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Floats, Ints, index_of
+from graphrec.core.sparse import NO_KEYS, Floats, Ints, index_of
 from graphrec.core.workers import Workers
 from graphrec.engine.als import fit_biases
 from graphrec.errors import InputError, check_choices
 from graphrec.methods import hybrid, popular
+from graphrec.methods.base import Fitted, Method
 from graphrec.methods.papers import atsrs, baselines, stubcf, ucmf
+from graphrec.methods.validation import hold_out, recalls_of
 from graphrec.model import weighting as votes
 from graphrec.model.facts import Concepts, Facts
-from graphrec.model.model import Fitted, Method, Model
+from graphrec.model.model import Model
+from graphrec.model.specs import GROUPS, RATINGS
+from graphrec.results import HeldOutScore
 from graphrec.settings import Settings, make_settings
+from graphrec.settings_text import parse_assignments
 
 METHODS: dict[str, Method] = {
     "hybrid": hybrid.HYBRID,
@@ -44,25 +49,58 @@ class Predictions(NamedTuple):
 
 
 def settings_for(*layers: Mapping[str, Any]) -> Settings:
-    """The layers, over the defaults of the method that they name."""
-    name = make_settings(*layers).method
+    """The layers, over the defaults of their method, which may be `name:key=value:key=value`."""
+    values = {key: value for layer in layers for key, value in layer.items()}
+    name, *assignments = make_settings(values).method.split(":")
     check_choices("method", [name], METHODS)
-    return make_settings(METHODS[name].defaults, *layers)
+    values = parse_assignments(assignments, values) | {"method": name}
+    settings = make_settings(METHODS[name].defaults, values)
+    if name == "hybrid":
+        hybrid.chosen_signals(settings)
+    return settings
 
 
 def fit(facts: Facts, settings: Settings, workers: Workers, ratings: bool = True) -> Fitted:
     """Without `ratings`, the model may be one that can only rank."""
     facts, method = admitted(facts, settings), METHODS[settings.method]
-    model, exhibits = method.fit(facts, settings, workers)
-    if ratings and method.fit_ratings:
-        model = method.fit_ratings(facts, model, settings, workers)
+    fitted = method.fit(facts, settings, workers)
+    customers, tables = facts.without_guests, fitted.model.tables
+    if ratings and not np.isnan(customers.given.data).all():
+        tables[RATINGS] = RATINGS.from_csr(customers.given)
+        if method.fit_ratings:
+            tables |= method.fit_ratings(customers, settings, workers)
     if facts.groups.max() + 1 < len(facts.groups):
-        extras = {**model.overview.extras, "groups": facts.groups}
-        model = replace(model, overview=model.overview._replace(extras=extras))
-    return Fitted(model, exhibits)
+        tables[GROUPS] = GROUPS.table(group=facts.groups)
+    return fitted
+
+
+def held_out_score(
+    facts: Facts, fitted: Fitted, settings: Settings, workers: Workers
+) -> HeldOutScore | None:
+    """How well the method finds the validation set, from the events before it."""
+    validation = hold_out(admitted(facts, settings).without_bots, settings)
+    if not len(validation.users):
+        return None
+
+    def recalls_under(method: Method) -> Floats:
+        earlier = replace(validation.earlier, guest_keys=NO_KEYS)
+        return recalls_of(
+            method.fit(earlier, settings, workers).model, validation, settings, workers
+        )
+
+    recalls = recalls_under(METHODS[settings.method]) if fitted.recalls is None else fitted.recalls
+    return HeldOutScore(
+        recall=round(float(recalls.mean()), 4),
+        error=round(float(recalls.std() / np.sqrt(len(recalls))), 4),
+        best_sellers=round(float(recalls_under(popular.POPULAR).mean()), 4),
+        users=len(recalls),
+    )
 
 
 def admitted(facts: Facts, settings: Settings) -> Facts:
+    """The facts that a method learns from, under these settings."""
+    if not METHODS[settings.method].uses_guests:
+        facts = facts.without_guests
     events = len(facts.events.users)
     if settings.until and np.isnan(facts.events.at).all():
         raise InputError("A cut-off time needs dates, and the interactions have none.")
@@ -82,12 +120,12 @@ def admitted(facts: Facts, settings: Settings) -> Facts:
 def predict(
     model: Model, settings: Settings, user_keys: Ints, item_keys: Ints, workers: Workers
 ) -> Predictions:
-    if "ratings" not in model.user_rows:
+    if not model.has(RATINGS):
         raise InputError("There are no ratings to predict from: the interactions have none.")
-    given, item_count = model.user_rows["ratings"], len(model.overview.item_keys)
+    given, item_count = model.table(RATINGS).csr(), len(model.items)
     rated = given.without_nan()
     users = index_of(model.user_keys, user_keys).astype(np.int64)
-    items = index_of(model.overview.item_keys[: model.overview.built], item_keys).astype(np.int64)
+    items = index_of(model.items.keys[: model.items.n_built], item_keys).astype(np.int64)
     known = np.flatnonzero((users >= 0) & (items >= 0))
     known = known[np.argsort(users[known], kind="stable")]
     options = np.full((len(SOURCES), len(users)), np.nan)

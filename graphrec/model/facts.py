@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphrec.core.event_kinds import PLAY
 from graphrec.core.sparse import (
     NO_KEYS,
     Csr,
@@ -28,12 +29,13 @@ LIKE, DISLIKE = "like", "dislike"
 
 
 class Events(NamedTuple):
-    """One entry per event. `at` is in epoch milliseconds; NaN stands for no rating or time."""
+    """One entry per event. `at` is in epoch milliseconds; NaN stands for what is not given."""
 
     users: Ints
     items: Ints
     ratings: Floats
     at: Floats
+    quantities: Floats
 
     def take(self, chosen: Ints | Mask) -> Events:
         return Events._make(column[chosen] for column in self)
@@ -86,19 +88,19 @@ class Credit(NamedTuple):
         return Credit._make(column[chosen] for column in self)
 
 
-def sum_up(events: Events) -> Pairs:
+def sum_up(users: Ints, items: Ints, ratings: Floats, at: Floats) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
-    pair = pair_keys(events.users, events.items)
+    pair = pair_keys(users, items)
     order = np.argsort(pair, kind="stable")
     bounds = run_starts(pair[order])
     counts = np.diff(bounds)
     repeated = np.repeat(counts > 1, counts)
     rows = order[repeated]
-    ratings, at = events.ratings[rows], np.nan_to_num(events.at[rows], nan=-np.inf)
-    order[repeated] = rows[np.lexsort((ratings, at, ~np.isnan(ratings), pair[rows]))]
-    last = events.take(order[bounds[1:] - 1])
-    newest = np.fmax.reduceat(events.at[order], bounds[:-1])
-    return Pairs(last.users, last.items, last.ratings, newest, counts)
+    times = np.nan_to_num(at[rows], nan=-np.inf)
+    order[repeated] = rows[np.lexsort((ratings[rows], times, ~np.isnan(ratings[rows]), pair[rows]))]
+    last = order[bounds[1:] - 1]
+    newest = np.fmax.reduceat(at[order], bounds[:-1])
+    return Pairs(users[last], items[last], ratings[last], newest, counts)
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ class Facts:
 
     `kinds` and `reviews` have a text for each event, and `titles` for each item. Items with the
     same number in `groups` are variants of one product. `follows` is stated trust, user by user.
+    Each guest's basket stands as a user whose key is among `guest_keys`.
     """
 
     user_keys: Ints
@@ -120,10 +123,11 @@ class Facts:
     follows: Csr
     credit: Credit = field(default_factory=Credit.none)
     kind_weights: Mapping[str, float] = field(default_factory=dict)
+    guest_keys: Ints = field(default_factory=lambda: NO_KEYS)
 
     @cached_property
     def pairs(self) -> Pairs:
-        return sum_up(self.events)
+        return sum_up(*self.events[:4])
 
     @cached_property
     def given(self) -> Csr:
@@ -131,21 +135,37 @@ class Facts:
         return csr_from(*self.pairs[:3], len(self.user_keys))
 
     @cached_property
-    def pair_weights(self) -> Floats:
-        """That of a pair's weightiest kind of event, and 1 for a kind that `kind_weights` lacks.
+    def pair_of_events(self) -> Ints:
+        return np.searchsorted(pair_keys(*self.pairs[:2]), pair_keys(*self.events[:2]))
 
-        It is negative where there are as many events below 0, such as returns, as of 1 or more.
-        """
-        pairs, weights = self.pairs, np.ones(len(self.kinds))
-        if not self.kind_weights:
-            return np.ones(len(pairs.users))
+    @cached_property
+    def event_weights(self) -> Floats:
+        """By their kinds. A kind that `kind_weights` lacks weighs 1."""
+        weights = np.ones(len(self.kinds))
         for kind, weight in self.kind_weights.items():
             weights[self.kinds == kind] = weight
-        of_events = np.searchsorted(pair_keys(*pairs[:2]), pair_keys(*self.events[:2]))
-        best = np.full(len(pairs.users), -1.0)
-        np.maximum.at(best, of_events, weights)
-        undone, done = (np.bincount(of_events, side) for side in (weights < 0, weights >= 1))
-        return np.where(undone >= np.maximum(done, 1), -1.0, best)
+        return weights
+
+    @cached_property
+    def pair_weights(self) -> Floats:
+        """That of a pair's weightiest kind of event. Plays, and events below a purchase, gain
+        by their number, with diminishing returns.
+
+        It is negative where as much has been returned as was bought.
+        """
+        is_play = self.kinds == PLAY
+        if not self.kind_weights and not is_play.any():
+            return np.ones(len(self.pairs.users))
+        weights, pair = self.event_weights, self.pair_of_events
+        best = np.full(len(self.pairs.users), -1.0)
+        np.maximum.at(best, pair, weights)
+        amounts = np.nan_to_num(abs(self.events.quantities), nan=1)
+        adds_up = (weights == best[pair]) & (is_play | (weights < 1))
+        gain = 1 + np.log1p(np.log(np.bincount(pair, amounts * adds_up).clip(1)))
+        best = np.where(best < 1, np.minimum(best * gain, 1), best * gain)
+        undone = np.bincount(pair, amounts * (weights < 0))
+        done = np.bincount(pair, amounts * (weights >= 1))
+        return np.where((undone > 0) & (undone >= done), -1.0, best)
 
     @cached_property
     def item_concepts(self) -> Csr:
@@ -168,6 +188,14 @@ class Facts:
         is_bot = bots(self.given.lengths)
         return self.keeping(~is_bot[self.events.users]) if is_bot.any() else self
 
+    @cached_property
+    def without_guests(self) -> Facts:
+        if not len(self.guest_keys):
+            return self
+        is_customer = ~np.isin(self.user_keys, self.guest_keys)
+        kept = self.keeping(is_customer[self.events.users])._of_users(np.flatnonzero(is_customer))
+        return replace(kept, guest_keys=NO_KEYS)
+
     def narrowed(self) -> Facts:
         """Without the users and items that no event, stated trust or catalogue tells of."""
         follows, events = self.follows, self.events
@@ -177,13 +205,19 @@ class Facts:
         items = np.flatnonzero(kept)
         return replace(
             self,
-            user_keys=self.user_keys[users],
             item_keys=self.item_keys[items],
-            events=events._replace(
-                users=index_of(users, events.users), items=index_of(items, events.items)
-            ),
+            events=events._replace(items=index_of(items, events.items)),
             concepts=self.concepts._replace(of_items=self.concepts.of_items.take(items)),
             titles=self.titles[items],
             groups=np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
-            follows=follows.take(users)._replace(indices=index_of(users, follows.indices)),
+        )._of_users(users)
+
+    def _of_users(self, users: Ints) -> Facts:
+        """No event or stated trust may tell of any other."""
+        follows = self.follows.take(users)
+        return replace(
+            self,
+            user_keys=self.user_keys[users],
+            events=self.events._replace(users=index_of(users, self.events.users)),
+            follows=follows._replace(indices=index_of(users, follows.indices)),
         )

@@ -1,176 +1,102 @@
-"""What `fit` gives, and the slice of it that scoring reads."""
+"""A model, and how scoring reads one: the same from memory and through Cypher."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, Ints, index_of
-from graphrec.core.workers import Workers
-from graphrec.engine.link_candidates import Links, no_links
+from graphrec.core.sparse import NO_KEYS, Ints, index_of
 from graphrec.engine.trust.graph import TrustGraph
-from graphrec.model.facts import Facts
-from graphrec.settings import Settings
+from graphrec.model.tables import Table, Tables, TableSpec
 
 
-class Overview(NamedTuple):
-    """The part of a model that is not per user. A process reads it once per build.
+class ItemIndex:
+    """The build's items in the order of their keys, and then later ones in the order they came."""
 
-    `item_clusters` is empty where the clusters are of users. `extras` are a method's own.
-    The build's items are in the order of their keys, and newcomers follow in the order they came.
-    """
+    def __init__(self, built: Ints, later: Ints = NO_KEYS) -> None:
+        self.keys = np.concatenate([built, later]) if len(later) else built
+        self.n_built = len(built)
+        self._later_by_key = np.argsort(later) + len(built)
+        self._later_keys = np.sort(later)
 
-    item_keys: Ints
-    popularity: Floats
-    item_clusters: Ints
-    cluster_similarity: Floats
-    extras: Mapping[str, Any] = {}
-
-    @property
-    def is_blended(self) -> bool:
-        """Whether links between items count beside the neighbours' votes."""
-        return "blend" in self.extras
-
-    @property
-    def built(self) -> int:
-        """How many of the items the build itself had."""
-        return len(self.item_keys) - len(self.extras.get("newcomers_by_key", ()))
+    def __len__(self) -> int:
+        return len(self.keys)
 
     def find(self, keys: Ints) -> Ints:
-        """Each item's position, or -1."""
-        found = index_of(self.item_keys[: self.built], keys)
-        if len(order := self.extras.get("newcomers_by_key", ())):
-            later = index_of(self.item_keys[order], keys)
-            found[later >= 0] = order[later[later >= 0]]
+        """Each item's index, or -1."""
+        found = index_of(self.keys[: self.n_built], keys)
+        if len(self._later_keys):
+            later = index_of(self._later_keys, keys)
+            found[later >= 0] = self._later_by_key[later[later >= 0]]
         return found
 
-    def with_newcomers(self, newcomers: Newcomers) -> Overview:
-        """In place of any that it has. Until the next build, they count as unsold."""
-        built, count = self.built, len(newcomers.keys)
-
-        def extended(values: Any, more: Any) -> Any:
-            return np.concatenate(
-                [values[:built], np.broadcast_to(more, count)], dtype=values.dtype
-            )
-
-        extras = {**self.extras, "newcomers_by_key": np.argsort(newcomers.keys) + built}
-        if "groups" in extras:
-            extras["groups"] = extended(extras["groups"], newcomers.groups)
-        if self.is_blended:
-            extras["item_factors"] = extended(extras["item_factors"], extras["unsold_factor"])
-        return Overview(
-            extended(self.item_keys, newcomers.keys),
-            extended(self.popularity, np.float32(0)),
-            extended(self.item_clusters, newcomers.clusters),
-            self.cluster_similarity,
-            extras,
-        )
+    def extended(self, keys: Ints) -> ItemIndex:
+        return ItemIndex(self.keys[: self.n_built], np.append(self.keys[self.n_built :], keys))
 
 
-class Newcomers(NamedTuple):
-    """Items that have joined a build, each at some revision. The last two serve their links."""
+class Blend(NamedTuple):
+    """The names of the signals that a score adds up, and their fitted weights."""
 
-    keys: Ints
-    clusters: Ints
-    groups: Ints
-    revisions: Ints
-    degrees: Floats
-    scales: Floats
-
-    @classmethod
-    def blank(cls, keys: Ints) -> Newcomers:
-        kinds = (np.int32, np.int32, np.int64, float, float)
-        return cls._make([keys, *(np.zeros(len(keys), kind) for kind in kinds)])
+    signals: tuple[str, ...] = ()
+    weights: Mapping[str, float] = {}
 
 
 class Subgraph(NamedTuple):
-    """A trust graph that holds every path of one user, who is `user` in it, or -1."""
+    """Part or all of the trust graph, whose users are `user_keys`, sorted."""
 
     user_keys: Ints
     graph: TrustGraph
-    user: int
-
-    @classmethod
-    def of(cls, user_key: int, user_keys: Ints, graph: TrustGraph) -> Subgraph:
-        user = int(user_keys.searchsorted(user_key))
-        is_known = user < len(user_keys) and user_keys[user] == user_key
-        return cls(user_keys, graph, user if is_known else -1)
 
 
-class ModelSlices(Protocol):
-    """A model in memory, or one in Neo4j."""
+class ModelReader(Protocol):
+    @property
+    def items(self) -> ItemIndex: ...
 
     @property
-    def overview(self) -> Overview: ...
+    def blend(self) -> Blend: ...
 
-    def around(self, user_key: int, depth: int, ends: Ints | None) -> Subgraph:
-        """Given the keys of `ends`, paths of the full depth to other users may be left out."""
+    def has(self, spec: TableSpec) -> bool: ...
 
-    def preferences_of(self, around: Subgraph, users: Ints) -> Csr:
-        """A row for each user of `around`, of which only those of `users` need be filled."""
+    def table(self, spec: TableSpec) -> Table:
+        """One that is not sliced."""
 
-    def links_of(self, items: Ints) -> tuple[Links, Ints]:
-        """Links, if the method has any, and which of their rows is each item's."""
+    def item_rows(self, spec: TableSpec, items: Ints) -> tuple[Table, Ints]:
+        """A table that has these items' rows, and which row is each one's."""
+
+    def user_rows(self, spec: TableSpec, user_keys: Ints, chosen: Ints) -> tuple[Table, Ints]:
+        """The same for `user_keys[chosen]`. An unknown user may have the row -1."""
+
+    def subgraph(self, user_keys: Ints, depth: int, ends: Ints | None = None) -> Subgraph:
+        """It holds every path of up to `depth` edges from these users.
+
+        Given the keys of `ends`, paths of the full depth to other users may be left out.
+        """
 
 
 @dataclass(frozen=True)
 class Model:
-    """`preferences` holds, per user, the items that they would promote, ordered by cluster.
+    """All of a model, in memory. Users are in the order of their keys."""
 
-    `user_rows` holds what predicting ratings needs beyond that, by name.
-    """
-
-    overview: Overview
+    items: ItemIndex
     user_keys: Ints
+    tables: Tables
     graph: TrustGraph
-    preferences: Csr
-    user_rows: Mapping[str, Csr] = field(default_factory=dict)
-    links: Links = field(default_factory=no_links)
+    blend: Blend
 
-    def around(self, user_key: int, depth: int, ends: Ints | None) -> Subgraph:
-        return Subgraph.of(user_key, self.user_keys, self.graph)
+    def has(self, spec: TableSpec) -> bool:
+        return spec in self.tables
 
-    def preferences_of(self, around: Subgraph, users: Ints) -> Csr:
-        return self.preferences
+    def table(self, spec: TableSpec) -> Table:
+        return self.tables[spec]
 
-    def links_of(self, items: Ints) -> tuple[Links, Ints]:
-        return self.links, items
+    def item_rows(self, spec: TableSpec, items: Ints) -> tuple[Table, Ints]:
+        return self.tables[spec], items
 
+    def user_rows(self, spec: TableSpec, user_keys: Ints, chosen: Ints) -> tuple[Table, Ints]:
+        if user_keys is self.user_keys:
+            return self.tables[spec], chosen
+        return self.tables[spec], index_of(self.user_keys, user_keys[chosen])
 
-class Exhibits(NamedTuple):
-    """What a build stores for people to query and for updates, and scoring never reads.
-
-    `passed` holds each edge's credit from other users' feedback, if there is any.
-    """
-
-    cluster_labels: list[str]
-    global_trust: Csr
-    similar_items: Csr
-    fitted: Mapping[str, Any] = {}
-    kits: Mapping[str, Any] = {}
-    passed: Floats | None = None
-
-
-class Fitted(NamedTuple):
-    """Exhibits are made on demand, since only a stored build has a use for them."""
-
-    model: Model
-    exhibits: Callable[[], Exhibits]
-
-
-@dataclass(frozen=True)
-class Method:
-    """`predict` takes positions of users, sorted, and of items. It gives NaN for no opinion.
-
-    `grid` holds the settings that are worth tuning, with values to try. `fit_ratings`
-    completes a model for `predict`, where that is work that lists can do without. Unless
-    `predicts_by_edges`, `predict` may be given a model without its TRUSTS edges and links.
-    """
-
-    fit: Callable[[Facts, Settings, Workers], Fitted]
-    predict: Callable[[Model, Settings, Ints, Ints, Workers], Floats]
-    defaults: Mapping[str, object] = field(default_factory=dict)
-    grid: Mapping[str, Sequence[object]] = field(default_factory=dict)
-    fit_ratings: Callable[[Facts, Model, Settings, Workers], Model] | None = None
-    predicts_by_edges: bool = False
+    def subgraph(self, user_keys: Ints, depth: int, ends: Ints | None = None) -> Subgraph:
+        return Subgraph(self.user_keys, self.graph)

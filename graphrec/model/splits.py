@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphrec.core.sparse import Ints, Mask, indptr_from, pair_keys
-from graphrec.model.facts import DAY, Events, Pairs
+from graphrec.core.sparse import Ints, Mask, indptr_from
+from graphrec.model.facts import DAY, Pairs
 
 
 def random_share(pairs: Pairs, share: float, seed: int) -> Mask:
@@ -33,10 +33,6 @@ def latest_cut_off(pairs: Pairs, share: float) -> float:
     later = 1 - np.cumsum(counts)[:-1] / counts.sum()
     last = days[np.abs(later - share).argmin() if len(later) else 0]
     return float((last + 1) * DAY - 1)
-
-
-def events_of(events: Events, pairs: Pairs, chosen: Mask) -> Mask:
-    return chosen[np.searchsorted(pair_keys(*pairs[:2]), pair_keys(*events[:2]))]
 
 
 def _places(pairs: Pairs, seed: int, by_time: bool) -> tuple[Ints, Ints]:

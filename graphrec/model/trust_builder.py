@@ -18,19 +18,21 @@ from graphrec.core.sparse import (
     pair_keys,
 )
 from graphrec.core.workers import Workers
-from graphrec.engine.link_candidates import LEAST_OTHERS
 from graphrec.engine.trust import direct
 from graphrec.engine.trust.credit import EdgeCredit, learned, on_edges
 from graphrec.engine.trust.graph import TrustGraph, main_clusters, trust_graph
 from graphrec.engine.trust.memberships import EQ3, EQ14, JACCARD, Memberships, split_by_cluster
 from graphrec.model.facts import Credit
-from graphrec.model.model import Overview
+from graphrec.model.model import ItemIndex
+from graphrec.model.privacy import LEAST_OTHERS
+from graphrec.model.specs import TRUST_CONFIG
+from graphrec.model.tables import Table
 from graphrec.settings import Settings
 
 FORMULAS = {"eq3": EQ3, "eq14": EQ14}
 
 
-class Rule(NamedTuple):
+class TrustConfig(NamedTuple):
     """With `by_cluster`, trust is computed in each cluster. Else it is computed over all of a
     user's items, stated trust counts, and an edge goes in the cluster where its users share most.
     """
@@ -40,9 +42,18 @@ class Rule(NamedTuple):
     most_stated: float = 0.0
 
     @classmethod
-    def of(cls, by_cluster: bool, formula: str, ratings: Csr, follows: Csr) -> Rule:
+    def of(cls, by_cluster: bool, formula: str, ratings: Csr, follows: Csr) -> TrustConfig:
         chosen = FORMULAS[formula] if np.ptp(ratings.data) else JACCARD
         return cls(by_cluster, chosen, float(follows.data.max(initial=0)))
+
+    def table(self) -> Table:
+        return TRUST_CONFIG.table(
+            by_cluster=self.by_cluster, formula=self.formula, most_stated=self.most_stated
+        )
+
+    @classmethod
+    def from_table(cls, table: Table) -> TrustConfig:
+        return cls(bool(table["by_cluster"]), int(table["formula"]), float(table["most_stated"]))
 
 
 class Trust(NamedTuple):
@@ -56,17 +67,23 @@ class Trust(NamedTuple):
     active: Callable[[], Csr]
 
 
+def cluster_order(ratings: Csr, item_clusters: Ints) -> Csr:
+    """The same rows with each user's items ordered by cluster."""
+    order = np.argsort(pair_keys(ratings.row_ids, item_clusters[ratings.indices]), kind="stable")
+    return Csr(ratings.indptr, ratings.indices[order], ratings.data[order])
+
+
 def edge_credit(
-    credit: Credit, user_keys: Ints, overview: Overview, settings: Settings
+    credit: Credit, user_keys: Ints, index: ItemIndex, item_clusters: Ints, settings: Settings
 ) -> EdgeCredit:
     sources, targets = index_of(user_keys, credit.sources), index_of(user_keys, credit.targets)
     known = (sources >= 0) & (targets >= 0)
     _, _, item_keys, amounts, ages = credit.take(known)
-    items = overview.find(item_keys)
+    items = index.find(item_keys)
     return EdgeCredit(
         sources[known],
         targets[known],
-        np.where(items >= 0, overview.item_clusters[items], -1).astype(np.int32),
+        np.where(items >= 0, item_clusters[items], -1).astype(np.int32),
         amounts * (ages >= 0) * (1 - settings.feedback_evaporation) ** ages.clip(0),
         amounts * (ages < 0),
     )
@@ -80,7 +97,7 @@ class TrustBuilder:
 
     ratings: Csr
     item_clusters: Ints
-    rule: Rule
+    config: TrustConfig
     settings: Settings
     workers: Workers
     chosen: Ints | None = None
@@ -90,16 +107,16 @@ class TrustBuilder:
         wanted = np.full(len(self.item_clusters), self.chosen is None)
         if self.chosen is not None:
             wanted[self.ratings.take(self.chosen).indices] = True
-        if not self.rule.by_cluster:
+        if not self.config.by_cluster:
             wanted &= np.bincount(self.ratings.indices, minlength=len(wanted)) > LEAST_OTHERS
-        groups = self.item_clusters * np.int32(self.rule.by_cluster)
-        return split_by_cluster(self.ratings, groups, self.rule.formula, wanted)
+        groups = self.item_clusters * np.int32(self.config.by_cluster)
+        return split_by_cluster(self.ratings, groups, self.config.formula, wanted)
 
-    def trust(self, tastes_of: Callable[[Mask], Csr], follows: Csr, trails: EdgeCredit) -> Trust:
+    def trust(self, tastes_of: Callable[[Mask], Csr], follows: Csr, credit: EdgeCredit) -> Trust:
         """`tastes_of` fills the rows of the users that it is given. An edge's first pheromone is
         its target's global trust (Eq 6 and 7), which is known only of chosen users.
         """
-        members, budget, user_count = self.members, self._budget(trails), self.ratings.n_rows
+        members, budget, user_count = self.members, self._budget(credit), self.ratings.n_rows
         needed = np.ones(user_count, np.bool_)
         if self.chosen is not None:
             needed = direct.contenders(members, budget, user_count)
@@ -108,7 +125,7 @@ class TrustBuilder:
         users = members.users[budget.members]
         sources, targets = members.users[own], members.users[found.targets]
         trust, affinity = found.trust, found.affinity
-        if self.rule.by_cluster:
+        if self.config.by_cluster:
             of_members = np.zeros(len(members.users), np.float32)
             of_members[budget.members] = found.global_trust
             clusters, first = members.clusters[own], of_members[found.targets]
@@ -124,13 +141,13 @@ class TrustBuilder:
                 clusters = main_clusters(self.ratings, self.item_clusters, sources, targets)
         graph = trust_graph(user_count, sources, targets, clusters, trust, affinity, first, first)
         factors, passed = np.broadcast_to(1.0, len(targets)), np.broadcast_to(0.0, len(targets))
-        if len(trails.sources):
-            credit, passed = on_edges(graph, trails)
-            factors = learned(credit, passed, self.settings.feedback_bound)
+        if len(credit.sources):
+            own_credit, passed = on_edges(graph, credit)
+            factors = learned(own_credit, passed, self.settings.feedback_bound)
             graph.pheromone[:] *= factors
 
         def active() -> Csr:
-            if self.rule.by_cluster:
+            if self.config.by_cluster:
                 clusters = members.clusters[budget.members]
                 return csr_from(users, clusters, found.global_trust, user_count)
             places = self._active_in(graph)
@@ -149,13 +166,13 @@ class TrustBuilder:
         return np.asarray(others[best[trust[best] > 0]])
 
     def _members_of(self, users: Ints, clusters: Ints) -> Ints:
-        return index_of(self._member_keys, pair_keys(clusters * self.rule.by_cluster, users))
+        return index_of(self._member_keys, pair_keys(clusters * self.config.by_cluster, users))
 
     @cached_property
     def _member_keys(self) -> Ints:
         return pair_keys(self.members.clusters, self.members.users)
 
-    def _budget(self, trails: EdgeCredit) -> direct.EdgeBudget:
+    def _budget(self, credit: EdgeCredit) -> direct.EdgeBudget:
         """Under `by_cluster`, a user's edges are shared among clusters by their items in each."""
         members, settings = self.members, self.settings
         chosen = np.arange(len(members.users))
@@ -163,13 +180,13 @@ class TrustBuilder:
             chosen = np.flatnonzero(np.isin(members.users, self.chosen))
         users, sizes = members.users[chosen], members.sizes[chosen]
         caps = np.ceil(settings.edges_per_user * sizes / np.bincount(users, sizes)[users] - 1e-9)
-        if self.rule.by_cluster:
+        if self.config.by_cluster:
             caps = caps.clip(max=settings.edges_per_cluster)
-        rows = index_of(chosen, self._members_of(trails.sources, trails.clusters))
+        rows = index_of(chosen, self._members_of(credit.sources, credit.clusters))
         kept = rows >= 0
-        credit = csr_from(rows[kept], trails.targets[kept], trails.own[kept], len(chosen))
+        own = csr_from(rows[kept], credit.targets[kept], credit.own[kept], len(chosen))
         most = float(np.log(settings.feedback_bound))
-        return direct.EdgeBudget(chosen, caps.astype(np.int64) * settings.trust, credit, most)
+        return direct.EdgeBudget(chosen, caps.astype(np.int64) * settings.trust, own, most)
 
     def _with_stated(
         self, edges: Csr, affinity: Floats, follows: Csr
@@ -177,7 +194,7 @@ class TrustBuilder:
         """A user trusts those whom they follow at least as much as their mean neighbour."""
         usual = np.nan_to_num(edges.means(), nan=0.5)
         kept = follows.heaviest(follows.data, self.settings.edges_per_user)
-        most = max(self.rule.most_stated, float(follows.data.max()))
+        most = max(self.config.most_stated, float(follows.data.max()))
         weights = follows.data[kept] / most * usual[follows.row_ids[kept]]
         sources = np.concatenate([edges.row_ids, follows.row_ids[kept]])
         targets = np.concatenate([edges.indices, follows.indices[kept]])

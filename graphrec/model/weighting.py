@@ -1,5 +1,6 @@
 """What events are worth: ratings on one scale, faded by age."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from graphrec.engine.trust.direct import normalise
 from graphrec.errors import InputError
 from graphrec.model.facts import DAY, LIKE, Credit, Facts
 from graphrec.model.outliers import usual_span
+from graphrec.model.specs import HISTORY, WEIGHTING
+from graphrec.model.tables import Table
 from graphrec.settings import Settings
 
 # A normalised rating below the middle of the scale promotes nothing.
@@ -40,9 +43,12 @@ def on_one_scale(facts: Facts, settings: Settings) -> Facts:
     return with_likes(facts, top)
 
 
-def passing(facts: Facts, settings: Settings) -> Facts:
-    """The facts that pass the cut-off time and the filters. Undated events pass any cut-off."""
-    if weights := kind_weights(set(facts.kinds), settings.event_weights):
+def passing(facts: Facts, settings: Settings, other_kinds: Collection[str] = ()) -> Facts:
+    """The facts that pass the cut-off time and the filters. Undated events pass any cut-off.
+
+    `other_kinds` are the shop's kinds of event, where these facts are only some of its own.
+    """
+    if weights := kind_weights({*facts.kinds, *other_kinds}, settings.event_weights):
         counted = ~np.isin(facts.kinds, [kind for kind, weight in weights.items() if not weight])
         facts = replace(facts if counted.all() else facts.keeping(counted), kind_weights=weights)
     if settings.until:
@@ -161,15 +167,31 @@ class EventWeighting(NamedTuple):
         weighted = likings.with_data(likings.data * self.decay.of_pairs(facts))
         return weighted.where(likings.data >= LEAST_PREFERENCE)
 
-    def history(self, facts: Facts, dislikes: float) -> Csr:
-        """Each user's items by weight. A dislike is negative: it has links, but casts no vote.
-
-        The root brings likes closer together: that someone chose an item says more than its stars.
+    def history(self, facts: Facts) -> Table:
+        """Each user's items by weight. The root brings likes closer together: that someone chose
+        an item says more than its stars.
         """
-        likings = self.likings(facts)
-        signed = np.where(likings.data >= LEAST_PREFERENCE, np.sqrt(likings.data), -dislikes)
-        weighted = likings.with_data(signed * self.decay.of_pairs(facts))
-        return weighted.where(weighted.data != 0)
+        likings, weights = self.likings(facts), self.decay.of_pairs(facts)
+        is_liked = likings.data >= LEAST_PREFERENCE
+        return HISTORY.table(
+            likings.indptr,
+            item=likings.indices,
+            like=np.where(is_liked, np.sqrt(likings.data) * weights, 0),
+            dislike=np.where(is_liked, 0, weights),
+        )
+
+    def table(self) -> Table:
+        return WEIGHTING.table(scale=self.scale, decay=self.decay)
+
+    @classmethod
+    def from_table(cls, table: Table) -> EventWeighting:
+        return cls(Scale(*table["scale"].tolist()), TimeDecay(*table["decay"].tolist()))
+
+
+def history_of_votes(votes: Csr) -> Table:
+    """The papers' methods know likes alone."""
+    no_dislikes = np.zeros(len(votes.data))
+    return HISTORY.table(votes.indptr, item=votes.indices, like=votes.data, dislike=no_dislikes)
 
 
 def _lowest_if_undone(ratings: Csr, facts: Facts) -> Csr:

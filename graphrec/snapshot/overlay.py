@@ -1,153 +1,159 @@
-"""A whole model that takes changes in time that does not grow with it."""
+"""A whole model in memory, which takes changes in time that does not grow with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
 from graphrec.core.sparse import (
     NO_KEYS,
-    Csr,
     Ints,
     Mask,
-    empty_csr,
+    entries_of,
     index_of,
     renewed_keys,
     row_ids_of,
     spliced,
 )
-from graphrec.engine.buffers import scratch
-from graphrec.engine.link_candidates import Links, no_links
+from graphrec.engine import buffers
 from graphrec.engine.trust.ego_graph import reaches
 from graphrec.engine.trust.graph import TrustGraph
 from graphrec.engine.trust.subgraph import EdgeList, walk
-from graphrec.model.model import Model, Overview, Subgraph
+from graphrec.model.model import Blend, ItemIndex, Model, Subgraph
+from graphrec.model.tables import Scope, Table, Tables, TableSpec
 
 # Changes are merged in, which copies the model, once they are of these shares of users or items.
 # Until then, a request that meets one takes a few times as long. It meets hundreds of users.
 USERS_SHARE, ITEMS_SHARE = 1 / 2000, 1 / 200
 
-# Starts, and then columns of entries.
-Table = Sequence[Any]
 
+class ChangedRows(NamedTuple):
+    """Each table has a row for each of `keys`, which are sorted."""
 
-class Patch(NamedTuple):
-    """A row for each of `keys`, which are sorted."""
+    keys: Ints = NO_KEYS
+    tables: Mapping[TableSpec, Table] = MappingProxyType({})
 
-    keys: Ints
-    rows: Table
-
-    def over(self, table: Table, places: Ints, keys: Ints) -> list[Any]:
-        """A row for each of `keys`: its own, else the table's at its place, else an empty one."""
+    def over(self, spec: TableSpec, table: Table, rows: Ints, keys: Ints) -> Table:
+        """A row for each of `keys`: its changed one, else the table's, else an empty one."""
         own = index_of(self.keys, keys)
-        blank = [np.zeros(len(keys) + 1, np.int64), *self.rows[1:]]
-        return spliced(table, spliced(self.rows, blank, own), np.where(own < 0, places, -1))
+        return table.spliced(self.tables[spec].take(own), np.where(own < 0, rows, -1))
 
-    def after(self, earlier: Patch) -> Patch:
-        keys, places = renewed_keys(earlier.keys, NO_KEYS, self.keys)
-        return Patch(keys, self.over(earlier.rows, places, keys))
-
-
-def _flat(links: Links) -> Table:
-    return [*links.rows, links.kinds]
-
-
-def _as_links(table: Table) -> Links:
-    return Links(Csr(*table[:3]), table[3])
+    def after(self, earlier: ChangedRows) -> ChangedRows:
+        if not earlier.tables:
+            return self
+        keys, rows = renewed_keys(earlier.keys, NO_KEYS, self.keys)
+        tables = {spec: self.over(spec, old, rows, keys) for spec, old in earlier.tables.items()}
+        return ChangedRows(keys, tables)
 
 
 @dataclass(frozen=True)
 class OverlayModel:
-    """`base`, and the rows that have changed since: users' by key, and items' by position."""
+    """`base`, and the rows that have changed since: users' by key, and items' by index."""
 
-    overview: Overview
     base: Model
     edges: EdgeList = field(default_factory=EdgeList.none)
-    preferences: Patch = field(default=Patch(NO_KEYS, empty_csr(0)))
-    links: Patch = field(default=Patch(NO_KEYS, _flat(no_links())))
+    of_users: ChangedRows = field(default_factory=ChangedRows)
+    of_items: ChangedRows = field(default_factory=ChangedRows)
 
-    def with_users(self, keys: Ints, edges: EdgeList, preferences: Csr) -> OverlayModel:
-        """`keys` are sorted."""
-        others = self.edges.where(index_of(keys, self.edges.sources) < 0)
+    @property
+    def items(self) -> ItemIndex:
+        return self.base.items
+
+    @property
+    def blend(self) -> Blend:
+        return self.base.blend
+
+    def has(self, spec: TableSpec) -> bool:
+        return spec in self.base.tables
+
+    def table(self, spec: TableSpec) -> Table:
+        return self.base.tables[spec]
+
+    def item_rows(self, spec: TableSpec, items: Ints) -> tuple[Table, Ints]:
+        table = self.base.tables[spec]
+        if not len(self.of_items.keys) or (index_of(self.of_items.keys, items) < 0).all():
+            return table, items
+        return self.of_items.over(spec, table, items, items), np.arange(len(items), dtype=np.int32)
+
+    def user_rows(self, spec: TableSpec, user_keys: Ints, chosen: Ints) -> tuple[Table, Ints]:
+        table, rows = self.base.user_rows(spec, user_keys, chosen)
+        # The base's own keys come only from a subgraph that no change reaches.
+        if not len(self.of_users.keys) or user_keys is self.base.user_keys:
+            return table, rows
+        keys, firsts, places = np.unique(user_keys[chosen], return_index=True, return_inverse=True)
+        if (index_of(self.of_users.keys, keys) < 0).all():
+            return table, rows
+        return self.of_users.over(spec, table, rows[firsts], keys), places.astype(np.int32)
+
+    def subgraph(self, user_keys: Ints, depth: int, ends: Ints | None = None) -> Subgraph:
+        base = self.base
+        if len(self.of_users.keys):
+            slots = buffers.user_slots(len(base.user_keys))
+            for user in index_of(base.user_keys, user_keys).tolist():
+                if user < 0 or reaches(base.graph, user, depth, self._is_stale, slots):
+                    return Subgraph(*walk(self._edges_from, user_keys, depth))
+        return Subgraph(base.user_keys, base.graph)
+
+    def with_tables(self, items: ItemIndex, tables: Tables) -> OverlayModel:
+        """With these unsliced tables. Rows for any new items must follow."""
+        return replace(self, base=replace(self.base, items=items, tables=self.base.tables | tables))
+
+    def with_users(self, rows: ChangedRows, edges: EdgeList) -> OverlayModel:
+        others = self.edges.where(index_of(rows.keys, self.edges.sources) < 0)
         later = replace(
-            self,
-            edges=EdgeList.joined([others, edges]),
-            preferences=Patch(keys, preferences).after(self.preferences),
+            self, edges=EdgeList.joined([others, edges]), of_users=rows.after(self.of_users)
         )
-        is_due = len(later.preferences.keys) > USERS_SHARE * len(self.base.user_keys)
+        is_due = len(later.of_users.keys) > USERS_SHARE * len(self.base.user_keys)
         return later.with_users_merged() if is_due else later
 
+    def with_items(self, rows: ChangedRows) -> OverlayModel:
+        later = replace(self, of_items=rows.after(self.of_items))
+        is_due = len(later.of_items.keys) > ITEMS_SHARE * len(self.items)
+        return later._with_items_merged() if is_due else later
+
     def with_users_merged(self, gone: Ints = NO_KEYS) -> OverlayModel:
-        """No patch can drop those who are `gone`, since anyone may have an edge to them."""
-        if not len(self.preferences.keys) and (index_of(self.base.user_keys, gone) < 0).all():
+        """No overlay can drop those who are `gone`, since anyone may have an edge to them."""
+        base = self.base
+        if not len(self.of_users.keys) and (index_of(base.user_keys, gone) < 0).all():
             return self
-        base, changed = self.base, np.setdiff1d(self.preferences.keys, gone)
-        keys, picks = renewed_keys(base.user_keys, gone, changed)
+        changed = np.setdiff1d(self.of_users.keys, gone)
+        keys, rows = renewed_keys(base.user_keys, gone, changed)
         graph, edges = base.graph, self.edges.where(index_of(changed, self.edges.sources) >= 0)
         if not np.array_equal(keys, base.user_keys):
             graph = graph.retargeted(index_of(keys, base.user_keys))
-        merged = replace(
-            base,
-            user_keys=keys,
-            graph=TrustGraph._make(spliced(graph, edges.graph(keys, keys), picks)),
-            preferences=Csr(*self.preferences.over(base.preferences, picks, keys)),
-        )
-        return OverlayModel(self.overview, merged, links=self.links)
+        tables = {
+            spec: self.of_users.over(spec, table, rows, keys) if len(changed) else table.take(rows)
+            for spec, table in base.tables.items()
+            if spec.scope == Scope.USER_ROWS
+        }
+        graph = TrustGraph._make(spliced(graph, edges.graph(keys, keys), rows))
+        merged = replace(base, user_keys=keys, graph=graph, tables=base.tables | tables)
+        return OverlayModel(merged, of_items=self.of_items)
 
-    def with_items(self, items: Ints, links: Links) -> OverlayModel:
-        """`items` ascend, and include all that are new to `overview`."""
-        later = replace(self, links=Patch(items, _flat(links)).after(self.links))
-        is_due = len(later.links.keys) > ITEMS_SHARE * len(self.overview.item_keys)
-        return later._with_links_merged() if is_due else later
+    def merged(self) -> Model:
+        return self.with_users_merged()._with_items_merged().base
 
-    def whole(self) -> Model:
-        return replace(self.with_users_merged()._with_links_merged().base, overview=self.overview)
-
-    def around(self, user_key: int, depth: int, ends: Ints | None) -> Subgraph:
-        found = user_keys, graph, user = self.base.around(user_key, depth, ends)
-        if not len(self.preferences.keys) or (
-            user >= 0
-            and not reaches(graph, user, depth, self._stale, scratch.places(len(user_keys)))
-        ):
-            return found
-        return Subgraph.of(user_key, *walk(self._edges_from, np.array([user_key]), depth))
-
-    def preferences_of(self, around: Subgraph, users: Ints) -> Csr:
-        if around.graph is self.base.graph:
-            return self.base.preferences
-        keys = around.user_keys[users := np.unique(users)]
-        places = index_of(self.base.user_keys, keys)
-        rows = Csr(*self.preferences.over(self.base.preferences, places, keys))
-        return rows.spread(users, len(around.user_keys))
-
-    def links_of(self, items: Ints) -> tuple[Links, Ints]:
-        if not len(self.links.keys) or (index_of(self.links.keys, items) < 0).all():
-            return self.base.links, items
-        links = _as_links(self.links.over(_flat(self.base.links), items, items))
-        return links, np.arange(len(items), dtype=np.int32)
-
-    def _with_links_merged(self) -> OverlayModel:
-        if not len(self.links.keys):
-            return self
-        links, _ = self.links_of(np.arange(len(self.overview.item_keys)))
-        base = replace(self.base, links=links)
-        return OverlayModel(self.overview, base, self.edges, self.preferences)
+    def _with_items_merged(self) -> OverlayModel:
+        every = np.arange(len(self.items))
+        tables = {spec: self.item_rows(spec, every)[0] for spec in self.of_items.tables}
+        return replace(self.with_tables(self.items, tables), of_items=ChangedRows())
 
     @cached_property
-    def _stale(self) -> Mask:
+    def _is_stale(self) -> Mask:
         """Of the base's users, with a spare place for -1."""
-        stale = np.zeros(len(self.base.user_keys) + 1, np.bool_)
-        stale[index_of(self.base.user_keys, self.preferences.keys)] = True
-        return stale
+        is_stale = np.zeros(len(self.base.user_keys) + 1, np.bool_)
+        is_stale[index_of(self.base.user_keys, self.of_users.keys)] = True
+        return is_stale
 
     def _edges_from(self, sources: Ints, is_last: bool) -> EdgeList:
         keys, graph = self.base.user_keys, self.base.graph
         users = index_of(keys, sources)
-        users = users[(users >= 0) & ~self._stale[users]]
-        starts, edges = Csr(*graph[:2], graph.trust).entries_of(users)
-        ends = keys[users][row_ids_of(starts)], keys[graph.targets[edges]]
+        users = users[(users >= 0) & ~self._is_stale[users]]
+        indptr, edges = entries_of(graph.indptr, users)
+        ends = keys[users][row_ids_of(indptr)], keys[graph.targets[edges]]
         unchanged = EdgeList._make([*ends, *(column[edges] for column in graph[2:])])
         changed = self.edges.where(index_of(sources, self.edges.sources) >= 0)
         return EdgeList.joined([unchanged, changed])

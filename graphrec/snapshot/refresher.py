@@ -1,4 +1,4 @@
-"""A view in memory that a thread keeps up to date, so that requests never wait for the server."""
+"""A snapshot that a thread keeps up to date, so that requests never wait for the server."""
 
 import logging
 import threading
@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from graphrec.connection import Connection
-from graphrec.core.sparse import NO_KEYS
+from graphrec.core.sparse import empty_csr
 from graphrec.core.workers import Workers
 from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
 from graphrec.snapshot.manager import SnapshotManager
-from graphrec.snapshot.snapshot import View
+from graphrec.snapshot.snapshot import Snapshot
 
 POLL_SECONDS = 0.25
 STOP_SECONDS = 5
@@ -23,27 +23,28 @@ log = logging.getLogger("graphrec")
 
 
 class Refresher:
-    """The last view goes on answering while a new build is read, and while the server is down."""
+    """The last snapshot answers while a new build is read, and while the server is down."""
 
     def __init__(
         self, connection: Connection, settings: Mapping[str, Any], workers: Workers
     ) -> None:
         self._connection, self._settings, self._workers = connection, settings, workers
         self._snapshots: SnapshotManager | None = None
-        self._view: View | None = None
+        self._snapshot: Snapshot | None = None
         self._trouble: str | None = None
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._catch_up()
-        if view := self._view:  # the first list loads the kernels
-            view.ranker.rank_user(0, np.empty(0, np.int32), view.shelf(None, NO_KEYS), 1)
+        if snapshot := self._snapshot:  # the first list loads the kernels
+            ranker, nobody = snapshot.ranker, np.zeros(1, np.int64)
+            ranker.rank(ranker.queries(nobody), empty_csr(1), snapshot.stock.candidates, 1)
         connection.starts_server = False
-        self._thread = threading.Thread(target=self._follow, name="graphrec follower", daemon=True)
+        self._thread = threading.Thread(target=self._follow, name="graphrec refresher", daemon=True)
         self._thread.start()
 
-    def reading[Result](self, read: Callable[[View], Result]) -> Result:
-        if (view := self._view) is None:
+    def reading[Result](self, read: Callable[[Snapshot], Result]) -> Result:
+        if (snapshot := self._snapshot) is None:
             raise NoBuildError
-        return read(view)
+        return read(snapshot)
 
     def await_changes(self) -> None:
         """The writer waits for its own change to count, so that no reader has to."""
@@ -51,10 +52,11 @@ class Refresher:
             self._catch_up()
 
     def health(self) -> Health:
-        if (view := self._view) is None:
+        if (snapshot := self._snapshot) is None:
             return Health("no build", self._trouble is None)
-        status, build = "degraded" if self._trouble else "ok", view.stored.build
-        return Health(status, self._trouble is None, build.number, build.revision)
+        build, is_up = snapshot.build, self._trouble is None
+        status = "ok" if is_up and not build.has_problem else "degraded"
+        return Health(status, is_up, build.number, build.revision, build_failed=build.has_problem)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -68,9 +70,9 @@ class Refresher:
                     raise NoBuildError
                 if self._snapshots is None or self._snapshots.database is not database:
                     self._snapshots = SnapshotManager(database, self._settings, self._workers, True)
-                self._view = self._snapshots.reading_latest(lambda view: view)
+                self._snapshot = self._snapshots.reading_latest(lambda snapshot: snapshot)
             except NoBuildError:
-                self._view = None
+                self._snapshot = None
             if self._trouble:
                 log.warning("Neo4j answers again.")
             self._trouble = None

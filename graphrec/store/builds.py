@@ -1,6 +1,5 @@
 """Writing a build beside the one that serves."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import Any
@@ -9,8 +8,10 @@ import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, csr_from
 from graphrec.core.workers import Workers
-from graphrec.model.model import Exhibits, Model
-from graphrec.settings import Settings
+from graphrec.methods.base import GraphExtras
+from graphrec.model.model import Model
+from graphrec.model.specs import ITEM_CLUSTERS
+from graphrec.model.tables import Scope
 from graphrec.store.batches import (
     NODES,
     as_lists,
@@ -21,51 +22,37 @@ from graphrec.store.batches import (
     slices,
 )
 from graphrec.store.database import Database
-from graphrec.store.packing import pack_arrays, pack_links, pack_record, pack_rows
+from graphrec.store.manifest import FOR_LISTS, Manifest
+from graphrec.store.packing import NODE_NAMES, Arrays, as_arrays, pack_arrays, pack_rows
+from graphrec.store.schema import FORMAT
 
 MOST_WRITERS = 4
-KIT_PART = 2**22  # bytes
+RECORD_PART = 2**22  # bytes
 
 
 def save_build(
     database: Database,
     model: Model,
-    exhibits: Exhibits,
-    settings: Settings,
-    revision: int,
+    extras: GraphExtras,
+    kinds: list[str],
+    properties: Mapping[str, Any],
     workers: Workers,
 ) -> int:
-    """Returns the build's number. `revision` is the one at which the facts were read."""
-    properties = {
-        "method": settings.method,
-        "settings": settings.model_dump_json(exclude={"threads", "scheduler"}),
-        "fitted": json.dumps(exhibits.fitted),
-        "revision": revision,
-        "userRows": list(model.user_rows),
-        "clusters": len(exhibits.cluster_labels),
-        "trustEdges": len(model.graph.targets),
-        # A build with a cut-off time is a record of the past.
-        "live": bool(exhibits.kits) and not settings.until,
-        "likedFrom": exhibits.kits["user kit"].weighting.scale.middle if exhibits.kits else None,
-    }
-    begun = database.change(lambda change, _: change.run("begin_build", properties=properties))
-    build: int = begun[0]["number"]
-    writer = _Writer(database, build, model)
-    rows = (
-        len(model.overview.item_clusters)
-        + len(model.user_keys)
-        + len(exhibits.global_trust.indices)
+    """Returns the build's number. `properties` go on its node."""
+    n_edges = len(model.graph.targets)
+    counts = {"clusters": len(extras.cluster_labels), "trustEdges": n_edges, "format": FORMAT}
+    begun = database.change(
+        lambda change, _: change.run("begin_build", properties={**properties, **counts})
     )
-    rows += len(exhibits.similar_items.indices) + len(model.graph.targets)
+    build: int = begun[0]["number"]
+    writer = _Writer(database, build, model, extras)
+    rows = len(model.items) + len(model.user_keys) + n_edges
     with workers.progress.task("Writing the build", rows) as advance:
-        database.write("create_clusters", build=build, labels=exhibits.cluster_labels)
-        writer.write_kits(exhibits.kits if properties["live"] else {})
-        lanes = [
-            writer.write_items(exhibits.similar_items),
-            writer.write_users(exhibits.global_trust),
-        ]
+        database.write("create_clusters", build=build, labels=extras.cluster_labels)
+        writer.write_records(Manifest(list(model.tables), model.blend, kinds))
+        lanes = [writer.write_items(), writer.write_users()]
         in_lanes(advance, lanes if workers.count > 1 else [chain(*lanes)])
-        writer.write_trust(exhibits.passed, min(workers.count, MOST_WRITERS), advance)
+        writer.write_trust(extras.passed, min(workers.count, MOST_WRITERS), advance)
     return build
 
 
@@ -89,50 +76,46 @@ def write_similar(write: Callable[..., Any], keys: Ints, items: Ints, similar: C
 class _Writer:
     """Its generators write a batch at each step, and yield the rows that it had."""
 
-    def __init__(self, database: Database, build: int, model: Model) -> None:
-        self.database, self.build, self.model = database, build, model
+    def __init__(self, database: Database, build: int, model: Model, extras: GraphExtras) -> None:
+        self.database = database
+        self.build = build
+        self.model = model
+        self.extras = extras
 
-    def write_items(self, similar: Csr) -> Iterator[int]:
-        overview, keys = self.model.overview, self.model.overview.item_keys
-        arrays = overview._asdict()
-        packed = [pack_arrays({**arrays.pop("extras"), **arrays})]
-        self._write("create_packed", name="overview", keys=[0], bytes=packed)
-        for batch in slices(len(overview.item_clusters)):
+    def write_records(self, manifest: Manifest) -> None:
+        """The tables that are not sliced."""
+        unsliced = {spec: table for spec, table in self.model.tables.items() if not spec.is_sliced}
+        for_lists = as_arrays({spec: table for spec, table in unsliced.items() if spec.for_lists})
+        for_lists["manifest"] = np.array(manifest.to_json().encode())
+        for_lists["item_keys"] = self.model.items.keys
+        self._write_record(FOR_LISTS, for_lists)
+        for spec, table in unsliced.items():
+            if not spec.for_lists:
+                self._write_record(spec.name, as_arrays({spec: table}))
+
+    def write_items(self) -> Iterator[int]:
+        keys, n_clusters = self.model.items.keys, len(self.extras.cluster_labels)
+        for batch in slices(len(keys), NODES):
             items = np.arange(batch.start, batch.stop)
-            write_placing(
-                self._write, keys, items, overview.item_clusters[batch], self._cluster_count
-            )
+            self._write_rows(Scope.ITEM_ROWS, keys[batch], items)
+            if self.model.has(ITEM_CLUSTERS):
+                clusters = self.model.table(ITEM_CLUSTERS)["cluster"][batch]
+                write_placing(self._write, keys, items, clusters, n_clusters)
+                write_similar(self._write, keys, items, self.extras.similar_items.take(items))
             yield len(items)
-        links = self.model.links
-        for batch in slices(links.rows.n_rows, NODES):
-            packed = pack_links(links.take(np.arange(batch.start, batch.stop)))
-            self._write("create_packed", name="links", keys=keys[batch].tolist(), bytes=packed)
-            yield 0
-        for batch in slices(similar.n_rows, 2 * NODES):
-            items = np.arange(batch.start, batch.stop)
-            write_similar(self._write, keys, items, some := similar.take(items))
-            yield len(some.indices)
 
-    def write_kits(self, kits: Mapping[str, Any]) -> None:
-        for name, kit in kits.items():
-            packed = pack_record(kit)
-            for number, part in enumerate(slices(len(packed), KIT_PART)):
-                self._write("create_packed", name=name, keys=[number], bytes=[packed[part]])
-
-    def write_users(self, global_trust: Csr) -> Iterator[int]:
-        model = self.model
-        for batch in slices(len(model.user_keys), 2 * NODES):
-            users, keys = np.arange(batch.start, batch.stop), model.user_keys[batch]
-            for name, rows in {"preferences": model.preferences, **model.user_rows}.items():
-                packed = pack_rows(rows.take(users))
-                self._write("create_packed", name=name, keys=keys.tolist(), bytes=packed)
-            members = global_trust.take(users).transposed(self._cluster_count)
+    def write_users(self) -> Iterator[int]:
+        for batch in slices(len(self.model.user_keys), 2 * NODES):
+            users, keys = np.arange(batch.start, batch.stop), self.model.user_keys[batch]
+            self._write_rows(Scope.USER_ROWS, keys, users)
+            members = self.extras.global_trust.take(users)
+            members = members.transposed(len(self.extras.cluster_labels))
             self._write(
                 "create_active_in",
                 members=as_lists(members, keys[members.indices]),
                 values=as_lists(members, members.data),
             )
-            yield len(users) + len(members.indices)
+            yield len(users)
 
     def write_trust(
         self, passed: Floats | None, writers: int, advance: Callable[[int], None]
@@ -163,9 +146,20 @@ class _Writer:
         for groups in disjoint_rounds(sources, graph.targets, writers):
             in_lanes(write, list(map(by_batch, groups)))
 
-    @property
-    def _cluster_count(self) -> int:
-        return len(self.model.overview.cluster_similarity)
+    def _write_record(self, name: str, arrays: Arrays) -> None:
+        packed = pack_arrays(arrays)
+        for number, part in enumerate(slices(len(packed), RECORD_PART)):
+            self._write("create_packed", name=name, keys=[number], rows=[{"bytes": packed[part]}])
+
+    def _write_rows(self, scope: Scope, keys: Ints, rows: Ints) -> None:
+        tables = {
+            spec: table.take(rows)
+            for spec, table in self.model.tables.items()
+            if spec.scope == scope and spec.is_sliced
+        }
+        if tables:
+            name = NODE_NAMES[scope]
+            self._write("create_packed", name=name, keys=keys.tolist(), rows=pack_rows(tables))
 
     def _write(self, query: str, **parameters: object) -> None:
         self.database.write(query, build=self.build, **parameters)

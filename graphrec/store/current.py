@@ -7,22 +7,33 @@ import numpy as np
 
 from graphrec.core.sparse import Ints
 from graphrec.errors import NoBuildError
-from graphrec.store.database import Database, Reader
+from graphrec.results import HeldOutScore
+from graphrec.store.database import Database, Reader, Transaction
 
 
 class Build(NamedTuple):
-    """`built_at` is the revision at which it read the facts, and `placed` that at which an item
-    last joined it. `revision` and `has_follows` are the graph's.
+    """A build's node, and what the graph says at the same moment.
+
+    Attributes:
+        revision: The graph's.
+        built_at: The revision at which it read the facts.
+        patched: The revision at which an item last joined it, or an item's values changed.
+        listed_only: Whether it offers only the items that a catalogue has listed.
+        has_problem: Whether the last attempt at a build failed or was refused.
     """
 
     number: int
     started: int
     revision: int
     built_at: int
-    placed: int
+    patched: int
     is_live: bool
     is_current: bool
     has_follows: bool
+    listed_only: bool
+    has_problem: bool
+    format: int
+    held_out: HeldOutScore | None
     settings: dict[str, Any]
 
     @property
@@ -43,8 +54,27 @@ def find_build(reader: Reader, number: int | None = None) -> Build | None:
     """The current one, unless a number is given."""
     if not (found := reader.read("read_build", number=number)):
         return None
-    *numbers, settings = max(found, key=lambda build: build["number"])
-    return Build._make([*numbers, json.loads(settings)])
+    *plain, held_out, settings = max(found, key=lambda build: build["number"])
+    score = held_out and HeldOutScore(**json.loads(held_out))
+    return Build._make([*plain, score, json.loads(settings)])
+
+
+def note_problem(database: Database, problem: str) -> None:
+    """It stands until a build takes over."""
+    database.change(lambda change, _: change.run("note_build_problem", problem=problem))
+
+
+def retire(database: Database, build: int) -> None:
+    database.change(lambda change, _: change.run("retire_build", build=build))
+
+
+def make_current(transaction: Transaction, build: int) -> bool:
+    """False if a build that began later has finished first."""
+    return bool(transaction.run("switch_build", build=build)[0]["switched"])
+
+
+def read_cluster_labels(reader: Reader, build: int) -> list[str]:
+    return [row["label"] for row in reader.read("read_cluster_labels", build=build)]
 
 
 def read_current(reader: Reader) -> Build:
@@ -70,6 +100,8 @@ def read_changes(reader: Reader, since: int, users_pheromone: bool, items_links:
 def read_counts(database: Database) -> dict[str, Any]:
     """Drift is the share of users and items whose facts have changed since the build read them."""
     counts = dict(database.read_one("read_status"))
+    held_out = counts.pop("held_out")
+    counts["held_out_recall"] = held_out and json.loads(held_out)["recall"]
     if (since := counts.pop("since")) is None:
         return counts
     users, items, forgotten = map(len, read_changes(database, since, False, False))

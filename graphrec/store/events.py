@@ -13,7 +13,7 @@ import pandas as pd
 from neo4j import Record
 
 from graphrec.core.sparse import Floats, Ints
-from graphrec.model.facts import LIKE, Events, sum_up
+from graphrec.model.facts import LIKE, sum_up
 from graphrec.store.batches import by_place, nullable, slices
 from graphrec.store.database import Database, Reader, Transaction
 from graphrec.store.feedback import StoredFeedback
@@ -98,7 +98,7 @@ def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
     user_keys, users = np.unique(events["user"], return_inverse=True)
     item_keys, items = np.unique(events["item"], return_inverse=True)
     ratings, times = events["rating"].to_numpy(), events["at"].to_numpy()
-    pairs = sum_up(Events(users, items, ratings, times))
+    pairs = sum_up(users, items, ratings, times)
     starts = np.concatenate([[0], np.cumsum(pairs.counts)])
     repeated = np.repeat(pairs.counts > 1, pairs.counts)
 

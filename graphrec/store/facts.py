@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from, index_of
 from graphrec.core.workers import Workers
 from graphrec.model.facts import Concepts, Events, Facts
+from graphrec.store.baskets import read_basket_lines
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database, Reader
 from graphrec.store.feedback import read_credit
 
 EVENT_TYPES: dict[str, Any] = {"user": np.int64, "item": np.int64, "rating": float, "at": float}
-EVENT_TYPES |= {"kind": object, "review": object}
+EVENT_TYPES |= {"quantity": float, "kind": object, "review": object}
 
 
 class Names(NamedTuple):
@@ -72,22 +73,68 @@ def read_follows(reader: Reader, user_keys: Ints) -> list[NDArray[Any]]:
 
 
 def read_facts(database: Database, workers: Workers) -> Facts:
-    user_keys = read_users(database).keys
-    users, items, ratings, times, kinds, reviews = read_event_columns(
-        database, user_keys, True, workers
-    )
+    customer_keys = read_users(database).keys
+    columns = read_event_columns(database, customer_keys, True, workers)
+    lines = read_basket_lines(database)
+    if count := len(lines.baskets):
+        unrated, unreviewed = np.full(count, np.nan), np.full(count, "", object)
+        more = (
+            lines.baskets,
+            lines.items,
+            unrated,
+            lines.at,
+            lines.quantities,
+            lines.kinds,
+            unreviewed,
+        )
+        columns = [np.concatenate(both) for both in zip(columns, more, strict=True)]
+    users, items, ratings, times, quantities, kinds, reviews = columns
+    guest_keys = np.unique(lines.baskets)
+    user_keys = np.union1d(customer_keys, guest_keys)
     # Items are read after events, so that a load under way cannot leave an event without its item.
     item_keys = read_items(database).keys
-    events = Events(index_of(user_keys, users), index_of(item_keys, items), ratings, times)
+    events = Events(
+        index_of(user_keys, users), index_of(item_keys, items), ratings, times, quantities
+    )
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
     described = assemble_items(item_keys, *database.read_columns("read_titles"))
-    follows = assemble_follows(user_keys, *read_follows(database, user_keys))
-    credit = read_credit(database, user_keys)
+    follows = assemble_follows(user_keys, *read_follows(database, customer_keys))
+    credit = read_credit(database, customer_keys)
     facts = Facts(
-        user_keys, item_keys, events, kinds, reviews, concepts, *described, follows, credit
+        user_keys,
+        item_keys,
+        events,
+        kinds,
+        reviews,
+        concepts,
+        *described,
+        follows,
+        credit,
+        guest_keys=guest_keys,
     )
     # Forgetting a user meanwhile may have taken an item away.
     return facts.keeping(events.items >= 0)
+
+
+class NewItem(NamedTuple):
+    """`concepts` are pairs of facet and name, with all their ancestors."""
+
+    words: str
+    group: str | None
+    concepts: list[list[str]]
+
+
+def read_new_items(reader: Reader, keys: Ints) -> list[NewItem]:
+    found = {
+        key: NewItem(words_of(texts), group, concepts)
+        for key, texts, group, concepts in reader.read("read_newcomers", keys=keys.tolist())
+    }
+    return [found[key] for key in keys.tolist()]
+
+
+def read_group_members(reader: Reader, groups: list[str]) -> dict[str, Ints]:
+    found = reader.read("read_group_members", groups=groups) if groups else []
+    return {name: np.array(keys, np.int64) for name, keys in found}
 
 
 def words_of(cells: Iterable[str | list[str] | None]) -> str:

@@ -1,6 +1,7 @@
 """Small reads that a request needs beside the model: ids, titles and concepts."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +11,13 @@ from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS, Ints
 from graphrec.core.workers import Workers
 from graphrec.errors import unknown
+from graphrec.model.seen import hiding_kinds
+from graphrec.results import ItemName
 from graphrec.store.batches import NODES, slices
 from graphrec.store.database import Database, Reader
 
 
-class ItemName(NamedTuple):
-    id: str
-    title: str | None
-
-
-class Holdings(NamedTuple):
+class SeenItems(NamedTuple):
     """A user's key, and the keys of the items that they have had and have rejected."""
 
     key: int
@@ -27,18 +25,32 @@ class Holdings(NamedTuple):
     rejected: Ints
 
 
-def read_holdings(database: Database, user_keys: Ints, workers: Workers) -> dict[str, Holdings]:
-    def read(first: int, stop: int) -> dict[str, Holdings]:
-        found = database.read_columns("read_owned", users=user_keys[first:stop].tolist())
-        return {
-            id: Holdings(
-                key, np.array(owned, np.int64), np.array(rejected) if rejected else NO_KEYS
-            )
-            for key, id, owned, rejected in zip(*found, strict=True)
-        }
+def read_seen(
+    database: Database,
+    user_keys: Ints,
+    kinds: list[str],
+    event_weights: Mapping[str, float],
+    workers: Workers,
+) -> dict[str, SeenItems]:
+    """By user id. `kinds` are the kinds of event that the shop had at its build."""
+    hiding = list(hiding_kinds(kinds, event_weights) | {""})
+
+    @cache
+    def hides(*own_kinds: str) -> bool:
+        return not hiding_kinds({*kinds, *own_kinds}, event_weights).isdisjoint(own_kinds)
+
+    def read(first: int, stop: int) -> dict[str, SeenItems]:
+        users = user_keys[first:stop].tolist()
+        found = database.read_columns("read_owned", users=users, hiding=hiding, known=kinds)
+        seen = {}
+        for key, id, owned, unclear, rejected in zip(*found, strict=True):
+            owned += [item for item, own_kinds in unclear if hides(*own_kinds)]
+            disliked = np.array(rejected) if rejected else NO_KEYS
+            seen[id] = SeenItems(key, np.array(owned, np.int64), disliked)
+        return seen
 
     blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES)
-    return {id: holdings for block in blocks for id, holdings in block.items()}
+    return {id: seen for block in blocks for id, seen in block.items()}
 
 
 def name_items(database: Database, keys: Ints) -> dict[int, ItemName]:

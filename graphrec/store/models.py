@@ -1,148 +1,170 @@
-"""The current build, read back: one user's slice of it, or the whole."""
+"""A stored build, read back: a slice of it at a time, or the whole."""
 
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from graphrec.core.sparse import (
-    NO_KEYS,
-    Csr,
-    Ints,
-    empty_csr,
-    index_of,
-    stacked,
-)
+from graphrec.core.sparse import NO_KEYS, Ints, stacked
 from graphrec.core.workers import Workers
-from graphrec.engine.link_candidates import Links, no_links, stack_links
 from graphrec.engine.trust.graph import TrustGraph, no_edges
 from graphrec.engine.trust.subgraph import EdgeList, walk
 from graphrec.errors import DatabaseError
-from graphrec.model.model import Model, Newcomers, Overview, Subgraph
-from graphrec.snapshot.overlay import OverlayModel
+from graphrec.model.model import ItemIndex, Model, Subgraph
+from graphrec.model.tables import Scope, Table, Tables, TableSpec, stack_tables
 from graphrec.store.batches import NODES, slices
-from graphrec.store.current import Build, ChangeSet
+from graphrec.store.current import Build, read_cluster_labels
 from graphrec.store.database import Reader
-from graphrec.store.packing import unpack_arrays, unpack_links, unpack_record, unpack_rows
+from graphrec.store.item_patch import ItemPatch
+from graphrec.store.manifest import FOR_LISTS, PATCH, Manifest
+from graphrec.store.packing import NODE_NAMES, Arrays, from_arrays, unpack_arrays, unpack_rows
 
 EDGE_TYPES = (np.int64, np.int64, np.int32, np.float32, np.float32, np.float32, np.float32)
 
 
 class StoredModel:
-    """Supplies slices of one build through Cypher.
+    """Reads one build through Cypher.
 
     Reads are no snapshot, so rows may tell of users and items that are newer than those known
     here. Such entries are left out.
     """
 
     def __init__(self, reader: Reader, build: Build) -> None:
-        self.reader, self.build = reader, build
-        arrays = unpack_arrays(self._read_parts("overview"))
-        self.overview = Overview._make([*map(arrays.pop, Overview._fields[:-1]), arrays])
-        self.newcomers = Newcomers.blank(NO_KEYS)
-        if build.placed:
-            self.admit(self.read_record("newcomers", Newcomers))
+        self.reader = reader
+        self.build = build
+        arrays = self._read_record(FOR_LISTS)
+        self.specs, self.blend, self.kinds = Manifest.from_json(arrays["manifest"].item().decode())
+        self._built_keys = arrays["item_keys"]
+        # As the build wrote them, and so shared by all its revisions.
+        self._unsliced = {
+            spec: from_arrays(spec, arrays)
+            for spec in self.specs
+            if spec.for_lists and not spec.is_sliced
+        }
+        # Later items' rows of whole tables, each with the revision at which it was read.
+        self._later_rows: dict[TableSpec, tuple[Ints, Table]] = {}
+        self.patch_with(ItemPatch(self._read_record(PATCH) if build.patched else {}))
 
     def at(self, reader: Reader, build: Build) -> StoredModel:
         """The same build at a later revision."""
         later = copy(self)
         later.reader, later.build = reader, build
-        if build.placed != self.build.placed:
-            later.admit(later.read_record("newcomers", Newcomers))
+        later.forget_rows()
+        if build.patched != self.build.patched:
+            later.patch_with(ItemPatch(later._read_record(PATCH)))
         return later
 
-    def admit(self, newcomers: Newcomers) -> None:
-        self.newcomers, self.overview = newcomers, self.overview.with_newcomers(newcomers)
+    def patch_with(self, patch: ItemPatch) -> None:
+        self.patch = patch
+        self.items = ItemIndex(self._built_keys, patch.keys)
+        self._patched: Tables = {}
+        self.forget_rows()
 
-    def read_record[Record](self, name: str, kind: type[Record]) -> Record:
-        return unpack_record(kind, self._read_parts(name))
+    def forget_rows(self) -> None:
+        self._last_item_rows: tuple[Ints, Tables] = (NO_KEYS, {})
 
-    @cached_property
-    def cluster_labels(self) -> list[str]:
-        found = self.reader.read("read_cluster_labels", build=self.build.number)
-        return [row["label"] for row in found]
+    def has(self, spec: TableSpec) -> bool:
+        return spec in self.specs
 
-    def around(self, user_key: int, depth: int, ends: Ints | None) -> Subgraph:
+    def table(self, spec: TableSpec) -> Table:
+        if spec in self._patched:
+            return self._patched[spec]
+        if spec not in self._unsliced:
+            self._unsliced[spec] = from_arrays(spec, self._read_record(spec.name))
+        table = self._unsliced[spec]
+        if spec.scope == Scope.ITEM_VALUES:
+            table = self.patch.applied(spec, table, len(self.items))
+        elif spec.has_rows and len(self.patch.keys):
+            table = stack_tables([table, self._rows_of_later_items(spec)])
+        self._patched[spec] = table
+        return table
+
+    def item_rows(self, spec: TableSpec, items: Ints) -> tuple[Table, Ints]:
+        """Signals ask for the same items one after another, so one query serves them all."""
+        last, tables = self._last_item_rows
+        if last is not items or spec not in tables:
+            specs = self.sliced(Scope.ITEM_ROWS) if spec.for_lists else [spec]
+            tables = self.read_rows(specs, self.items.keys[items])[1]
+            self._last_item_rows = items, tables
+        return tables[spec], np.arange(len(items), dtype=np.int32)
+
+    def user_rows(self, spec: TableSpec, user_keys: Ints, chosen: Ints) -> tuple[Table, Ints]:
+        keys, rows = np.unique(user_keys[chosen], return_inverse=True)
+        return self.read_rows([spec], keys)[1][spec], rows.astype(np.int32)
+
+    def subgraph(self, user_keys: Ints, depth: int, ends: Ints | None = None) -> Subgraph:
         narrowed = ends if ends is not None and depth > 1 and len(ends) < NODES else None
 
         def edges_from(sources: Ints, is_last: bool) -> EdgeList:
             return self.read_edges(sources, narrowed if is_last else None)
 
-        return Subgraph.of(user_key, *walk(edges_from, np.array([user_key]), depth))
+        return Subgraph(*walk(edges_from, user_keys, depth))
 
-    def near(self, starts: Ints, depth: int) -> Model:
-        """Enough of the model to find these users' neighbours, whose edges are read only once."""
-        user_keys, graph = walk(lambda sources, _: self.read_edges(sources), starts, depth)
-        own = self.read_rows("preferences", user_keys, index_of(user_keys, starts))
-        return Model(self.overview, user_keys, graph, self._of_known_items(own))
+    @cached_property
+    def cluster_labels(self) -> list[str]:
+        return read_cluster_labels(self.reader, self.build.number)
 
-    def preferences_of(self, around: Subgraph, users: Ints) -> Csr:
-        if not len(users):
-            return empty_csr(len(around.user_keys))
-        rows = self.read_rows("preferences", around.user_keys, np.unique(users))
-        return self._of_known_items(rows)
+    def sliced(self, scope: Scope) -> list[TableSpec]:
+        """The sliced tables of a scope that lists need."""
+        return [s for s in self.specs if s.scope == scope and s.is_sliced and s.for_lists]
 
-    def links_of(self, items: Ints) -> tuple[Links, Ints]:
-        if not self.overview.is_blended:
-            return no_links(), items
-        keys = self.overview.item_keys[items]
-        found, packed = self._read_packed("links", keys)
-        links = unpack_links(_places(keys, found), packed, len(keys))
-        known = links.rows.indices < len(self.overview.item_keys)
-        return links if known.all() else links.where(known), np.arange(len(keys), dtype=np.int32)
-
-    def without_edges(self, user_keys: Ints) -> Model:
-        """The model of those of `user_keys` that the build knows, with no trust and no links."""
-        user_keys, preferences = self._read_preferences(user_keys)
-        return Model(self.overview, user_keys, no_edges(len(user_keys)), preferences)
+    def unsliced_for_lists(self) -> Tables:
+        return {s: self.table(s) for s in self.specs if s.for_lists and not s.is_sliced}
 
     def whole(self, user_keys: Ints, workers: Workers) -> Model:
-        """`user_keys` must include all that the build knows.
+        """All that lists need. `user_keys` are sorted, and include all that the build knows.
 
         Each block is made compact as it arrives, since that decides how large a shop can serve.
         """
-        model = self.without_edges(user_keys)
-        user_keys, items = model.user_keys, np.arange(len(self.overview.item_keys))
+        user_keys, tables = self.read_known_users(self.sliced(Scope.USER_ROWS), user_keys)
+        if specs := self.sliced(Scope.ITEM_ROWS):
+            blocks = workers.here.map_blocks(
+                "Reading links",
+                lambda first, stop: self.read_rows(specs, self.items.keys[first:stop])[1],
+                len(self.items),
+                NODES,
+            )
+            tables |= {spec: stack_tables([block.pop(spec) for block in blocks]) for spec in specs}
+        tables |= self.unsliced_for_lists()
+        return Model(
+            self.items, user_keys, tables, self._read_graph(user_keys, workers), self.blend
+        )
 
-        def read_graph(first: int, stop: int) -> TrustGraph:
-            return self.read_edges(sources := user_keys[first:stop]).graph(sources, user_keys)
+    def for_ratings(
+        self, specs: Sequence[TableSpec], user_keys: Ints, with_edges: bool, workers: Workers
+    ) -> Model:
+        """All users' rows and the unsliced tables of `specs`, and no item's rows."""
+        of_users = [spec for spec in self.specs if spec.scope == Scope.USER_ROWS]
+        user_keys, tables = self.read_known_users(of_users, user_keys)
+        tables |= self.unsliced_for_lists() | {s: self.table(s) for s in specs if self.has(s)}
+        graph = self._read_graph(user_keys, workers) if with_edges else no_edges(len(user_keys))
+        return Model(self.items, user_keys, tables, graph, self.blend)
 
-        def read_links(first: int, stop: int) -> Links:
-            return self.links_of(items[first:stop])[0]
+    def read_known_users(self, specs: Sequence[TableSpec], user_keys: Ints) -> tuple[Ints, Tables]:
+        """Those of the sorted `user_keys` that the build knows, and their rows."""
+        known, tables = self.read_rows(specs, user_keys)
+        if len(known) < len(user_keys):
+            tables = {spec: table.take(known) for spec, table in tables.items()}
+        return user_keys[known], tables
 
-        read = workers.here.map_blocks
-        links = stack_links(read("Reading links", read_links, len(items), NODES))
-        parts = read("Reading the trust graph", read_graph, len(user_keys), NODES // 4)
-        return replace(model, graph=TrustGraph._make(stacked(parts)), links=links)
-
-    def renewed(self, model: OverlayModel, news: ChangeSet) -> OverlayModel:
-        """Only the rows of what has changed are read again."""
-        known = len(model.overview.item_keys)
-        model = replace(model, overview=self.overview)
-        if len(news.forgotten):
-            model = model.with_users_merged(gone=news.forgotten)
-        user_keys, preferences = self._read_preferences(news.users)
-        if len(user_keys):
-            model = model.with_users(user_keys, self.read_edges(user_keys), preferences)
-        if self.overview.is_blended and self.build.placed:
-            items = self.overview.find(news.items)
-            items = np.union1d(items[items >= 0], np.arange(known, len(self.overview.item_keys)))
-            if len(items):
-                model = model.with_items(items, self.links_of(items)[0])
-        return model
-
-    def with_user_rows(self, model: Model) -> Model:
-        """The whole model, with what predicting ratings needs."""
-        names = self.reader.read_one("read_user_row_names", build=self.build.number)["names"]
-        users = np.arange(len(model.user_keys))
-        rows = {name: self.read_rows(name, model.user_keys, users) for name in names}
-        return replace(model, user_rows=rows)
-
-    def read_rows(self, name: str, keys: Ints, wanted: Ints) -> Csr:
-        """A row for each of `keys`, of which those at `wanted` are filled."""
-        found, packed = self._read_packed(name, keys[wanted])
-        return unpack_rows(wanted[_places(keys[wanted], found)], packed, len(keys))
+    def read_rows(self, specs: Sequence[TableSpec], keys: Ints) -> tuple[Ints, Tables]:
+        """Which of `keys` have a node, and for each table a row for every key."""
+        name, names = NODE_NAMES[specs[0].scope], [spec.name for spec in specs]
+        found: dict[int, list[bytes | None]] = {}
+        for batch in slices(len(keys), 2 * NODES):
+            asked = {"name": name, "tables": names, "keys": keys[batch].tolist()}
+            rows = self.reader.read_one("read_packed", build=self.build.number, **asked)["rows"]
+            found |= {key: parts for key, *parts in rows}
+        nothing = [None] * len(specs)
+        rows = [found.get(key, nothing) for key in keys.tolist()]
+        tables = {}
+        for column, spec in enumerate(specs):
+            table = unpack_rows(spec, [row[column] or b"" for row in rows])
+            if "item" in spec.columns:
+                table = table.where(table["item"] < len(self.items))
+            tables[spec] = table
+        return np.flatnonzero([row is not nothing for row in rows]), tables
 
     def read_edges(self, sources: Ints, targets: Ints | None = None) -> EdgeList:
         ends = None if targets is None else targets.tolist()
@@ -154,32 +176,29 @@ class StoredModel:
             parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES, strict=True)))
         return EdgeList.joined(parts)
 
-    def _read_preferences(self, user_keys: Ints) -> tuple[Ints, Csr]:
-        """The sorted keys of those who have a row, and their rows."""
-        found, packed = self._read_packed("preferences", user_keys)
-        user_keys = np.sort(found)
-        rows = unpack_rows(index_of(user_keys, found), packed, len(found))
-        return user_keys, self._of_known_items(rows)
+    def _read_graph(self, user_keys: Ints, workers: Workers) -> TrustGraph:
+        def block(first: int, stop: int) -> TrustGraph:
+            sources = user_keys[first:stop]
+            return self.read_edges(sources).graph(sources, user_keys)
 
-    def _of_known_items(self, rows: Csr) -> Csr:
-        known = rows.indices < len(self.overview.item_keys)
-        return rows if known.all() else rows.where(known)
+        blocks = workers.here.map_blocks(
+            "Reading the trust graph", block, len(user_keys), NODES // 4
+        )
+        return TrustGraph._make(stacked(blocks))
 
-    def _read_parts(self, name: str) -> bytes:
+    def _rows_of_later_items(self, spec: TableSpec) -> Table:
+        """Only those that have been placed since the last time are read."""
+        keys, placings = self.patch.keys, self.patch.placings
+        seen, rows = self._later_rows.get(spec, (NO_KEYS, spec.empty(0)))
+        picks = np.arange(len(keys))
+        stale = np.flatnonzero(np.pad(seen, (0, len(keys) - len(seen))) != placings)
+        picks[stale] = -1
+        fresh = self.read_rows([spec], keys[stale])[1][spec]
+        rows = rows.spliced(fresh.spread(stale, len(keys)), picks)
+        self._later_rows = self._later_rows | {spec: (placings, rows)}
+        return rows
+
+    def _read_record(self, name: str) -> Arrays:
         if not (parts := self.reader.read("read_parts", build=self.build.number, name=name)):
             raise DatabaseError(f"Build {self.build.number} is not whole. Run `graphrec build`.")
-        return b"".join(part["bytes"] for part in parts)
-
-    def _read_packed(self, name: str, keys: Ints) -> tuple[Ints, list[bytes]]:
-        found, packed, build = [], [], self.build.number
-        for batch in slices(len(keys), 2 * NODES):
-            wanted = keys[batch].tolist()
-            part = self.reader.read_columns("read_packed", build=build, name=name, keys=wanted)
-            found += part["keys"]
-            packed += part["bytes"]
-        return np.array(found, np.int64), packed
-
-
-def _places(keys: Ints, found: Ints) -> Ints:
-    order = np.argsort(keys)
-    return order[index_of(keys[order], found)]
+        return unpack_arrays(b"".join(part["bytes"] for part in parts))

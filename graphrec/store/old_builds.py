@@ -23,3 +23,9 @@ def remove_builds_before(database: Database, build: int, workers: Workers) -> No
             delete_all("delete_old_edges", keys=keys[batch].tolist())
             advance(batch.stop - batch.start)
         delete_all("delete_old_nodes")
+
+
+def abandon(database: Database, build: int, workers: Workers) -> None:
+    """Remove what a build has written that will never serve."""
+    database.write("abandon_build", build=build)
+    remove_builds_before(database, build + 1, workers)

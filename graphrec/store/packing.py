@@ -1,48 +1,57 @@
-"""Arrays as the bytes of Packed nodes. The layouts are part of the stored format."""
+"""Tables as the bytes of Packed nodes. The layouts are part of the stored format."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, cast, get_args, get_type_hints
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.core.sparse import Csr, Ints, indptr_from
-from graphrec.engine.link_candidates import Links
+from graphrec.core.sparse import indptr_from
+from graphrec.model.tables import Scope, Table, Tables, TableSpec
 
-ENTRY = np.dtype([("column", "<i4"), ("value", "<f4")])
-LINK = np.dtype([*ENTRY.descr, ("kind", "i1")])
+type Arrays = dict[str, NDArray[Any]]
 
-
-def pack_rows(rows: Csr) -> list[bytes]:
-    return _pack(ENTRY, *rows)
+# The name of the node that holds one user's or item's rows, each table's in a property.
+NODE_NAMES = {Scope.USER_ROWS: "user", Scope.ITEM_ROWS: "item"}
 
 
-def pack_links(links: Links) -> list[bytes]:
-    return _pack(LINK, *links.rows, links.kinds)
+def _layout(spec: TableSpec) -> np.dtype[Any]:
+    return np.dtype([(name, f"<{kind}") for name, kind in spec.columns.items()])
 
 
-def unpack_rows(places: Ints, packed: Sequence[bytes], height: int) -> Csr:
-    """Csr of which those at `places` are filled and the others are empty."""
-    return Csr(*_unpack(ENTRY, places, packed, height))
+def pack_rows(tables: Tables) -> list[dict[str, bytes | None]]:
+    """The tables have as many rows each. Gives each row's properties; None is an empty row."""
+    packed = {}
+    for spec, table in tables.items():
+        layout = _layout(spec)
+        entries = np.rec.fromarrays(list(table.columns.values()), dtype=layout).tobytes()
+        bounds = pairwise((table.indptr * layout.itemsize).tolist())
+        packed[spec.name] = [entries[first:stop] or None for first, stop in bounds]
+    return [dict(zip(packed, row, strict=True)) for row in zip(*packed.values(), strict=True)]
 
 
-def unpack_links(places: Ints, packed: Sequence[bytes], height: int) -> Links:
-    *rows, kinds = _unpack(LINK, places, packed, height)
-    return Links(Csr(*rows), kinds)
+def unpack_rows(spec: TableSpec, rows: Sequence[bytes]) -> Table:
+    layout = _layout(spec)
+    entries = np.frombuffer(b"".join(rows), layout)
+    indptr = indptr_from([len(row) // layout.itemsize for row in rows])
+    return spec.table(indptr, **{name: entries[name].copy() for name in spec.columns})
 
 
-def _pack(layout: np.dtype[Any], starts: Ints, *columns: NDArray[Any]) -> list[bytes]:
-    packed = np.rec.fromarrays(columns, dtype=layout).tobytes()
-    return [packed[a:b] for a, b in pairwise((starts * layout.itemsize).tolist())]
+def as_arrays(tables: Tables) -> Arrays:
+    """Each named `table.column`."""
+    arrays = {
+        f"{spec.name}:indptr": table.indptr for spec, table in tables.items() if spec.has_rows
+    }
+    for spec, table in tables.items():
+        arrays |= {f"{spec.name}.{name}": table[name] for name in spec.columns}
+    return arrays
 
 
-def _unpack(layout: np.dtype[Any], places: Ints, packed: Sequence[bytes], height: int) -> list[Any]:
-    lengths = np.zeros(height, np.int64)
-    lengths[places] = [len(row) // layout.itemsize for row in packed]
-    entries = np.frombuffer(b"".join(packed[row] for row in np.argsort(places).tolist()), layout)
-    return [indptr_from(lengths), *(entries[name].copy() for name in layout.names or ())]
+def from_arrays(spec: TableSpec, arrays: Arrays) -> Table:
+    columns = {name: arrays[f"{spec.name}.{name}"] for name in spec.columns}
+    return spec.table(arrays.get(f"{spec.name}:indptr"), **columns)
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
@@ -51,36 +60,6 @@ def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack_arrays(packed: bytes) -> dict[str, NDArray[Any]]:
+def unpack_arrays(packed: bytes) -> Arrays:
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
         return dict(arrays)
-
-
-def pack_record(record: Any) -> bytes:
-    """Named tuples of arrays and numbers, to any depth. A None is left out."""
-
-    def flatten(record: Any, prefix: str) -> Iterator[tuple[str, Any]]:
-        for name, value in record._asdict().items():
-            if isinstance(value, tuple):
-                yield from flatten(value, f"{prefix}{name}.")
-            elif value is not None:
-                yield prefix + name, value
-
-    return pack_arrays(dict(flatten(record, "")))
-
-
-def unpack_record[Record](kind: type[Record], packed: bytes) -> Record:
-    arrays = unpack_arrays(packed)
-
-    def restore(kind: Any, name: str) -> Any:
-        if name in arrays:
-            return arrays[name] if arrays[name].ndim else arrays[name].item()
-        prefix = f"{name}." if name else ""
-        if not any(key.startswith(prefix) for key in arrays):
-            return None
-        kind = (get_args(kind) or [kind])[0]
-        return kind(
-            *(restore(part, prefix + field) for field, part in get_type_hints(kind).items())
-        )
-
-    return cast(Record, restore(kind, ""))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from graphrec.engine.trust.graph import EVERY_CLUSTER
-from graphrec.methods.scoring import Ranking
 from graphrec.settings import Settings
+from graphrec.signals.ranker import Ranking
+from graphrec.signals.trust import Neighbours
 from graphrec.store.database import Database
 
 
@@ -13,10 +14,10 @@ def write_back(database: Database, build: int, ranking: Ranking, settings: Setti
 
     The step is relative and taken under the counter's lock, so no concurrent one is lost.
     """
-    user_keys, graph, user = ranking.around
-    neighbours = ranking.neighbours
-    if settings.search in ("direct", "none") or not len(neighbours.users):
+    searches = [s.detail for s in ranking.scores.values() if isinstance(s.detail, Neighbours)]
+    if settings.search in ("direct", "none") or not searches or not len(searches[0].found.users):
         return
+    (user_keys, graph), (user,), _, neighbours = searches[0]
     edges = neighbours.paths[:, 0]
     chosen: dict[str, list[int]] = {}
     direct = (neighbours.clusters == EVERY_CLUSTER) | (neighbours.clusters == graph.clusters[edges])

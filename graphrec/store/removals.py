@@ -1,26 +1,34 @@
 """Deleting a user, or some events, and leaving tombstones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
 
 from graphrec.core.sparse import Ints
-from graphrec.store.database import Transaction
+from graphrec.model.privacy import ENOUGH_HOLDERS
+from graphrec.store.database import Reader, Transaction
+from graphrec.store.feedback import StoredFeedback
 
 
 def delete_user(
-    transaction: Transaction, revision: int, user: int, until: int, items: list[int]
-) -> int:
-    """Returns the number of their events. `until` is the time of forgetting.
+    transaction: Transaction, revision: int, user: int, now: int, feedback: Sequence[StoredFeedback]
+) -> tuple[int, Ints]:
+    """Returns the number of their events, and the keys of their items.
 
-    Users and items that only this user told of go too: `items` names more of those to check.
+    Users and items that only this user told of go too. `feedback` is theirs, deleted already.
     """
     transaction.run("delete_credit_to", user=user)
     transaction.run("count_out_trusts", users=[user])
-    events, latest, rated, others = transaction.run("delete_user", user=user)[0]
-    transaction.run("bury_user", user=user, until=max(until, latest or 0), revision=revision)
+    events, later, rated, others = transaction.run("delete_user", user=user, now=now)[0]
+    later = [*chain.from_iterable(later), *(event.at for event in feedback)]
+    transaction.run("create_user_tombstone", user=user, until=now, later=later, revision=revision)
+    items = [event.item for event in feedback]
     delete_bare_items(transaction, revision, [*{*rated, *items}])
     transaction.run("delete_user_rows", users=[user], build=None)
     delete_bare_users(transaction, revision, others)
-    return int(events)
+    return int(events), np.array(rated, np.int64)
 
 
 def delete_bare_users(transaction: Transaction, revision: int, keys: list[int]) -> None:
@@ -41,9 +49,23 @@ def delete_bare_items(transaction: Transaction, revision: int, keys: list[int]) 
     transaction.run("delete_bare_items", keys=keys, revision=revision)
 
 
-def bury_events(
+def add_tombstones(
     transaction: Transaction, user: int, item: int, events: Iterable[tuple[str, float | None, str]]
 ) -> None:
     """Each is an id, a time and a kind. One with neither id nor time cannot be known again."""
     known = [{"id": id, "at": at, "kind": kind} for id, at, kind in events if id or at is not None]
-    transaction.run("bury_events", user=user, item=item, events=known)
+    transaction.run("create_event_tombstones", user=user, item=item, events=known)
+
+
+class FewHolders(NamedTuple):
+    """An item's key, the keys of the users who have it, and the number of guests who do."""
+
+    item: int
+    users: list[int]
+    guests: int
+
+
+def read_few_holders(reader: Reader, item_keys: Ints, ignored: Iterable[str]) -> list[FewHolders]:
+    """Of the items that too few users have for privacy. Events of `ignored` kinds do not count."""
+    asked = {"items": item_keys.tolist(), "ignored": list(ignored), "enough": ENOUGH_HOLDERS}
+    return list(map(FewHolders._make, reader.read("read_few_holders", **asked)))

@@ -1,12 +1,14 @@
 """Whose graph this is, and in which format."""
 
 from graphrec.errors import DatabaseError
+from graphrec.store.batches import ROWS
 from graphrec.store.database import Database, Transaction
+from graphrec.store.old_catalogues import upgrade_catalogue
 from graphrec.store.queries import schema
 
-FORMAT = 2
-# Each later format has only added to the one before: labels, properties and indexes.
-LABELS_SINCE = {1: {"Feedback", "Tombstone"}}
+FORMAT = 3
+# The labels that came after each older format.
+LABELS_SINCE = {1: {"Feedback", "Tombstone", "Basket"}, 2: {"Basket"}}
 
 
 def holds_graph(database: Database) -> bool:
@@ -28,8 +30,17 @@ def holds_graph(database: Database) -> bool:
             f"{FORMAT}. Upgrade graphrec."
         )
     if found["format"] is not None and found["format"] < FORMAT:
+        _upgrade_facts(database)
         create_graph(database)
     return found["format"] is not None
+
+
+def _upgrade_facts(database: Database) -> None:
+    """Each step can be run again. A build of an older format is derived anew: see `build.py`."""
+    database.write("upgrade_tombstones")
+    while database.write("upgrade_unlisted", limit=ROWS)[0]["changed"]:
+        pass
+    upgrade_catalogue(database)
 
 
 def create_graph(database: Database) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from graphrec.core.sparse import Ints
+from graphrec.core.sparse import NO_KEYS, Ints
 from graphrec.store.batches import slices
 from graphrec.store.current import Build
 from graphrec.store.database import Database, Transaction
@@ -16,7 +16,13 @@ def read_stock(database: Database, build: Build) -> tuple[Ints, Ints]:
     """The keys of the items that the build may lack, and of those that may not be offered."""
     since = NEVER if build.is_live else build.built_at
     later, withdrawn = database.read_one("read_stock", since=since, builtAt=build.built_at)
-    return np.array(later, np.int64), np.array(withdrawn, np.int64)
+    unlisted = read_unlisted(database) if build.listed_only else NO_KEYS
+    return np.array(later, np.int64), np.append(np.array(withdrawn, np.int64), unlisted)
+
+
+def read_unlisted(database: Database) -> Ints:
+    """The items that only interactions have told of."""
+    return np.array(database.read_one("read_unlisted")["keys"], np.int64)
 
 
 def has_changes(database: Database, since: int) -> bool:

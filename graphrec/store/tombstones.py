@@ -13,10 +13,12 @@ class Tombstones:
 
     def __init__(self, records: Iterable[Mapping[str, Any]]) -> None:
         self.forgotten: dict[int, float] = {}
+        self._later: dict[int, list[int]] = {}
         self._events: dict[tuple[int, int], list[Mapping[str, Any]]] = {}
         for record in records:
             if "until" in record:
                 self.forgotten[record["key"]] = record["until"]
+                self._later[record["key"]] = record.get("later", [])
             elif "item" in record:
                 self._events.setdefault((record["key"], record["item"]), []).append(record)
 
@@ -30,7 +32,7 @@ class Tombstones:
 
     def cover(self, user: int, item: int, at: float, kind: str, event_id: str) -> bool:
         """Of a forgotten user, only an event that is dated later is new."""
-        if user in self.forgotten and not at > self.forgotten[user]:
+        if user in self.forgotten and (not at > self.forgotten[user] or at in self._later[user]):
             return True
         return any(
             event_id == gone["id"]

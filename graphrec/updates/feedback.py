@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 BATCH = 1000
 # From this many users in a batch, their neighbours overlap enough to read them together.
 SEVERAL = 8
+LATEST = float(2**62)
 
 
 class FeedbackEvent(NamedTuple):
@@ -40,24 +41,24 @@ class FeedbackEvent(NamedTuple):
 
 
 def give_singly(
-    database: Database, verdicts: Sequence[FeedbackEvent], updates: Writer
+    database: Database, sent: Sequence[FeedbackEvent], updates: Writer
 ) -> list[FeedbackReport]:
     """Events that were each sent alone, by different users, in one transaction."""
-    batch = {verdict.user_id: [verdict] for verdict in verdicts}
+    batch = {event.user_id: [event] for event in sent}
     return [
         FeedbackReport(**own) for own in database.change(partial(_apply, batch, False, updates))
     ]
 
 
 def give_file(
-    database: Database, verdicts: Sequence[FeedbackEvent], updates: Writer, progress: Progress
+    database: Database, sent: Sequence[FeedbackEvent], updates: Writer, progress: Progress
 ) -> FeedbackReport:
     """Each transaction holds whole users, so a file that is cut short can simply be sent again."""
-    counts, batches = Counter[str](), list(_batches(verdicts))
+    counts, batches = Counter[str](), list(_batches(sent))
     if len(batches) > 1:
-        ids = list({verdict.item_id: None for verdict in verdicts})
+        ids = list({event.item_id: None for event in sent})
         lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
-    with progress.task("Learning from feedback", len(verdicts) * (len(batches) > 1)) as advance:
+    with progress.task("Learning from feedback", len(sent) * (len(batches) > 1)) as advance:
         for batch in batches:
             for own in database.change(partial(_apply, batch, True, updates)):
                 counts.update(own)
@@ -65,12 +66,10 @@ def give_file(
     return FeedbackReport(**counts)
 
 
-def _batches(verdicts: Sequence[FeedbackEvent]) -> Iterator[dict[str, list[FeedbackEvent]]]:
+def _batches(sent: Sequence[FeedbackEvent]) -> Iterator[dict[str, list[FeedbackEvent]]]:
     by_user = defaultdict(list)
-    for verdict in sorted(
-        verdicts, key=lambda verdict: (isnan(verdict.at), np.nan_to_num(verdict.at))
-    ):
-        by_user[verdict.user_id].append(verdict)
+    for event in sorted(sent, key=lambda event: (isnan(event.at), np.nan_to_num(event.at))):
+        by_user[event.user_id].append(event)
     batch, size = {}, 0
     for user_id in sorted(by_user):
         batch[user_id], size = by_user[user_id], size + len(by_user[user_id])
@@ -90,15 +89,13 @@ def _apply(
 ) -> list[Counter[str]]:
     """Returns the fields of a report for each user."""
     user_keys = keys_of(batch).tolist()
-    items_of = [keys_of(verdict.item_id for verdict in own).tolist() for own in batch.values()]
-    standings = stored.read_feedback_states(
-        transaction, dict(zip(user_keys, items_of, strict=True))
-    )
+    items_of = [keys_of(event.item_id for event in own).tolist() for own in batch.values()]
+    states = stored.read_feedback_states(transaction, dict(zip(user_keys, items_of, strict=True)))
     counts, fresh, strangers = {user: Counter[str]() for user in user_keys}, {}, []
-    for user, own, standing in zip(user_keys, batch.values(), standings, strict=True):
-        if events := _new_events(user, own, standing, is_file, counts[user]):
-            fresh[user] = standing, events
-            if not standing.is_known:
+    for user, own, state in zip(user_keys, batch.values(), states, strict=True):
+        if events := _new_events(user, own, state, is_file, counts[user]):
+            fresh[user] = state, events
+            if not state.is_known:
                 strangers.append(own[0].user_id)
                 counts[user]["new_users"] = 1
     if not fresh:
@@ -107,8 +104,8 @@ def _apply(
     users = np.array(list(fresh))
     _write_likes(transaction, fresh)
     numbered = [
-        (user, standing.given + place, given)
-        for user, (standing, events) in fresh.items()
+        (user, state.given + place, given)
+        for user, (state, events) in fresh.items()
         for place, given in enumerate(events)
     ]
     if (update := updates.begin(transaction, revision)) is None:
@@ -120,13 +117,13 @@ def _apply(
     def learn(builder: TrustBuilder) -> None:
         from graphrec.updates.credit import CreditAssignment
 
-        keys, _, votes, *_ = update.ledger
+        keys, _, votes, *_ = update.cache
         model = update.stored if len(users) < SEVERAL else update.near(users)
-        crediting = CreditAssignment(model, update.settings, builder, keys, votes)
+        assignment = CreditAssignment(model, update.settings, builder, keys, votes)
         credits = [
             credit
             for user, (_, events) in fresh.items()
-            for credit in crediting.credits(user, [given[:2] for given in events])
+            for credit in assignment.credits(user, [given[:2] for given in events])
         ]
         events = [(*event, credit) for event, credit in zip(numbered, credits, strict=True)]
         stored.create_feedback(transaction, revision, events)
@@ -143,8 +140,8 @@ def _apply(
 
 def _new_events(
     user: int,
-    verdicts: Sequence[FeedbackEvent],
-    standing: UserFeedbackState,
+    sent: Sequence[FeedbackEvent],
+    state: UserFeedbackState,
     is_file: bool,
     counts: Counter[str],
 ) -> list[StoredFeedback]:
@@ -152,11 +149,11 @@ def _new_events(
     item counts, and it is known if it is also their latest stored one.
     """
     now, history, fresh = round(time.time() * 1000), defaultdict(list), []
-    for given in standing.earlier:
+    for given in state.earlier:
         history[given.item].append(given)
-    last_words = {verdict.item_id: place for place, verdict in enumerate(verdicts)}
-    for place, (_, item_id, liked, id, at) in enumerate(verdicts):
-        if (item := key_of(item_id)) not in standing.has:
+    last_words = {event.item_id: place for place, event in enumerate(sent)}
+    for place, (_, item_id, liked, id, at) in enumerate(sent):
+        if (item := key_of(item_id)) not in state.has:
             raise unknown("item", item_id)
         earlier = history[item]
         if id:
@@ -166,11 +163,11 @@ def _new_events(
         else:
             latest = [given.liked for given in sorted(earlier, key=lambda given: given.at)[-1:]]
             is_known = place != last_words[item_id] or latest == [liked]
-        # An undated event may be an old one, unless it comes alone from a user who is back.
-        when = now if isnan(at) and standing.is_known and not is_file else at
+        # An undated row of a file may be an old one. An event that comes alone is happening now.
+        when = LATEST if isnan(at) and not is_file else at
         if is_known:
             counts["known_events"] += 1
-        elif standing.tombstones.cover(user, item, when, LIKE if liked else DISLIKE, id):
+        elif state.tombstones.cover(user, item, when, LIKE if liked else DISLIKE, id):
             counts["skipped_events"] += 1
         else:
             counts["new_events"] += 1
@@ -188,13 +185,13 @@ def _write_likes(
 ) -> None:
     """A like is an interaction until the user dislikes the item."""
     firsts, added, withdrawn = (list[tuple[int, StoredFeedback]]() for _ in range(3))
-    for user, (standing, events) in fresh.items():
-        before = likes_in_force(standing.earlier)
-        after = likes_in_force([*standing.earlier, *events])
+    for user, (state, events) in fresh.items():
+        before = likes_in_force(state.earlier)
+        after = likes_in_force([*state.earlier, *events])
         withdrawn += [(user, given) for given in before - after]
         uses = Counter(given.item for given in after)
         for given in sorted(after - before):
-            is_first = uses[given.item] == 1 and not standing.has[given.item]
+            is_first = uses[given.item] == 1 and not state.has[given.item]
             (firsts if is_first else added).append((user, given))
     stored.create_first_likes(transaction, firsts)
     if added or withdrawn:

@@ -10,14 +10,14 @@ from graphrec.core.sparse import NO_KEYS, Csr, Ints, empty_csr, index_of, renewe
 class RatingsCache(NamedTuple):
     """It holds every rater of the `covered` items, as at `revision`. A change makes a new one.
 
-    Of those that are `crowded` it holds only the first, by key, who are all that anyone meets.
+    Of those that are `hubs` it holds only the first, by key, who are all that anyone meets.
     """
 
     user_keys: Ints
     ratings: Csr
     votes: Csr
     covered: Ints
-    crowded: Ints
+    hubs: Ints
     revision: int
 
     @classmethod

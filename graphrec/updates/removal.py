@@ -28,12 +28,15 @@ def forget(database: Database, user_id: str, updates: Writer) -> RemovalReport:
         if not _standing(transaction, user_id, []).is_known:
             return RemovalReport()
         given, passed = delete_feedback(transaction, user)
-        _take_back(passed, updates, transaction, revision)
-        until = max([round(time.time() * 1000), *(event.at for event in given)])
-        items = [event.item for event in given]
-        return RemovalReport(
-            removals.delete_user(transaction, revision, user, until, items), len(given)
-        )
+        update = _take_back(passed, updates, transaction, revision)
+        now = round(time.time() * 1000)
+        events, items = removals.delete_user(transaction, revision, user, now, given)
+        # A build under way learns of these items by their mark.
+        nodes.mark("item", transaction, items, revision)
+        if update:
+            update.forget(user)
+            update.recount_holders(items)
+        return RemovalReport(events, len(given))
 
     return database.change(erase)
 
@@ -66,15 +69,16 @@ def retract(
         kept = [event for event in standing.earlier if event not in given]
         if revived := likes_in_force(kept) - likes_in_force(standing.earlier):
             change_likes(transaction, [(user, like) for like in sorted(revived)], [])
-        buried = {
+        taken_back = {
             (id, None if np.isnan(when) else when, kind)
             for id, when, kind in gone[["event_id", "at", "kind"]].to_numpy()
         }
-        buried |= {(event.id, event.at, LIKE if event.liked else DISLIKE) for event in given}
-        removals.bury_events(transaction, user, item, buried)
+        taken_back |= {(event.id, event.at, LIKE if event.liked else DISLIKE) for event in given}
+        removals.add_tombstones(transaction, user, item, taken_back)
         nodes.touch_users(transaction, np.array([user]), revision)
         if update := _take_back(passed, updates, transaction, revision):
             update.refresh(np.array([user]))
+            update.recount_holders(np.array([item]))
         removals.delete_bare_items(transaction, revision, [item])
         return RemovalReport(len(gone), len(given))
 

@@ -9,14 +9,18 @@ from graphrec.core.workers import Workers
 from graphrec.errors import DatabaseError
 from graphrec.store import removals
 from graphrec.store.batches import slices
-from graphrec.store.current import find_build, read_changes, read_revision
+from graphrec.store.current import find_build, make_current, read_changes, read_revision
 from graphrec.store.database import Database, Transaction
 from graphrec.store.lookup import known_keys
-from graphrec.store.old_builds import remove_builds_before
+from graphrec.store.old_builds import abandon, remove_builds_before
 from graphrec.updates.writer import Writer
 
 # Writers wait for the switch, so most of the catching up comes before it, in rounds.
 ROUNDS, FEW, BATCH = 5, 50, 250
+
+
+class OvertakenError(DatabaseError):
+    """Two builds ran at once, and the other one serves."""
 
 
 def switch(database: Database, build: int, built_at: int, workers: Workers) -> None:
@@ -30,12 +34,14 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
             update.refresh(known_keys(transaction, "user", users))
 
     def finish(transaction: Transaction, revision: int) -> bool:
-        if not transaction.run("switch_build", build=build)[0]["switched"]:
+        if not make_current(transaction, build):
             return False
         if len(forgotten := read_changes(transaction, built_at, True, False).forgotten):
             removals.delete_from_build(transaction, build, forgotten)
         users, items, _ = read_changes(transaction, since, True, False)
         apply(np.union1d(users, forgotten), items, transaction, revision)
+        if len(forgotten) and (update := updates.begin(transaction, revision)):
+            update.recount_holders(read_changes(transaction, built_at, False, True).items)
         return True
 
     for _ in range(ROUNDS):
@@ -50,9 +56,8 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
                 advance(sum(map(len, part)))
         since = now
     if not database.change(finish):
-        database.write("abandon_build", build=build)
-        remove_builds_before(database, build + 1, workers)
-        raise DatabaseError("A build that began later has finished first, and serves instead.")
+        abandon(database, build, workers)
+        raise OvertakenError("A build that began later has finished first, and serves instead.")
     remove_builds_before(database, build, workers)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
 
-from graphrec.core.keys import LONGEST_ID
+from graphrec.core.arguments import LONGEST_ID
 from graphrec.loaders.reading import limits
 from graphrec.loaders.reading.table import Column
 

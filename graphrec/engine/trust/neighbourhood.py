@@ -13,14 +13,13 @@ from graphrec.engine.trust.graph import EVERY_CLUSTER, TrustGraph, edge_strength
 NO_INDIRECT, STRONGEST_PATH, MEAN_PATH = 0, 1, 2
 # More than any path's strength.
 AHEAD = 2.0**20
-# Requests alone keep pheromone within this factor of its first value.
-DRIFT_BOUND = 1.12
 
 
 class Search(NamedTuple):
     """`size` is neighbours per cluster. `crossing` weighs a path from one cluster into another.
 
-    With `across`, one search goes through the edges of every cluster.
+    With `across`, one search goes through the edges of every cluster. Requests alone keep
+    pheromone within `drift` times its first value.
     """
 
     size: int
@@ -30,6 +29,7 @@ class Search(NamedTuple):
     indirect: int
     colony: Colony
     crossing: Floats
+    drift: float
 
 
 class Neighbourhood(NamedTuple):
@@ -41,40 +41,64 @@ class Neighbourhood(NamedTuple):
     paths: Ints
 
 
-class Voters(NamedTuple):
-    """All that ranking by trust reads of a model."""
+@kernel
+def find_neighbourhoods(
+    graph: TrustGraph, search: Search, users: Ints, seeds: Ints, liked: Csr, scratch: Ints
+) -> tuple[Ints, Neighbourhood]:
+    """Those of several users, end to end, and the indptr that parts them.
 
-    graph: TrustGraph
-    search: Search
-    preferences: Csr
-    item_clusters: Ints
+    A search by cluster needs, in `liked`, the cluster of each item that each of them likes.
+    """
+    indptr, parts = np.zeros(len(users) + 1, np.int64), []
+    for row, user in enumerate(users):
+        clusters = liked.indices[liked.indptr[row] : liked.indptr[row + 1]]
+        parts.append(find_neighbourhood(graph, search, wide(user), seeds[row], clusters, scratch))
+        indptr[row + 1] = indptr[row] + len(parts[row].users)
+    if len(parts) == 1:
+        return indptr, parts[0]
+    found = _room_for(indptr[-1], search.depth)
+    for row, part in enumerate(parts):
+        for entry in range(len(part.users)):
+            place = indptr[row] + entry
+            found.users[place] = part.users[entry]
+            found.clusters[place] = part.clusters[entry]
+            found.strengths[place] = part.strengths[entry]
+            for hop in range(part.paths.shape[1]):
+                found.paths[place, hop] = part.paths[entry, hop]
+    return indptr, found
 
 
 @kernel
-def find_neighbourhood(voters: Voters, user: int, seed: int, scratch: Ints) -> Neighbourhood:
+def _room_for(size: int, depth: int) -> Neighbourhood:
+    return Neighbourhood(
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size),
+        np.full((size, max(depth, 2)), -1, np.int64),
+    )
+
+
+@kernel
+def find_neighbourhood(
+    graph: TrustGraph, search: Search, user: int, seed: int, liked_clusters: Ints, scratch: Ints
+) -> Neighbourhood:
     """Paths start only in clusters where the user likes an item: Eq 4 centres ratings, so it
     trusts an item's admirers for a lone low rating of it.
 
     `scratch` has one entry per user: all -1, and left so. User -1 has no neighbours.
     """
-    graph, search, preferences, item_clusters = voters
     cluster_count = len(search.crossing)
     room = (1 if search.across else cluster_count) * min(search.size, len(scratch))
-    found = Neighbourhood(
-        np.empty(room, np.int32),
-        np.empty(room, np.int32),
-        np.empty(room),
-        np.full((room, max(search.depth, 2)), -1, np.int64),
-    )
+    found = _room_for(room, search.depth)
     state, size = np.full(1, seed, np.int64), wide(0)
     if user >= 0 and room and search.across:
         every = wide(EVERY_CLUSTER)
         size = _add_own_cluster(graph, user, every, search, state, scratch, found, size)
     elif user >= 0 and room:
         own = np.zeros(cluster_count, np.bool_)
-        for item in preferences.indices[preferences.indptr[user] : preferences.indptr[user + 1]]:
-            first, stop = edges_in(graph, user, wide(item_clusters[item]))
-            own[item_clusters[item]] = stop > first
+        for cluster in liked_clusters:
+            first, stop = edges_in(graph, user, wide(cluster))
+            own[cluster] = stop > first
         for cluster in np.flatnonzero(own):
             size = _add_own_cluster(graph, user, wide(cluster), search, state, scratch, found, size)
         if search.indirect != NO_INDIRECT:
@@ -100,7 +124,7 @@ def _add_own_cluster(
     # Once feedback has raised some edges, a longer path could outrank the user's own neighbours.
     raised = False
     for edge in ego.edges[: len(ego.edges) * (cluster == EVERY_CLUSTER)]:
-        raised |= graph.pheromone[edge] > DRIFT_BOUND * graph.first_pheromone[edge]
+        raised |= graph.pheromone[edge] > search.drift * graph.first_pheromone[edge]
     own = best.strengths[: (ego.indptr[1] + 1) * raised].copy()
     for place, strength in enumerate(own):
         best.strengths[place] += AHEAD * (strength > 0)

@@ -2,68 +2,80 @@
 
 import numpy as np
 
-from graphrec.core.sparse import Floats, Ints
+from graphrec.core.sparse import Csr, Floats, Ints, run_starts
 from graphrec.core.workers import Workers
 from graphrec.engine.kmedoids import closest_items
-from graphrec.engine.prediction import deviations, predict_by_trust
-from graphrec.methods import parts
-from graphrec.methods.kits import make_kits
-from graphrec.methods.labels import label_clusters
+from graphrec.engine.prediction import deviations, predict_by_neighbours
+from graphrec.methods.base import Fitted, GraphExtras, Method, popularity_table
+from graphrec.methods.clustering import cluster
 from graphrec.methods.reviews import with_review_words
-from graphrec.methods.scoring import Ranker
-from graphrec.model import weighting as votes
+from graphrec.model.content import user_profiles
 from graphrec.model.facts import Facts
-from graphrec.model.model import Exhibits, Fitted, Method, Model, Overview
-from graphrec.model.trust_builder import Rule, TrustBuilder, edge_credit
+from graphrec.model.model import Blend, ItemIndex, Model
+from graphrec.model.specs import (
+    HISTORY,
+    ITEM_CLUSTERS,
+    POPULARITY,
+    RATINGS,
+    TRUST_CONFIG,
+    WEIGHTING,
+)
+from graphrec.model.trust_builder import TrustBuilder, TrustConfig, cluster_order, edge_credit
+from graphrec.model.weighting import EventWeighting, history_of_votes
 from graphrec.settings import Settings
+from graphrec.signals.ranker import Ranker
+from graphrec.signals.trust import ClusterTrust
 
 
 def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
-    facts = with_review_words(facts, settings.review_words if settings.semantics else 0)
-    item_count, weighting = len(facts.item_keys), votes.EventWeighting.of(facts, settings)
-    ratings = weighting.ratings(facts)
-    clustering, descriptions, centres = parts.cluster(facts, settings, ratings, {}, workers)
-    clusters = clustering.of_items
-
-    liked = parts.cluster_order(weighting.votes(facts), clusters)
-    overview = Overview(facts.item_keys, parts.popularity(liked, item_count), *clustering)
-    rule = Rule.of(True, settings.trust_formula, ratings, facts.follows)
-    trust = TrustBuilder(
-        parts.cluster_order(ratings, clusters), clusters, rule, settings, workers
-    ).trust(
-        lambda _: parts.tastes(facts, liked),
+    if settings.semantics:
+        facts = with_review_words(facts, settings.review_words)
+    index, weighting = ItemIndex(facts.item_keys), EventWeighting.of(facts, settings)
+    clusters = cluster(facts, settings, {}, workers)
+    ratings = cluster_order(weighting.ratings(facts), clusters.of_items)
+    liked = cluster_order(weighting.votes(facts), clusters.of_items)
+    config = TrustConfig.of(True, settings.trust_formula, ratings, facts.follows)
+    trust = TrustBuilder(ratings, clusters.of_items, config, settings, workers).trust(
+        lambda _: user_profiles(facts, liked),
         facts.follows,
-        edge_credit(facts.credit, facts.user_keys, overview, settings),
+        edge_credit(facts.credit, facts.user_keys, index, clusters.of_items, settings),
     )
+    tables = clusters.tables | {
+        HISTORY: history_of_votes(liked),
+        POPULARITY: popularity_table(liked, len(index)),
+        WEIGHTING: weighting.table(),
+        TRUST_CONFIG: config.table(),
+    }
 
-    def exhibits() -> Exhibits:
-        items, count = np.arange(item_count), settings.similar_items
-        return Exhibits(
-            label_clusters(parts.members_of(clustering), facts),
-            trust.active(),
-            closest_items(descriptions, items, clusters, overview.popularity, count, workers),
-            kits=make_kits(facts, weighting, rule, centres),
-            passed=trust.passed,
+    def extras() -> GraphExtras:
+        similar = closest_items(
+            clusters.descriptions,
+            np.arange(len(index)),
+            clusters.of_items,
+            tables[POPULARITY]["popularity"],
+            settings.similar_items,
+            workers,
         )
+        return GraphExtras(clusters.labels(facts), trust.active(), similar, trust.passed)
 
-    rated = parts.rating_rows(facts.given)
-    return Fitted(Model(overview, facts.user_keys, trust.graph, liked, rated), exhibits)
+    model = Model(index, facts.user_keys, tables, trust.graph, Blend((ClusterTrust.name,)))
+    return Fitted(model, extras)
 
 
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
     """The user's mean, plus the deviations of the neighbourhood in the item's cluster."""
-    means, raters = deviations(model.user_rows["ratings"], len(model.overview.item_keys))
-    voters, seeds = (
-        Ranker(model, settings).voters(model.graph, model.preferences),
-        model.user_keys[users] ^ settings.seed,
-    )
+    means, raters = deviations(model.table(RATINGS).csr(), len(model.items))
+    ranker, trust = Ranker(model, settings), ClusterTrust(model, settings)
+    bounds, item_clusters = run_starts(users), model.table(ITEM_CLUSTERS)["cluster"]
 
     def block(first: int, stop: int) -> Floats:
-        return predict_by_trust(
-            voters, raters, users[first:stop], seeds[first:stop], items[first:stop]
-        )
+        queries = ranker.queries(model.user_keys[users[bounds[first:stop]]])
+        _, _, indptr, neighbours = trust.neighbours(model, queries)
+        wanted = items[bounds[first] : bounds[stop]]
+        pairs = Csr(bounds[first : stop + 1] - bounds[first], wanted, np.empty(0))
+        return predict_by_neighbours(indptr, neighbours, raters, pairs, item_clusters)
 
-    blocks = workers.map_blocks("Predicting", block, len(users), 4096)
+    blocks = workers.map_blocks("Predicting", block, len(bounds) - 1, 256)
     return np.asarray(means[users] + np.concatenate(blocks))
 
 

@@ -1,6 +1,6 @@
 """User-based collaborative filtering, given how users are alike and how they are clustered."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,17 +14,27 @@ from graphrec.engine.trust.graph import trust_graph
 from graphrec.engine.user_clusters import k_means, spectral
 from graphrec.engine.user_knn import Likeness
 from graphrec.errors import InputError
-from graphrec.methods import parts
+from graphrec.methods.base import Fitted, GraphExtras, Method, popularity_table
 from graphrec.methods.labels import label_clusters
 from graphrec.model import weighting as votes
+from graphrec.model.content import user_profiles
 from graphrec.model.facts import Facts
-from graphrec.model.model import Exhibits, Fitted, Method, Model, Overview
+from graphrec.model.model import Blend, ItemIndex, Model
+from graphrec.model.specs import CLUSTERS, HISTORY, POPULARITY, RATINGS
+from graphrec.model.tables import Scope, Tables, TableSpec
 from graphrec.settings import Settings
+from graphrec.signals.trust import PlainTrust
 
 # By default users keep this many similarities between them, and at least so many each.
 KEPT_IN_ALL, LEAST_KEPT = 2_000_000, 100
 # A user cluster's items are a mixed lot, so its label needs no majority.
 LABEL_SHARE = 0.15
+PROFILES = TableSpec(
+    "profiles", Scope.USER_ROWS, {"concept": "i4", "weight": "f4"}, for_lists=False
+)
+USER_CLUSTERS = TableSpec(
+    "user_clusters", Scope.USER_ROWS, {"cluster": "i4", "weight": "f4"}, for_lists=False
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +101,7 @@ def gather(facts: Facts, settings: Settings, workers: Workers, semantic: bool) -
     given = facts.given
     tastes = empty_csr(given.n_rows)
     if semantic:
-        tastes = parts.tastes(facts, votes.votes_of(facts, settings))
+        tastes = user_profiles(facts, votes.votes_of(facts, settings))
     return Evidence(given, tastes, len(facts.item_keys), settings, workers)
 
 
@@ -100,8 +110,7 @@ def neighbour_model(
     evidence: Evidence,
     neighbours: Csr,
     clusters: Ints,
-    user_rows: Mapping[str, Csr],
-    extras: Mapping[str, Floats],
+    for_ratings: Tables,
 ) -> Fitted:
     """Each user's most alike users become TRUSTS edges, in that user's cluster."""
     sources, targets, trust = neighbours.row_ids, neighbours.indices, neighbours.data
@@ -112,20 +121,22 @@ def neighbour_model(
         user_count, sources, targets, clusters[sources], trust, affinity, first, first
     )
     liked = votes.votes_of(facts, evidence.settings)
-    popularity = parts.popularity(liked, evidence.item_count)
-    overview = Overview(
-        facts.item_keys, popularity, np.empty(0, np.int32), np.eye(k, dtype="f4"), extras
-    )
-    rated = parts.rating_rows(evidence.given)
+    tables = {
+        HISTORY: votes.history_of_votes(liked),
+        POPULARITY: popularity_table(liked, evidence.item_count),
+        CLUSTERS: CLUSTERS.table(similarity=np.eye(k)),
+    }
+    if not np.isnan(evidence.given.data).all():
+        tables |= for_ratings
 
-    def exhibits() -> Exhibits:
+    def extras() -> GraphExtras:
         bought = csr_from(clusters[liked.row_ids], liked.indices, 1, k)
         labels = label_clusters(bought, facts, LABEL_SHARE) if k > 1 else ["All users"]
         membership = csr_from(np.arange(user_count), clusters, received, user_count)
-        return Exhibits(labels, membership, empty_csr(evidence.item_count))
+        return GraphExtras(labels, membership, empty_csr(evidence.item_count))
 
-    model = Model(overview, facts.user_keys, graph, liked, {**rated, **user_rows} if rated else {})
-    return Fitted(model, exhibits)
+    blend = Blend((PlainTrust.name,))
+    return Fitted(Model(ItemIndex(facts.item_keys), facts.user_keys, tables, graph, blend), extras)
 
 
 def neighbours_within(evidence: Evidence, likeness: Likeness, clusters: Ints) -> Csr:
@@ -147,16 +158,20 @@ def collaborative(
         likeness = make_likeness(evidence)
         clusters = cluster(evidence, likeness)
         membership = csr_from(np.arange(len(clusters)), clusters, 1, len(clusters))
-        rows = {"tastes": evidence.tastes, "cluster": membership}
+        tables = {
+            PROFILES: PROFILES.from_csr(evidence.tastes),
+            USER_CLUSTERS: USER_CLUSTERS.from_csr(membership),
+        }
         closest = neighbours_within(evidence, likeness, clusters)
-        return neighbour_model(facts, evidence, closest, clusters, rows, {})
+        return neighbour_model(facts, evidence, closest, clusters, tables)
 
     def predict(
         model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers
     ) -> Floats:
-        rows, item_count = model.user_rows, len(model.overview.item_keys)
-        evidence = Evidence(rows["ratings"], rows["tastes"], item_count, settings, workers)
-        likeness = alike.among_fellows(make_likeness(evidence), rows["cluster"].indices)
+        given, item_count = model.table(RATINGS).csr(), len(model.items)
+        evidence = Evidence(given, model.table(PROFILES).csr(), item_count, settings, workers)
+        clusters = model.table(USER_CLUSTERS)["cluster"]
+        likeness = alike.among_fellows(make_likeness(evidence), clusters)
         means, raters = deviations(evidence.given, item_count)
         bounds = run_starts(users)
 

@@ -3,14 +3,16 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from graphrec.core.sparse import Floats, Ints, from_dense
+from graphrec.core.sparse import Floats, Ints
 from graphrec.core.workers import Workers
 from graphrec.engine.als import Factorisation, factorise, fit_biases
 from graphrec.engine.user_clusters import k_means
-from graphrec.methods import parts
+from graphrec.methods import ratings
+from graphrec.methods.base import Fitted, Method
 from graphrec.methods.papers.collaborative import gather, neighbour_model, neighbours_within
 from graphrec.model.facts import Facts
-from graphrec.model.model import Fitted, Method, Model
+from graphrec.model.model import Model
+from graphrec.model.specs import ITEM_FACTORS, RATINGS
 from graphrec.settings import Settings
 
 
@@ -38,17 +40,15 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         neighbours = neighbours_within(
             evidence, lambda users: np.minimum(unit[users] @ unit.T, 1), clusters
         )
-    rows = {"factors": from_dense(of_users)}
-    extras = {"rating_factors": of_items * np.float32(spread)} if rated else {}
-    return neighbour_model(facts, evidence, neighbours, clusters, rows, extras)
+    tables = ratings.factor_tables(of_users, of_items * np.float32(spread)) if rated else {}
+    return neighbour_model(facts, evidence, neighbours, clusters, tables)
 
 
 def predict(model: Model, settings: Settings, users: Ints, items: Ints, workers: Workers) -> Floats:
-    given = model.user_rows["ratings"]
-    biases = fit_biases(given.without_nan(), len(model.overview.item_keys))
-    if "rating_factors" not in model.overview.extras:
+    biases = fit_biases(model.table(RATINGS).csr().without_nan(), len(model.items))
+    if not model.has(ITEM_FACTORS):
         return biases.at(users, items)
-    return biases.at(users, items) + parts.factor_products(model, users, items)
+    return biases.at(users, items) + ratings.predict(model, settings, users, items, workers)
 
 
 UCMF = Method(

@@ -1,0 +1,2 @@
+MATCH (build:Build {number: $build}) USING INDEX SEEK build:Build(number)
+SET build.patched = $revision

@@ -1,0 +1,2 @@
+MATCH (graph:Graphrec)
+SET graph.buildProblem = $problem

@@ -1,2 +1,0 @@
-OPTIONAL MATCH (build:Build {number: $build})
-RETURN coalesce(build.userRows, []) AS names

@@ -1,0 +1,2 @@
+MATCH (build:Build {number: $build})
+SET build.current = false

@@ -1,0 +1,105 @@
+"""What sells, what has begun to, and what its buyers dislike."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from graphrec.core.sparse import Csr, Floats
+from graphrec.engine.ranking import ItemWeights
+from graphrec.model.facts import DAY
+from graphrec.model.model import ModelReader
+from graphrec.model.outliers import usual_span
+from graphrec.model.specs import POPULARITY
+from graphrec.model.tables import Scope, TableSpec
+from graphrec.model.training import TrainingData
+from graphrec.model.weighting import LEAST_PREFERENCE, TimeDecay
+from graphrec.results import Path
+from graphrec.signals.base import Explaining, Fit, Queries, Scores, Signal, Weight
+
+# `trend` is recent over all-time sales. `approval` is 1 unless most raters dislike the item.
+ITEM_STATISTICS = TableSpec(
+    "item_statistics",
+    Scope.ITEM_VALUES,
+    {"buyers": "f4", "trend": "f4", "approval": "f4"},
+    defaults={"trend": 1, "approval": 1},
+)
+# In days; infinite where age does not matter.
+HALF_LIFE = TableSpec("half_life", Scope.GLOBAL, {"days": "f8"}, for_lists=False)
+# An item is held back once its raters' share of likes, with these many assumed, is below half.
+ASSUMED_LIKES = 2
+# The span of the dates is tried as so many half-lives.
+HALVINGS = (4, 10, 25, 60, 150)
+
+
+class Popularity(Signal):
+    """It has no paths from a query. It weighs items instead: see `ranking.score_of`."""
+
+    name = "popularity"
+    weights = {
+        "prior": Weight(0.0, (0, 0.3, 1, 3, 10, 30, 100)),
+        "momentum": Weight(0.0, (0, 0.25, 0.5, 1, 2)),
+        "popularity": Weight(0.0, (-0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.4)),
+    }
+
+    @classmethod
+    def fit(cls, data: TrainingData) -> Fit:
+        half_life = _half_life(data)
+        items, is_liked = data.likings.indices, data.likings.data >= LEAST_PREFERENCE
+        recency = TimeDecay.of(data.shop, half_life).of_pairs(data.shop)
+        recent = np.bincount(items, recency / recency.mean(), data.n_items)
+        likes = np.bincount(items, is_liked, data.n_items)
+        liked_share = (likes + ASSUMED_LIKES) / (data.buyers + ASSUMED_LIKES)
+        statistics = ITEM_STATISTICS.table(
+            buyers=data.buyers,
+            trend=(recent + 1) / (data.buyers + 1),
+            approval=np.minimum(2 * liked_share, 1) ** 2,
+        )
+        tables = {
+            POPULARITY: POPULARITY.table(popularity=recent_likes(data, half_life)),
+            ITEM_STATISTICS: statistics,
+            HALF_LIFE: HALF_LIFE.table(days=half_life or np.inf),
+        }
+        return Fit(tables, facts={"half_life_days": half_life})
+
+    def coefficients(self, weights: Mapping[str, float]) -> Sequence[float]:
+        return ()
+
+    def score(self, model: ModelReader, queries: Queries, coefficients: Sequence[float]) -> Scores:
+        return Scores()
+
+    def item_weights(self, model: ModelReader, weights: Mapping[str, float]) -> ItemWeights:
+        statistics, popularity = model.table(ITEM_STATISTICS), model.table(POPULARITY)["popularity"]
+        buyers = statistics["buyers"]
+        boost = ((buyers + 1) / (buyers[: model.items.n_built].mean() + 1)) ** weights["popularity"]
+        boost *= statistics["trend"] ** weights["momentum"] * statistics["approval"]
+        total = max(float(popularity[: model.items.n_built].sum()), 1e-9)
+        return ItemWeights(boost, popularity * (weights["prior"] / total))
+
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
+        for item, share in zip(
+            asked.shares.items.tolist(), asked.shares.shares.tolist(), strict=True
+        ):
+            yield item, Path("popularity", share, "Other people like it.")
+
+
+def recent_likes(data: TrainingData, half_life_days: float | None) -> Floats:
+    recency = TimeDecay.of(data.shop, half_life_days).of_pairs(data.shop)
+    is_liked = data.likings.data >= LEAST_PREFERENCE
+    return np.bincount(data.likings.indices, is_liked * recency, data.n_items).astype(np.float32)
+
+
+def _half_life(data: TrainingData) -> float | None:
+    """The user's, or else the one under which the validation set is likeliest."""
+    if HALF_LIFE in data.earlier:
+        days = float(data.earlier[HALF_LIFE]["days"])
+        return days if np.isfinite(days) else None
+    if data.settings.half_life_days or not data.is_future or (held := data.held_out) is None:
+        return data.settings.half_life_days
+    first, last = usual_span(data.shop.pairs.at, data.shop.pairs.users)
+    choices = [None, *((last - first) / DAY / count for count in HALVINGS if last > first)]
+    return max(choices, key=lambda days: _likelihood(recent_likes(data, days), held))
+
+
+def _likelihood(popularity: Floats, held: Csr) -> float:
+    smoothed = popularity + 0.1 * popularity.mean() + 1e-12
+    return float(np.log(smoothed[held.indices] / smoothed.sum()).sum())

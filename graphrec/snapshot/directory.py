@@ -1,0 +1,78 @@
+"""What a list needs beside the model: ids and titles, what users have had, and concepts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import Ints
+from graphrec.core.workers import Workers
+from graphrec.errors import unknown
+from graphrec.results import ItemName
+from graphrec.store import facts, lookup
+from graphrec.store.current import ChangeSet
+from graphrec.store.database import Database
+from graphrec.store.lookup import SeenItems
+
+
+class Directory:
+    """Asks the server each time. `kinds` are the kinds of event that the build saw."""
+
+    def __init__(self, database: Database, kinds: list[str], event_weights: Mapping[str, float]):
+        self.database = database
+        self._kinds = kinds
+        self._event_weights = event_weights
+
+    def seen_by(self, user_id: str) -> SeenItems:
+        found = self._read_seen(keys_of([user_id]), Workers(1))
+        if user_id not in found:
+            raise unknown("user", user_id)
+        return found[user_id]
+
+    def item_names(self, keys: Ints) -> Mapping[int, ItemName]:
+        """Has an entry for each of `keys` that is an item."""
+        return lookup.name_items(self.database, keys)
+
+    def user_ids(self, keys: Ints) -> Mapping[int, str]:
+        """Has an entry for each of `keys` that is a user."""
+        return lookup.name_users(self.database, keys)
+
+    def _read_seen(self, user_keys: Ints, workers: Workers) -> dict[str, SeenItems]:
+        return lookup.read_seen(self.database, user_keys, self._kinds, self._event_weights, workers)
+
+
+class MemoryDirectory(Directory):
+    """All snapshots of a build share one, since a copy for each would cost more than a change.
+
+    An older snapshot may so know of newer purchases, which only hides them sooner.
+    """
+
+    def __init__(self, source: Directory, user_keys: Ints, workers: Workers) -> None:
+        super().__init__(source.database, source._kinds, source._event_weights)
+        self.users = self._read_seen(user_keys, workers)
+        self._ids = {seen.key: id for id, seen in self.users.items()}
+        self._names = lookup.name_items(self.database, facts.read_items(self.database).keys)
+
+    def catch_up(self, changes: ChangeSet, left_stock: Ints) -> None:
+        """An item that has left the stock may have left the graph, along with its last buyer."""
+        changed = self._read_seen(changes.users, Workers(1)) if len(changes.users) else {}
+        self._names.update(lookup.name_items(self.database, changes.items))
+        if len(left_stock):
+            remaining = lookup.known_keys(self.database, "item", left_stock)
+            for key in np.setdiff1d(left_stock, remaining).tolist():
+                self._names.pop(key, None)
+        self.users.update(changed)
+        self._ids.update({seen.key: id for id, seen in changed.items()})
+        for key in np.setdiff1d(changes.forgotten, keys_of(changed)).tolist():
+            self.users.pop(self._ids.pop(key, ""), None)
+
+    def seen_by(self, user_id: str) -> SeenItems:
+        if (found := self.users.get(user_id)) is None:
+            raise unknown("user", user_id)
+        return found
+
+    def item_names(self, keys: Ints) -> Mapping[int, ItemName]:
+        return self._names
+
+    def user_ids(self, keys: Ints) -> Mapping[int, str]:
+        return self._ids
