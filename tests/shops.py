@@ -13,6 +13,12 @@ from graphrec.engine.trust.graph import trust_graph
 from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
 from graphrec.methods import registry
+from graphrec.model.model import Blend, ItemIndex, Model
+from graphrec.model.specs import CLUSTERS, HISTORY, ITEM_CLUSTERS, POPULARITY
+from graphrec.model.weighting import history_of_votes
+from graphrec.settings import make_settings
+from graphrec.signals.ranker import Ranker
+from graphrec.signals.trust import Trust
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
@@ -50,6 +56,36 @@ def graph_of(user_count, edges, first=None, pheromone=None):
     pheromone = first if pheromone is None else np.array(pheromone)
     ones = np.ones(len(edges))
     return trust_graph(user_count, sources, targets, clusters, trust, ones, first, pheromone)
+
+
+def ranker_of(graph, liked, settings, signal="plain trust", **tables):
+    """For a model that is made by hand. `tables` has clusters, similarity or popularity."""
+    clusters = tables.get("clusters", np.zeros(20))
+    model = Model(
+        ItemIndex(np.arange(len(clusters))),
+        np.arange(len(graph.indptr) - 1),
+        {
+            HISTORY: history_of_votes(liked),
+            POPULARITY: POPULARITY.table(popularity=tables.get("popularity", clusters * 0)),
+            ITEM_CLUSTERS: ITEM_CLUSTERS.table(cluster=clusters),
+            CLUSTERS: CLUSTERS.table(similarity=tables.get("similarity", [[1]])),
+        },
+        graph,
+        Blend((signal,)),
+    )
+    return Ranker(model, make_settings(settings))
+
+
+def neighbours_of(ranker, user_key):
+    (trust,) = (signal for signal in ranker.signals if isinstance(signal, Trust))
+    return trust.neighbours(ranker.model, ranker.queries(np.array([user_key]))).found
+
+
+def edge_values(facts, graph, source, target):
+    """An edge's trust and pheromone."""
+    source, target = place(facts.user_keys, source), place(facts.user_keys, target)
+    (edge,) = np.flatnonzero((graph.sources == source) & (graph.targets == target))
+    return graph.trust[edge], graph.pheromone[edge]
 
 
 def random_orders(seed, users=25, items=45, count=220, rated=True):

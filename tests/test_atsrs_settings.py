@@ -1,41 +1,26 @@
-"""The rest of ATSRS: Eq 13 and 14, k by silhouette, time, reviews, filters and ablations."""
+"""The rest of ATSRS: k by silhouette, time, reviews, filters and ablations."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from shops import facts_from, fit, orders, place
 from sklearn.metrics import silhouette_score
-from test_equations import FACETS, ITEMS, RATINGS, WEIGHTS, edge_values
 
 from graphrec import InputError
-from graphrec.core.keys import keys_of
-from graphrec.core.workers import Workers
-from graphrec.engine.concept_similarity import describe, similarity
 from graphrec.engine.kmedoids import draw_sample, find_medoids, silhouette
-from graphrec.methods import parts, registry
+from graphrec.methods import clustering, registry
 from graphrec.methods.reviews import with_review_words
+from graphrec.model.specs import CLUSTERS, HISTORY, POPULARITY
+
+RATINGS = orders(
+    *[("ann", "a", 5), ("ann", "b", 3), ("ann", "c", 1)],
+    *[("bob", "a", 5), ("bob", "b", 4), ("bob", "d", 3)],
+    *[("cy", "a", 2), ("cy", "e", 5)],
+)
 
 
-def test_eq13():
-    described = describe(ITEMS, FACETS, WEIGHTS, eq13=True)
-    table = similarity(described, described)
-    # One common type and one common colour; the degrees are 2 and 2, and 1 and 3.
-    assert table[0, 1] == pytest.approx((0.6 + 0.4) / np.sqrt(2**2 * 2**2 + 1**2 * 3**2))
-    assert not table[2].any()
-
-
-def test_eq14_is_the_mean_product_of_deviations_clipped_at_zero():
-    facts = facts_from(RATINGS)
-    graph = fit(facts, trust_formula="eq14").model.graph
-    assert edge_values(facts, graph, "ann", "bob")[0] == pytest.approx((0.5 * 0.25 + 0) / 2)
-    assert len(graph.targets) == 2, "cy disagrees with both"
-
-
-def test_a_prediction_adds_the_neighbours_deviations_to_the_users_mean():
-    settings = registry.settings_for({"method": "atsrs"})
-    model = fit(facts_from(RATINGS)).model
-    found = registry.predict(model, settings, keys_of(["ann"] * 2), keys_of("de"), Workers())
-    assert found.ratings == pytest.approx([3 + (3 - 4), 3 + (5 - 3.5)])
+def popularity(facts, **settings):
+    return fit(facts, **settings).model.table(POPULARITY)["popularity"]
 
 
 def test_k_by_silhouette_finds_the_kinds_that_there_are(generated):
@@ -43,11 +28,13 @@ def test_k_by_silhouette_finds_the_kinds_that_there_are(generated):
     items = pd.DataFrame({"item_id": ids, "genre": [*"abcde"] * 50, "brand": [*"xy"] * 125})
     facts = facts_from(orders(*[("ann", id) for id in ids]), items)
     model = fit(facts, clusters="auto", facet_weights={"brand": 0}).model
-    assert len(model.overview.cluster_similarity) == 5
+    assert len(model.table(CLUSTERS)["similarity"]) == 5
 
     facts = facts_from(*generated)
     buyers = facts.given.transposed(120)
-    sample = draw_sample(parts.describe_items(facts, registry.settings_for(), buyers), buyers, 0)
+    sample = draw_sample(
+        clustering.describe_items(facts, registry.settings_for(), buyers), buyers, 0
+    )
     medoids = find_medoids(sample, 4, 0)
     labels = sample.similarity[:, medoids].argmax(axis=1)
     expected = silhouette_score(sample.distances, labels, metric="precomputed")
@@ -63,7 +50,9 @@ def test_a_cut_off_build_is_that_of_a_shop_with_no_later_events(shop, generated)
     assert shop.status().trust_edges == len(earlier.graph.targets)
     cut = fit(facts_from(pd.concat([table, rerated]), items), until="2026-09-30").model
     for ours, theirs in zip(
-        (*cut.graph, *cut.preferences), (*earlier.graph, *earlier.preferences), strict=True
+        (*cut.graph, *cut.table(HISTORY).csr()),
+        (*earlier.graph, *earlier.table(HISTORY).csr()),
+        strict=True,
     ):
         np.testing.assert_array_equal(ours, theirs)
     lists = shop.recommend_all()
@@ -77,9 +66,9 @@ def test_votes_halve_with_age_and_popular_favours_the_recent():
     old, new = [(user, "old", 5, "2026-01-01") for user in "abc"], ("a", "new", 5, "2026-01-21")
     facts = facts_from(orders(*old, new))
     at = [place(facts.item_keys, "old"), place(facts.item_keys, "new")]
-    assert fit(facts).model.overview.popularity[at].tolist() == [3, 1]
-    assert fit(facts, half_life_days=10).model.overview.popularity[at].tolist() == [0.75, 1]
-    assert fit(facts, method="popular").model.overview.popularity.argmax() == at[1]
+    assert popularity(facts)[at].tolist() == [3, 1]
+    assert popularity(facts, half_life_days=10)[at].tolist() == [0.75, 1]
+    assert popularity(facts, method="popular").argmax() == at[1]
 
 
 @pytest.mark.parametrize("setting", [{"until": "2026-01-01"}, {"half_life_days": 30}])

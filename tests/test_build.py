@@ -77,14 +77,14 @@ def test_a_build_that_is_overtaken_does_not_serve(built, cypher, monkeypatch):
 
 
 def test_a_request_that_overlaps_a_switch_answers_from_the_new_build(built, monkeypatch):
-    around = StoredModel.around
+    subgraph = StoredModel.subgraph
 
     def rebuild_first(*arguments):
-        monkeypatch.setattr(StoredModel, "around", around)
+        monkeypatch.setattr(StoredModel, "subgraph", subgraph)
         built.build("atsrs", clusters=2)
-        return around(*arguments)
+        return subgraph(*arguments)
 
-    monkeypatch.setattr(StoredModel, "around", rebuild_first)
+    monkeypatch.setattr(StoredModel, "subgraph", rebuild_first)
     during = built.recommend("hiker-1", explain=True, learn=False)
     assert during == built.recommend("hiker-1", explain=True, learn=False)
     assert during[0].source == "personal"

@@ -2,15 +2,25 @@
 
 import numpy as np
 import pytest
-from shops import facts_from, fit, graph_of, orders, place, rows
+from shops import (
+    edge_values,
+    facts_from,
+    fit,
+    graph_of,
+    neighbours_of,
+    orders,
+    place,
+    ranker_of,
+    rows,
+)
 
+from graphrec.core.keys import keys_of
+from graphrec.core.workers import Workers
 from graphrec.engine.concept_similarity import describe, similarity
-from graphrec.engine.ranking import add_votes, new_tally
 from graphrec.engine.trust.ants import Colony, attraction, lay_trails, spin
 from graphrec.engine.trust.direct import normalise
-from graphrec.engine.trust.neighbourhood import Voters, find_neighbourhood
-from graphrec.methods.scoring import search_plan
-from graphrec.settings import make_settings
+from graphrec.methods import registry
+from graphrec.model.trust_builder import cluster_order
 
 COLONY = Colony(50, 1.0, 2.0, 0.5, 1.0, 30, 2, False, True)
 
@@ -30,12 +40,6 @@ ANN_BOB = (1 - 0.25**2 / 2) * 2 / 4
 BOB_ANN = 2 / 4
 # It predicts cy's a as 1.125, clipped to 1, from ann, and as .875 from bob. 1 of 4 items.
 CY_ANN, CY_BOB = (1 - 0.75**2) / 4, (1 - 0.625**2) / 4
-
-
-def edge_values(facts, graph, source, target):
-    source, target = place(facts.user_keys, source), place(facts.user_keys, target)
-    (edge,) = np.flatnonzero((graph.sources == source) & (graph.targets == target))
-    return graph.trust[edge], graph.pheromone[edge]
 
 
 def test_eq1_weighs_common_concepts_by_the_larger_degree():
@@ -79,10 +83,10 @@ def test_trust_without_ratings_is_the_jaccard_term(table):
 
 def test_eq5_to_eq7_start_pheromone_at_the_targets_global_trust_before_the_cap():
     facts = facts_from(RATINGS)
-    model, exhibits = fit(facts, edges_per_cluster=1)
+    model, extras, *_ = fit(facts, edges_per_cluster=1)
     assert len(model.graph.targets) == 3
     of_ann, of_bob = (BOB_ANN + CY_ANN) / 2, (ANN_BOB + CY_BOB) / 2
-    assert exhibits().global_trust.data[place(facts.user_keys, "ann")] == pytest.approx(of_ann)
+    assert extras().global_trust.data[place(facts.user_keys, "ann")] == pytest.approx(of_ann)
     assert edge_values(facts, model.graph, "bob", "ann")[1] == pytest.approx(of_ann)
     assert edge_values(facts, model.graph, "ann", "bob")[1] == pytest.approx(of_bob)
 
@@ -104,11 +108,13 @@ def test_eq9_to_eq12_evaporate_and_deposit_by_tour_length():
 
 
 def neighbours_of_first_user(graph, liked=(0,), **settings):
-    similar = np.array([[1, 0.4], [0.4, 1]], np.float32)
-    plan = search_plan(make_settings({"indirect_weight": 1.0}, settings), similar, False)
-    scratch = np.full(len(graph.indptr) - 1, -1, np.int32)
-    voters = Voters(graph, plan, rows(liked), np.array([0, 1], np.int32))
-    return find_neighbourhood(voters, 0, 0, scratch)
+    others = [[]] * (len(graph.indptr) - 2)
+    return neighbours_of(two_clusters(graph, rows(liked, *others), [0, 1], **settings), 0)
+
+
+def two_clusters(graph, liked, clusters, **settings):
+    tables = {"clusters": np.array(clusters), "similarity": [[1, 0.4], [0.4, 1]]}
+    return ranker_of(graph, liked, {"indirect_weight": 1.0} | settings, "cluster trust", **tables)
 
 
 def strengths(found):
@@ -136,12 +142,32 @@ def test_path_strength_is_trust_times_pheromone_over_its_first_value():
 
 
 def test_a_score_sums_strength_times_rating_in_the_paths_cluster():
-    neighbours = neighbours_of_first_user(TWO_CLUSTERS)
-    preferences = rows({}, {0: 1.0, 2: 1.0}, {0: 0.5, 1: 0.75}, {1: 1.0, 2: 0.5})
-    plan = search_plan(make_settings(), np.eye(2, dtype=np.float32), False)
-    voters, tally = (
-        Voters(TWO_CLUSTERS, plan, preferences, np.array([0, 0, 1], np.int32)),
-        new_tally(3),
-    )
-    add_votes(tally, neighbours, neighbours.strengths, voters)
-    assert tally.scores == pytest.approx([0.5 + 0.25 * 0.5, 0.25 * 0.75, 0.16 * 0.5])
+    liked = rows({3: 1.0}, {0: 1.0, 2: 1.0}, {0: 0.5, 1: 0.75}, {1: 1.0, 2: 0.5})
+    liked = cluster_order(liked, np.array([0, 0, 1, 0], np.int32))
+    ranker = two_clusters(TWO_CLUSTERS, liked, [0, 0, 1, 0])
+    candidates, first_user = ranker.candidates(np.arange(4) < 3), np.zeros(1, np.int64)
+    lists = ranker.rank(ranker.queries(first_user), rows([]), candidates, 3).lists
+    assert lists.items.tolist() == [[0, 1, 2]]
+    assert lists.scores[0] == pytest.approx([0.5 + 0.25 * 0.5, 0.25 * 0.75, 0.16 * 0.5])
+
+
+def test_eq13():
+    described = describe(ITEMS, FACETS, WEIGHTS, eq13=True)
+    table = similarity(described, described)
+    # One common type and one common colour; the degrees are 2 and 2, and 1 and 3.
+    assert table[0, 1] == pytest.approx((0.6 + 0.4) / np.sqrt(2**2 * 2**2 + 1**2 * 3**2))
+    assert not table[2].any()
+
+
+def test_eq14_is_the_mean_product_of_deviations_clipped_at_zero():
+    facts = facts_from(RATINGS)
+    graph = fit(facts, trust_formula="eq14").model.graph
+    assert edge_values(facts, graph, "ann", "bob")[0] == pytest.approx((0.5 * 0.25 + 0) / 2)
+    assert len(graph.targets) == 2, "cy disagrees with both"
+
+
+def test_a_prediction_adds_the_neighbours_deviations_to_the_users_mean():
+    settings = registry.settings_for({"method": "atsrs"})
+    model = fit(facts_from(RATINGS)).model
+    found = registry.predict(model, settings, keys_of(["ann"] * 2), keys_of("de"), Workers())
+    assert found.ratings == pytest.approx([3 + (3 - 4), 3 + (5 - 3.5)])

@@ -32,9 +32,9 @@ from test_removal import traces
 
 import graphrec
 from graphrec import DatabaseError, UnknownIdError
-from graphrec.lists import explain as explanation
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
+from graphrec.signals.ranker import Ranker
 from graphrec.store.builds import _Writer
 from graphrec.updates import switch
 
@@ -302,16 +302,16 @@ def test_a_build_that_is_half_removed_does_not_try_to_catch_up(shop, cypher, mon
 
 @pytest.mark.parametrize("warm", [False, True])
 def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkeypatch, warm):
-    def rebuild_first(*arguments, describe=explanation._describe_edges):
-        monkeypatch.setattr(explanation, "_describe_edges", describe)
+    def rebuild_first(*arguments, explain=Ranker.explain):
+        monkeypatch.setattr(Ranker, "explain", explain)
         shop.build("atsrs")
-        return describe(*arguments)
+        return explain(*arguments)
 
     shop.load(TABLE, CATALOGUE)
     shop.build("atsrs")
     if warm:
         shop.warm(follow=True)
-    monkeypatch.setattr(explanation, "_describe_edges", rebuild_first)
+    monkeypatch.setattr(Ranker, "explain", rebuild_first)
     during = shop.recommend(USERS[0], explain=True, learn=False)
     assert shop.status().build == 2
     assert during == shop.recommend(USERS[0], explain=True, learn=False)

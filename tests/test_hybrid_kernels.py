@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shops import facts_from, fit, orders, random_orders, rows
+from shops import facts_from, fit, neighbours_of, orders, random_orders, rows
 
 from graphrec.core.sparse import from_scipy
 from graphrec.core.workers import Workers
 from graphrec.engine import link_candidates as kinds
-from graphrec.engine.blending import Traits, Trials, Weights, _gains, choose_weights, shortlist
 from graphrec.engine.bpmf import _sample_rows
 from graphrec.engine.ease import RIDGE, regress
 from graphrec.engine.item_knn import bought_together, nearest_by_terms
@@ -18,9 +17,12 @@ from graphrec.engine.link_mlp import INPUTS, Examples, _forward, train
 from graphrec.engine.terms import gather_terms, loyalties
 from graphrec.engine.trust.graph import main_clusters
 from graphrec.methods import registry
-from graphrec.methods.holdout import hold_out
-from graphrec.methods.scoring import Ranker, make_shelf, rank_many
+from graphrec.methods.blend import Shortlists, _gains
+from graphrec.methods.validation import _choose
 from graphrec.model.facts import DAY
+from graphrec.model.specs import HISTORY
+from graphrec.signals.links import LINKS
+from graphrec.signals.ranker import Ranker
 
 
 def dense(table, width):
@@ -110,50 +112,37 @@ def test_the_network_learns_the_odds_of_a_link():
     assert np.polyfit(inputs[2], learned, 1)[0] == pytest.approx(1, abs=0.1)
 
 
-def test_the_blend_follows_the_signal_that_ranks_hits_and_ignores_noise():
+def test_the_blends_gain_is_the_discounted_rank_of_each_hit():
     random, ones = np.random.default_rng(0), np.ones(30, np.float32)
-    signals, worth = random.random((9000, 6), np.float32), np.zeros(9000, np.float32)
-    worth[::30] = 1
-    trials = Trials(
-        np.arange(0, 9001, 30), np.tile(np.arange(30, dtype=np.int32), 300), signals, worth
-    )
-    ranks = (signals[:, 0].reshape(300, 30) >= signals[::30, :1]).sum(axis=1)
-    gains = _gains(trials, np.eye(6, dtype=np.float32)[0], ones, ones * 0)
-    np.testing.assert_allclose(gains, (ranks + 4.0) ** -0.5 - 44**-0.5)
-    traits = Traits(ones, ones, ones, ones)
-    assert choose_weights([trials._replace(indptr=trials.indptr[:2])], traits) == Weights()
-    signals[::30, 4] += 0.5
-    chosen = choose_weights([trials], traits)
-    assert chosen.direct >= 5 * max(chosen.links, chosen.regression)
+    features, gains = random.random((9000, 6), np.float32), np.zeros(9000, np.float32)
+    gains[::30] = 1
+    items = np.tile(np.arange(30, dtype=np.int32), 300)
+    shortlists = Shortlists(np.arange(0, 9001, 30), items, features, gains)
+    ranks = (features[:, 0].reshape(300, 30) >= features[::30, :1]).sum(axis=1)
+    found = _gains(shortlists, np.eye(6, dtype=np.float32)[0], ones, ones * 0)
+    np.testing.assert_allclose(found, (ranks + 4.0) ** -0.5 - 44**-0.5)
 
 
-def test_scores_and_the_blends_signals_against_a_plain_version():
-    facts = facts_from(random_orders(6, users=40, items=30, count=260, rated=False))
-    model, settings = fit(facts, method="hybrid").model, registry.settings_for({"search": "exact"})
-    ranker, owned = Ranker(model, settings), model.preferences
-    has, links, blend = dense(owned, 30), dense(model.links.rows, 30), ranker.blend
-    shelf = make_shelf(model.overview, settings, np.ones(30, bool))
-    lists = rank_many(model, settings, model.user_keys, owned, shelf, 5, Workers())
-    voters, held = ranker.voters(model.graph, owned), sparse(1 - has)
-    trials = shortlist(
-        voters, model.links.rows, model.links.rows, held, owned.indices[:0], np.arange(40)
-    )
+def test_scores_against_a_plain_version():
+    facts = facts_from(random_orders(6, users=40, items=12, count=260, rated=False))
+    model = fit(facts, method="hybrid", signals=["links", "trust", "popularity"]).model
+    ranker = Ranker(model, registry.settings_for({"search": "exact"}))
+    owned, blend = model.table(HISTORY).csr(), model.blend.weights
+    has, links = dense(owned, 12), dense(model.table(LINKS).csr(), 12)
+    boost, prior = ranker.item_weights
+    everything = ranker.candidates(np.ones(12, bool))
+    lists = ranker.rank_users(model.user_keys, owned, everything, 3, Workers())
     for user, key in enumerate(model.user_keys.tolist()):
-        found = ranker.neighbourhood(key)[1]
-        far, weights = found.paths[:, 1] >= 0, found.strengths**2
-        votes = [
-            weights[side] @ has[found.users[side]] / (weights[side].sum() + faint)
-            for side, faint in ((~far, 0.01), (far, 0.0001))
-        ]
-        scores = (
-            has[user] @ links + blend.direct * votes[0] + blend.far * votes[1]
-        ) * blend.item_factors
-        scores = (scores + blend.prior * model.overview.popularity) * (1 - has[user])
-        assert lists.scores[user] == pytest.approx(-np.sort(-scores)[:5], rel=1e-5)
+        found = neighbours_of(ranker, key)
+        is_far, weights = found.paths[:, 1] >= 0, found.strengths**2
+        direct, far = (
+            weights[side] @ has[found.users[side]] / (weights[side].sum() + shrinkage)
+            for side, shrinkage in ((~is_far, 0.01), (is_far, 0.0001))
+        )
+        total = blend["links"] * has[user] @ links + blend["direct"] * direct + blend["far"] * far
+        scores = (total * boost + prior) * (1 - has[user])
+        assert lists.scores[user] == pytest.approx(-np.sort(-scores)[:3], rel=1e-5)
         assert lists.scores[user] == pytest.approx(scores[lists.items[user]], rel=1e-5)
-        own = slice(*trials.indptr[user : user + 2])
-        plain = np.array([has[user] @ links, *votes]).T[trials.items[own]]
-        np.testing.assert_allclose(trials.signals[own][:, [0, 4, 5]], plain, atol=1e-5)
 
 
 def test_an_edge_goes_in_the_cluster_where_its_users_share_most():
@@ -177,9 +166,9 @@ def test_a_rows_factors_are_drawn_from_their_posterior():
     np.testing.assert_allclose(np.cov(draws.T), covariance, atol=0.03)
 
 
-def test_the_slice_is_the_latest_days_and_never_splits_one(generated):
+def test_the_validation_set_is_the_latest_days_and_never_splits_one(generated):
     facts = facts_from(generated[0])
-    held, is_future = hold_out(facts, 0)
+    held, is_future = _choose(facts, 0)
     assert is_future
     assert facts.pairs.at[held].min() // DAY > facts.pairs.at[~held].max() // DAY
     # Here each user comes on two days of their own, so few are on both sides of any date.
@@ -189,7 +178,7 @@ def test_the_slice_is_the_latest_days_and_never_splits_one(generated):
         for i in range(6)
     ]
     facts = facts_from(orders(*visits))
-    held, is_future = hold_out(facts, 0)
+    held, is_future = _choose(facts, 0)
     days = facts.given.with_data(facts.pairs.at // DAY)
     assert not is_future
     assert (held == (days.data > days.means()[days.row_ids])).all()

@@ -36,7 +36,7 @@ threading.Thread(target=interrupt).start()
 try:
     wait(empty_csr(1), flags)
 except KeyboardInterrupt:
-    print(wait(empty_csr(3), flags).indptr.size - 1, signal.getsignal(number).__name__)
+    print(wait(empty_csr(3), flags).n_rows, signal.getsignal(number).__name__)
 """
 
 

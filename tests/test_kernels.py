@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shops import facts_from, fit, graph_of, random_orders, rows
+from shops import facts_from, fit, graph_of, neighbours_of, random_orders, ranker_of, rows
 
 from graphrec.core.sparse import csr_from
 from graphrec.core.workers import Workers
@@ -20,10 +20,8 @@ from graphrec.engine.kernel import kth_largest, largest
 from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, find_medoids
 from graphrec.engine.trust import direct as trust
 from graphrec.engine.trust.memberships import split_by_cluster
-from graphrec.methods.scoring import Ranker, make_shelf, rank_many
-from graphrec.model.facts import Events, sum_up
-from graphrec.model.model import Model, Overview
-from graphrec.settings import make_settings
+from graphrec.model.facts import sum_up
+from graphrec.model.specs import HISTORY, POPULARITY
 from graphrec.store.batches import disjoint_rounds
 
 seeds = st.integers(0, 10_000)
@@ -145,15 +143,14 @@ def test_affinity_is_the_cosine_of_tastes_and_breaks_ties(generated):
     assert best_two(capped) == best_two(graph)
 
 
-def random_model(seed, users=14):
+def random_ranker(seed, users=14, **settings):
     random = np.random.default_rng(seed)
     pairs = [pair for pair in permutations(range(users), 2) if random.random() < 0.35]
     edges = [(u, v, 0, random.uniform(0.05, 1)) for u, v in pairs]
     graph = graph_of(users, edges, *random.uniform(0.2, 0.4, (2, len(edges))))
     popularity = random.integers(3, size=20).astype(np.float32)
-    overview = Overview(np.arange(20), popularity, np.zeros(20, np.int32), np.ones((1, 1), "f4"))
     liked = [dict.fromkeys(sorted(random.choice(20, 2, False)), 0.75) for _ in range(users)]
-    return Model(overview, np.arange(users), graph, rows(*liked))
+    return ranker_of(graph, rows(*liked), settings, "cluster trust", popularity=popularity)
 
 
 def plain_strengths(graph, path, strength, depth, best):
@@ -169,9 +166,8 @@ def plain_strengths(graph, path, strength, depth, best):
 
 @given(seeds, st.integers(1, 3), st.sampled_from(["exact", "ants"]), st.booleans())
 def test_search_finds_real_paths_and_exact_search_the_strongest(seed, depth, search, prune):
-    model = random_model(seed)
-    settings = make_settings({"depth": depth, "search": search, "neighbours": 6, "prune": prune})
-    found, graph = Ranker(model, settings).neighbourhood(0)[1], model.graph
+    ranker = random_ranker(seed, depth=depth, search=search, neighbours=6, prune=prune)
+    found, graph = neighbours_of(ranker, 0), ranker.model.graph
     for user, strength, path in zip(found.users, found.strengths, found.paths, strict=True):
         edges = path[path >= 0]
         walked = [0, *graph.targets[edges]]
@@ -189,12 +185,11 @@ def test_search_finds_real_paths_and_exact_search_the_strongest(seed, depth, sea
 
 @given(seeds)
 def test_ranking(seed):
-    model = random_model(seed)
+    ranker = random_ranker(seed, search="exact", neighbours=3)
+    model = ranker.model
     allowed = np.random.default_rng(seed).random(20) < 0.8
-    popularity, hidden = model.overview.popularity, model.preferences
-    settings = make_settings({"search": "exact", "neighbours": 3})
-    shelf = make_shelf(model.overview, settings, allowed)
-    lists = rank_many(model, settings, model.user_keys, hidden, shelf, 12, Workers())
+    popularity, hidden = model.table(POPULARITY)["popularity"], model.table(HISTORY).csr()
+    lists = ranker.rank_users(model.user_keys, hidden, ranker.candidates(allowed), 12, Workers())
     for user in range(14):
         scores = np.zeros(20)
         found = plain_strengths(model.graph, [user], 1, 2, {})
@@ -215,7 +210,7 @@ maybe = st.sampled_from([np.nan, 1.0, 2.0, 3.0])
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 2), maybe, maybe), min_size=1))
 def test_summing_up_keeps_the_newest_rating(events):
-    pairs = sum_up(Events(*map(np.array, zip(*events, strict=True))))
+    pairs = sum_up(*map(np.array, zip(*events, strict=True)))
     assert pairs.counts.sum() == len(events)
     for user, item, rating, at, count in zip(*pairs, strict=True):
         own = [(np.nan_to_num(t), r) for u, i, r, t in events if (u, i) == (user, item)]

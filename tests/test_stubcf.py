@@ -12,7 +12,7 @@ from graphrec.engine.user_clusters import spectral
 from graphrec.engine.user_knn import through_a_third
 from graphrec.methods import registry
 from graphrec.methods.papers import baselines, stubcf
-from graphrec.methods.papers.collaborative import gather
+from graphrec.methods.papers.collaborative import USER_CLUSTERS, gather
 
 
 def table_of(make_likeness, facts, **settings):
@@ -101,7 +101,7 @@ def test_a_prediction_hears_only_the_most_similar_raters_in_the_cluster():
     facts = facts_from(random_orders(4, users=60, items=20, count=700))
     given = {"method": "stubcf", "neighbours": 3, "clusters": 2}
     model, similar = fit(facts, **given).model, table_of(stubcf.similarity, facts)
-    clusters, (ratings, has, _) = model.user_rows["cluster"].indices, dense(facts)
+    clusters, (ratings, has, _) = model.table(USER_CLUSTERS)["cluster"], dense(facts)
     means, (users, items) = ratings.sum(axis=1) / has.sum(axis=1), np.nonzero(has == 0)
     keys = facts.user_keys[users], facts.item_keys[items]
     found = registry.predict(model, registry.settings_for(given), *keys, Workers()).ratings
