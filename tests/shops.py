@@ -119,3 +119,22 @@ def moved(cypher, user=None):
     """Pheromone over its first value, where that is not 1."""
     ratios = {ends: edge["moved"] for ends, edge in edges_of(cypher, user).items()}
     return {ends: ratio for ends, ratio in ratios.items() if ratio != pytest.approx(1)}
+
+
+def failure(result):
+    """The one message of a command that failed cleanly."""
+    assert result.exit_code != 0
+    assert result.stdout == ""
+    (message,) = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
+    return message
+
+
+def verdicts(*rows, columns=("user_id", "item_id", "liked", "event_id")):
+    return orders(*rows, columns=columns)
+
+
+# Ann's only neighbours are Bob and Di. Cy is two edges away, through Bob.
+CHAIN = orders(
+    *[("ann", "a"), ("ann", "e"), ("bob", "a"), ("bob", "b"), ("bob", "x")],
+    *[("cy", "b"), ("cy", "c"), ("di", "e"), ("di", "d")],
+)

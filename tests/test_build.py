@@ -1,21 +1,13 @@
 """Builds in the graph: their shape, and the switch from one to the next."""
 
 import pytest
+from graphs import BUILDS_PRESENT, after_writing_trust
 from shops import orders
 
 from graphrec import DatabaseError, InputError, NoBuildError
 from graphrec.core.progress import Progress
 from graphrec.methods.registry import settings_for
-from graphrec.store import builds
 from graphrec.store.models import StoredModel
-
-BUILDS_PRESENT = """
-CALL () {
-  MATCH (node) RETURN coalesce(node.build, node.number) AS build
-  UNION MATCH ()-[edge]->() RETURN edge.build AS build
-}
-RETURN collect(build) AS builds
-"""
 
 
 def test_the_stored_shape(built, cypher):
@@ -40,17 +32,6 @@ def test_a_rebuild_replaces_the_old_build(built, cypher):
     assert cypher(BUILDS_PRESENT) == [{"builds": [2]}]
     assert built.status().trust_edges == before.trust_edges
     assert built.status().revision > before.revision
-
-
-def after_writing_trust(monkeypatch, action):
-    write_trust = builds._Writer.write_trust
-
-    def then_act(*arguments):
-        monkeypatch.setattr(builds._Writer, "write_trust", write_trust)
-        write_trust(*arguments)
-        action()
-
-    monkeypatch.setattr(builds._Writer, "write_trust", then_act)
 
 
 def test_an_interrupted_build_is_never_seen_and_is_cleared_later(built, cypher, monkeypatch):

@@ -8,18 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from shops import orders
+from shops import failure, orders
 
 import graphrec
 from graphrec.server import Home
-
-
-def failure(result):
-    """The one message of a command that failed cleanly."""
-    assert result.exit_code != 0
-    assert result.stdout == ""
-    (message,) = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
-    return message
 
 
 def test_the_main_job(cli, generated, tmp_path):

@@ -10,8 +10,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 from distributed import Client, WorkerPlugin
-from shops import random_orders
-from test_cli import failure
+from shops import failure, random_orders
 
 import graphrec
 from graphrec.core import remote

@@ -7,8 +7,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
-from shops import orders
-from test_cli import failure
+from shops import failure, orders
 
 import graphrec
 from graphrec import InputError

@@ -7,8 +7,7 @@ import neo4j
 import networkx
 import pandas as pd
 import pytest
-from shops import edges_of, orders
-from test_cli import failure
+from shops import edges_of, failure, orders
 
 import graphrec
 from graphrec import InputError

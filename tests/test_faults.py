@@ -22,13 +22,11 @@ from crashes import (
     signalled,
     striking,
 )
+from graphs import BUILDS_PRESENT, after_writing_trust, traces
 from neo4j.exceptions import DriverError, Neo4jError
 from other_servers import on_request
 from serving import eventually
-from shops import edges_of, listed, orders
-from test_build import BUILDS_PRESENT, after_writing_trust
-from test_cli import failure
-from test_removal import traces
+from shops import edges_of, failure, listed, orders
 
 import graphrec
 from graphrec import DatabaseError, UnknownIdError

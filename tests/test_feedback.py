@@ -6,26 +6,16 @@ from math import exp
 
 import pandas as pd
 import pytest
+from graphs import after_writing_trust
 from serving import eventually
-from shops import edges_of, listed, moved, orders
-from test_build import after_writing_trust
-from test_cli import failure
+from shops import CHAIN, edges_of, failure, listed, moved, orders, verdicts
 
 import graphrec
 from graphrec import DatabaseError, InputError, UnknownIdError
 from graphrec.results import FeedbackReport
 from graphrec.updates import feedback
 
-# Ann's only neighbours are Bob and Di. Cy is two edges away, through Bob.
-CHAIN = orders(
-    *[("ann", "a"), ("ann", "e"), ("bob", "a"), ("bob", "b"), ("bob", "x")],
-    *[("cy", "b"), ("cy", "c"), ("di", "e"), ("di", "d")],
-)
 STEP = 0.3
-
-
-def verdicts(*rows, columns=("user_id", "item_id", "liked", "event_id")):
-    return orders(*rows, columns=columns)
 
 
 @pytest.fixture(params=["hybrid", "atsrs"])

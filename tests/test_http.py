@@ -5,8 +5,7 @@ from urllib.parse import quote
 
 import pytest
 from fastapi.testclient import TestClient
-from shops import listed, orders
-from test_cli import failure
+from shops import failure, listed, orders
 
 import graphrec
 from graphrec.http.app import make_app

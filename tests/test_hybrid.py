@@ -5,12 +5,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from shops import orders, random_orders
-from test_cli import failure
+from shops import failure, orders, random_orders
 
 import graphrec
 from graphrec import InputError, UnknownIdError
-from graphrec.snapshot import manager as viewer
+from graphrec.snapshot import manager
 
 
 def titles(found):
@@ -170,7 +169,7 @@ def test_a_warm_graph_gives_the_same_lists_and_keeps_up(served, home, monkeypatc
         users = [shop.recommend(user, 130, **options) for user in ("hiker-1", "party-3")]
         return users, shop.similar("item-005"), shop.recommend_all().to_dict("list")
 
-    monkeypatch.setattr(viewer, "REFRESH_SECONDS", 3600)
+    monkeypatch.setattr(manager, "REFRESH_SECONDS", 3600)
     with graphrec.connect(home.path) as warm:
         warm.warm()
         assert answers(warm) == answers(served)
@@ -180,7 +179,7 @@ def test_a_warm_graph_gives_the_same_lists_and_keeps_up(served, home, monkeypatc
         with pytest.raises(UnknownIdError):
             warm.recommend("nobody")
 
-        monkeypatch.setattr(viewer, "REFRESH_SECONDS", 0)
+        monkeypatch.setattr(manager, "REFRESH_SECONDS", 0)
         warm.recommend("party-3")
         served.recommend("party-3")
         served.load(items=pd.DataFrame({"item_id": ["item-004"], "available": ["no"]}))

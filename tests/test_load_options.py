@@ -5,9 +5,8 @@ from dataclasses import asdict
 
 import pandas as pd
 import pytest
-from shops import DATA, listed, moved, needs_data, orders
-from test_cli import failure
-from test_own_ontology import turtle
+from ontologies import turtle
+from shops import DATA, failure, listed, moved, needs_data, orders
 
 import graphrec
 from graphrec import InputError

@@ -6,17 +6,12 @@ import socket
 import pandas as pd
 import pytest
 import rdflib
-from shops import DATA, listed, needs_data, orders
-from test_cli import failure
+from ontologies import PREFIXES, turtle
+from shops import DATA, failure, listed, needs_data, orders
 
 from graphrec import InputError
 from graphrec.loaders.semantics.ontology import clothing_ontology, read_ontology
 
-PREFIXES = """
-@prefix : <https://shop.example/terms#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
-@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-"""
 FILMS = """
 :Genre a owl:Class ; owl:disjointUnionOf (:Dark :Light) .
 :Crime rdfs:subClassOf :Dark ; rdfs:label "Krimi"@de, "Crime"@en ; owl:equivalentClass :Gangster .
@@ -39,11 +34,6 @@ MEANT = {
 CATALOGUE = pd.DataFrame(
     {"item_id": [*"abcde"], "genres": ["Gangster", "Heists", "Funny", "Western", "Western"]}
 ).assign(title=["One", "Two", "Three", "The Red Shoes", "Five"])
-
-
-def turtle(folder, text, name="own.ttl"):
-    (path := folder / name).write_text(PREFIXES + text)
-    return path
 
 
 def shape(concepts):

@@ -4,23 +4,10 @@ import json
 
 import pandas as pd
 import pytest
-from shops import edges_of, listed, moved, orders
-from test_build import after_writing_trust
-from test_cli import failure
-from test_feedback import CHAIN, verdicts
+from graphs import after_writing_trust, traces
+from shops import CHAIN, edges_of, failure, listed, moved, orders, verdicts
 
 from graphrec import UnknownIdError
-from graphrec.core.keys import key_of
-
-EVERYTHING = """
-MATCH (node) WHERE NOT node:Tombstone RETURN properties(node) AS own
-UNION ALL MATCH ()-[edge]->() RETURN properties(edge) AS own
-"""
-
-
-def traces(cypher, user):
-    texts = [str(row["own"]) for row in cypher(EVERYTHING)]
-    return [text for text in texts if repr(user) in text or str(key_of(user)) in text]
 
 
 def test_nothing_of_a_forgotten_user_is_left(live, cypher, cli):

@@ -7,8 +7,7 @@ from contextlib import suppress
 import httpx
 import psutil
 from serving import eventually, service
-from shops import orders
-from test_cli import failure
+from shops import failure, orders
 
 import graphrec
 from graphrec.server import Home

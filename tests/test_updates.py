@@ -7,19 +7,17 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
+from graphs import after_writing_trust
 from hypothesis import given
 from hypothesis import strategies as st
 from other_servers import on_request
-from shops import edges_of, listed, orders, rows
-from test_build import after_writing_trust
-from test_cli import failure
+from shops import edges_of, failure, listed, orders, rows
 
 import graphrec
 from graphrec import UnknownIdError
 from graphrec.core.sparse import Csr, renewed_keys, spliced
 from graphrec.engine.trust.direct import HUB_RATERS
-from graphrec.snapshot import manager as viewer
-from graphrec.snapshot import overlay as patched
+from graphrec.snapshot import manager, overlay
 from graphrec.updates import switch, update
 
 BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Olive Waterproof Hiking Boots"]})
@@ -75,7 +73,7 @@ def test_an_update_reads_only_those_raters_of_a_best_seller_that_matter(
         with graphrec.connect(home.path) as cold:
             cold.feedback("fan", "hit", True)
             edges = {ends: (e["trust"], e["moved"]) for ends, e in edges_of(cypher, "fan").items()}
-            held = len(cold._updates._last.ledger.user_keys)
+            held = len(cold._updates._last.cache.user_keys)
             cold.retract("fan", "hit")
         return edges, held
 
@@ -173,9 +171,9 @@ def test_a_graph_in_memory_follows_every_kind_of_change(live, home, monkeypatch,
         return lists, boots, shop.recommend_all().to_dict("list")
 
     users = ["hiker-1", "hiker-3", "party-3"]
-    monkeypatch.setattr(patched, "USERS_SHARE", share)
-    monkeypatch.setattr(patched, "ITEMS_SHARE", 20 * share)
-    monkeypatch.setattr(viewer, "REFRESH_SECONDS", 0)
+    monkeypatch.setattr(overlay, "USERS_SHARE", share)
+    monkeypatch.setattr(overlay, "ITEMS_SHARE", 20 * share)
+    monkeypatch.setattr(manager, "REFRESH_SECONDS", 0)
     with graphrec.connect(home.path) as warm:
         warm.warm(follow)
         writer = warm if follow else live
