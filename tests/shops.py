@@ -1,5 +1,6 @@
 """Small shops for tests that need no database."""
 
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,11 @@ from graphrec.signals.trust import Trust
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+
+
+def in_hours(hours):
+    """A time after any `forget` of a test, yet not so late that it is refused."""
+    return datetime.now(UTC).replace(microsecond=0) + timedelta(hours=hours)
 
 
 def orders(*rows, columns=("user_id", "item_id", "rating", "date")):
@@ -133,8 +139,20 @@ def verdicts(*rows, columns=("user_id", "item_id", "liked", "event_id")):
     return orders(*rows, columns=columns)
 
 
-# Ann's only neighbours are Bob and Di. Cy is two edges away, through Bob.
-CHAIN = orders(
-    *[("ann", "a"), ("ann", "e"), ("bob", "a"), ("bob", "b"), ("bob", "x")],
-    *[("cy", "b"), ("cy", "c"), ("di", "e"), ("di", "d")],
+def with_returners(table, items):
+    """Three more customers for each item, so that it is not private. They returned it, and so vote
+    for nothing.
+    """
+    returns = [(f"returner-{item}-{n}", item, "return") for item in items for n in range(3)]
+    more = orders(*returns, columns=("user_id", "item_id", "kind"))
+    return pd.concat([table, more], ignore_index=True)
+
+
+# Of those who like anything, Ann's only neighbours are Bob and Di. Cy is two edges away, by Bob.
+CHAIN = with_returners(
+    orders(
+        *[("ann", "a"), ("ann", "e"), ("bob", "a"), ("bob", "b"), ("bob", "x")],
+        *[("cy", "b"), ("cy", "c"), ("di", "e"), ("di", "d")],
+    ),
+    "abcdex",
 )

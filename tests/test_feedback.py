@@ -51,7 +51,8 @@ def test_a_dislike_lowers_both_edges_of_a_path_and_hides_the_item_for_good(chain
         for repeats in (False, True):
             assert "c" not in listed(chain, "ann", allow_repeats=repeats)
             everyone = chain.recommend_all(allow_repeats=repeats).query("item_id == 'c'")
-            assert set(everyone["user_id"]) == {"bob", "di"} | ({"cy"} if repeats else set())
+            offered_to = {"ann", "bob", "cy", "di"}.intersection(everyone["user_id"])
+            assert offered_to == {"bob", "di"} | ({"cy"} if repeats else set())
 
 
 def test_an_event_sent_twice_applies_once(chain, cypher):

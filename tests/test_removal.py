@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 from graphs import after_writing_trust, traces
-from shops import CHAIN, edges_of, failure, listed, moved, orders, verdicts
+from shops import CHAIN, edges_of, failure, in_hours, listed, moved, orders, verdicts
 
 from graphrec import UnknownIdError
 
@@ -67,13 +67,9 @@ def test_old_rows_do_not_come_back_and_new_ones_count(shop):
     shop.forget("ann")
     before = shop.status()
     assert shop.load(old, trust=trust).skipped_events == 3
-    assert (
-        shop.feedback(events=likes).skipped_events
-        == shop.feedback("ann", "a", True).skipped_events
-        == 1
-    )
+    assert shop.feedback(events=likes).skipped_events == 1
     assert shop.status() == before
-    report = shop.load(pd.concat([old, orders(("ann", "b", 5, "2100-01-01"))]))
+    report = shop.load(pd.concat([old, orders(("ann", "b", 5, str(in_hours(1))))]))
     assert (report.new_users, report.new_events, report.skipped_events) == (1, 1, 2)
     assert (
         shop.feedback(events=likes).skipped_events

@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from shops import edges_of, listed, orders
+from shops import edges_of, in_hours, listed, orders
 
 import graphrec
 from graphrec.core.keys import key_of
@@ -28,11 +28,13 @@ from graphrec.settings import make_settings
 USERS = ["ann", "bob", "cat", "dan", "eve", "fay"]
 TITLES = {"a": "red boots", "b": "red hat", "c": "blue boots", "d": "blue dress", "e": "wool hat"}
 ITEMS = [*TITLES, "x", "y", "z"]
-# Times are years. Those after NOW can bring a forgotten user back.
-YEARS, NOW = [2020, 2021, 2090, 2091, 2092], 2050
+# Times are numbered. Those after NOW can bring a forgotten user back.
+TIMES = [datetime(2020, 1, 1, tzinfo=UTC), datetime(2021, 1, 1, tzinfo=UTC)]
+TIMES += [in_hours(hours) for hours in (10, 11, 12)]
+NOW = 1
 CHAIN = {"ann": "ab", "bob": "abc", "cat": "cdx", "dan": "de", "eve": "ey"}
 
-users, items, years = map(st.sampled_from, (USERS, ITEMS, YEARS))
+users, items, times = map(st.sampled_from, (USERS, ITEMS, range(len(TIMES))))
 writers, methods = st.integers(0, 1), st.sampled_from(["hybrid", "atsrs", "hybrid", "ubcf"])
 
 CREDIT = """
@@ -44,35 +46,40 @@ ORDER BY given.number DESC
 """
 
 
-def date(year):
-    return year and datetime(year, 1, 1, tzinfo=UTC)
+def date(time):
+    return None if time is None else TIMES[time]
 
 
 class Facts:
-    """An event is (user, item, year, kind), of the kind "", "like" or "dislike"."""
+    """An event is (user, item, time, kind), of the kind "", "like" or "dislike"."""
 
     def __init__(self):
         self.users, self.items, self.withdrawn = set(), set(), set()
         self.events, self.taken_back, self.forgotten = [], set(), {}
         self.listed = set()  # items that more than events tell of
+        self.described, self.described_only = set(), False
 
     def add(self, event):
-        user, item, year, _ = event
-        if event in {*self.events, *self.taken_back} or year <= self.forgotten.get(user, 0):
+        user, item, time, _ = event
+        if event in {*self.events, *self.taken_back} or time in self.forgotten.get(user, ()):
             return False
         self.events.append(event)
         self.users.add(user)
         self.items.add(item)
         return True
 
-    def retract(self, user, item, year):
-        gone = {e for e in self.events if e[:2] == (user, item) and year in (None, e[2])}
+    def retract(self, user, item, time):
+        gone = {e for e in self.events if e[:2] == (user, item) and time in (None, e[2])}
         self.taken_back |= gone
         self._remove(gone)
 
     def forget(self, user):
         own = {event for event in (*self.events, *self.taken_back) if event[0] == user}
-        self.forgotten[user] = max(NOW, self.forgotten.get(user, 0), *(e[2] for e in own))
+        self.forgotten[user] = {
+            *range(NOW + 1),
+            *self.forgotten.get(user, ()),
+            *(e[2] for e in own),
+        }
         self.users.remove(user)
         self._remove(own.intersection(self.events))
 
@@ -89,7 +96,8 @@ class Facts:
 
     def offers(self, user):
         hidden = self.owned | {event[:2] for event in self.events if event[3] == "dislike"}
-        return sorted(item for item in self.items - self.withdrawn if (user, item) not in hidden)
+        stock = (self.described if self.described_only else self.items) - self.withdrawn
+        return sorted(item for item in stock if (user, item) not in hidden)
 
 
 class Shop(RuleBasedStateMachine):
@@ -111,13 +119,13 @@ class Shop(RuleBasedStateMachine):
     def open(self, method):
         for item in "abc":
             self.describe(0, item)
-        self.load(0, [(user, item, 2020) for user, own in CHAIN.items() for item in own])
+        self.load(0, [(user, item, 0) for user, own in CHAIN.items() for item in own])
         self.build(0, method)
         self.warm.warm()
 
-    @rule(writer=writers, rows=st.lists(st.tuples(users, items, years), min_size=1, unique=True))
+    @rule(writer=writers, rows=st.lists(st.tuples(users, items, times), min_size=1, unique=True))
     def load(self, writer, rows):
-        table = orders(*[(user, item, 4 + year % 2, date(year)) for user, item, year in rows])
+        table = orders(*[(user, item, 4 + time % 2, date(time)) for user, item, time in rows])
         new = sum(self.facts.add((*row, "")) for row in rows)
         assert self.writers[writer].load(table).new_events == new
         self.user = rows[0][0]
@@ -126,29 +134,32 @@ class Shop(RuleBasedStateMachine):
     def describe(self, writer, item):
         self.writers[writer].load(items=pd.DataFrame({"item_id": [item], "title": TITLES[item]}))
         self.facts.items.add(item)
+        self.facts.described.add(item)
         self.facts.listed.add(item)
 
     @precondition(lambda self: self.facts.owned)
     @rule(writer=writers, method=methods)
     def build(self, writer, method):
         self.writers[writer].build(method)
+        is_described = [item in self.facts.described for _, item in self.facts.owned]
+        self.facts.described_only = sum(is_described) > len(is_described) / 2
 
     @rule(writer=writers, user=users, data=st.data())
     def feedback(self, writer, user, data):
         item, self.user = data.draw(st.sampled_from(sorted(self.facts.items))), user
-        for liked, year in data.draw(
-            st.lists(st.tuples(st.booleans(), years), min_size=1, max_size=3)
+        for liked, time in data.draw(
+            st.lists(st.tuples(st.booleans(), times), min_size=1, max_size=3)
         ):
-            report = self.writers[writer].feedback(user, item, liked, at=date(year))
-            event = user, item, year, "like" if liked else "dislike"
+            report = self.writers[writer].feedback(user, item, liked, at=date(time))
+            event = user, item, time, "like" if liked else "dislike"
             assert report.new_events == self.facts.add(event)
 
     @precondition(lambda self: self.facts.events)
     @rule(writer=writers, whole=st.booleans(), data=st.data())
     def retract(self, writer, whole, data):
-        self.user, item, year, _ = data.draw(st.sampled_from(self.facts.events[::-1]))
-        self.writers[writer].retract(self.user, item, at=date(year := None if whole else year))
-        self.facts.retract(self.user, item, year)
+        self.user, item, time, _ = data.draw(st.sampled_from(self.facts.events[::-1]))
+        self.writers[writer].retract(self.user, item, at=date(time := None if whole else time))
+        self.facts.retract(self.user, item, time)
 
     @rule(writer=writers, data=st.data())
     def withdraw_or_restore(self, writer, data):
@@ -179,9 +190,8 @@ class Shop(RuleBasedStateMachine):
         for user in set(USERS) - self.facts.users:
             with pytest.raises(UnknownIdError):
                 listed(self.warm, user)
-        for item in set(ITEMS) - self.facts.items:
-            with pytest.raises(UnknownIdError):
-                self.warm.recommend_all(exclude=[item])
+        unknown = self.warm.recommend_all(exclude=ITEMS).attrs.get("unknown_items", ())
+        assert set(unknown) == set(ITEMS) - self.facts.items
 
     @invariant()
     def counts_and_pheromone_follow_from_the_facts(self):
@@ -242,9 +252,9 @@ def test_any_order_of_changes_agrees_with_the_model(home, cypher, long):
 
 def test_taking_back_a_dislike_revives_the_like_that_it_ended(shop):
     shop.load(orders(("ann", "a"), ("bob", "a"), ("bob", "b")))
-    shop.feedback("ann", "b", True, at=date(2020))
-    shop.feedback("ann", "b", False, at=date(2021))
-    shop.retract("ann", "b", at=date(2021))
+    shop.feedback("ann", "b", True, at=date(0))
+    shop.feedback("ann", "b", False, at=date(1))
+    shop.retract("ann", "b", at=date(1))
     assert shop.status().interactions == 4
 
 

@@ -11,7 +11,7 @@ from graphs import after_writing_trust
 from hypothesis import given
 from hypothesis import strategies as st
 from other_servers import on_request
-from shops import edges_of, failure, listed, orders, rows
+from shops import edges_of, failure, in_hours, listed, orders, rows
 
 import graphrec
 from graphrec import UnknownIdError
@@ -184,7 +184,7 @@ def test_a_graph_in_memory_follows_every_kind_of_change(live, home, monkeypatch,
             lambda: writer.load(items=BOOTS),
             lambda: writer.withdraw("item-004"),
             lambda: writer.forget("hiker-2"),
-            lambda: writer.load(orders(("hiker-2", "item-001", 5, "2100-01-01"))),
+            lambda: writer.load(orders(("hiker-2", "item-001", 5, in_hours(1)))),
             lambda: writer.retract("fresh", "item-001"),
             lambda: writer.forget("fresh"),
         ):

@@ -10,6 +10,7 @@ import numpy as np
 from graphrec.core.arguments import as_new_id, as_time, check_lengths
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
+from graphrec.core.times import check_not_future
 from graphrec.errors import InputError
 from graphrec.store.database import Database
 from graphrec.store.lookup import known_keys
@@ -25,6 +26,7 @@ def make_feedback_event(
     if not isinstance(liked, int | np.integer | np.bool_) or liked not in (0, 1):
         raise InputError(f"liked is true or false, not {liked!r}.")
     event_id, time = "" if id in (None, "") else as_new_id(id), as_time(at)
+    check_not_future(time)
     return FeedbackEvent(as_new_id(user), as_new_id(item), bool(liked), event_id, time or nan)
 
 
