@@ -10,7 +10,7 @@ from hypothesis import settings
 import graphrec
 from graphrec.cli import main
 from graphrec.loaders.demo_shop import generate_shop
-from graphrec.server import Home
+from graphrec.server import Home, java
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -21,6 +21,8 @@ def _away_from_the_users_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("NEO4J_", "GRAPHREC_HOME"))]:
             patch.delenv(name)
+        # Java's optimising compiler would take more time than it saves in so short a life.
+        patch.setattr(java, "SERVER_FLAGS", (*java.SERVER_FLAGS, "-XX:TieredStopAtLevel=1"))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -1,12 +1,17 @@
-"""`graphrec serve` as a process of its own."""
+"""The service: as a process of its own, or in this one."""
 
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
 import httpx
+from fastapi.testclient import TestClient
+
+from graphrec.http import rebuilds
+from graphrec.http.app import make_app
 
 
 @contextmanager
@@ -40,3 +45,21 @@ def eventually(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def client_of(shop):
+    """The service in this process. `shop` must be following."""
+    return TestClient(make_app(shop), base_url="http://127.0.0.1:8000")
+
+
+@contextmanager
+def rebuilding(shop, period, monkeypatch):
+    """The service's thread of rebuilds, which looks at once."""
+    monkeypatch.setattr(rebuilds, "LOOK_SECONDS", 0.05)
+    stopped = threading.Event()
+    thread = rebuilds.start_rebuilds(shop, period, stopped)
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()

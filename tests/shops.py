@@ -139,10 +139,11 @@ def verdicts(*rows, columns=("user_id", "item_id", "liked", "event_id")):
     return orders(*rows, columns=columns)
 
 
-def with_returners(table, items):
+def with_returners(table):
     """Three more customers for each item, so that it is not private. They returned it, and so vote
     for nothing.
     """
+    items = table["item_id"].unique()
     returns = [(f"returner-{item}-{n}", item, "return") for item in items for n in range(3)]
     more = orders(*returns, columns=("user_id", "item_id", "kind"))
     return pd.concat([table, more], ignore_index=True)
@@ -153,6 +154,5 @@ CHAIN = with_returners(
     orders(
         *[("ann", "a"), ("ann", "e"), ("bob", "a"), ("bob", "b"), ("bob", "x")],
         *[("cy", "b"), ("cy", "c"), ("di", "e"), ("di", "d")],
-    ),
-    "abcdex",
+    )
 )

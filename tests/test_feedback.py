@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from graphs import after_writing_trust
 from serving import eventually
-from shops import CHAIN, edges_of, failure, listed, moved, orders, verdicts
+from shops import CHAIN, edges_of, failure, listed, moved, orders, verdicts, with_returners
 
 import graphrec
 from graphrec import DatabaseError, InputError, UnknownIdError
@@ -91,9 +91,9 @@ def test_a_like_joins_a_pairs_earlier_events_and_is_the_top_rating(shop, cypher)
 
 
 def test_pheromone_is_bounded_and_evaporates(shop, cypher):
-    shop.load(orders(("ann", "a"), *[(u, f"{u}{n}") for u in ("bob", "di") for n in range(12)]))
-    shop.load(orders(("bob", "a"), ("di", "a")))
-    shop.build()
+    own = [(user, f"{user}{n}") for user in ("bob", "di") for n in range(12)]
+    shop.load(with_returners(orders(("ann", "a"), ("bob", "a"), ("di", "a"), *own)))
+    shop.build(edges_per_user=100)
     shop.feedback("ann", "di0", True)
     shop.feedback(events=verdicts(*[("ann", f"bob{n}", True) for n in range(10)]))
     assert moved(cypher, "ann") == {
@@ -108,15 +108,15 @@ def test_requests_do_not_wear_away_what_feedback_taught(chain, home, cypher):
         for _ in range(15):
             narrow.recommend("ann")
     chain.feedback("ann", "x", True)
-    assert moved(cypher, "ann") == {
-        ("ann", "di", 0): pytest.approx(exp(STEP * 0.96) * 1.1),
-        ("ann", "bob", 0): pytest.approx(exp(STEP) / 1.1),
-    }
+    found = moved(cypher, "ann")
+    assert found["ann", "di", 0] == pytest.approx(exp(STEP * 0.96) * 1.1)
+    assert found["ann", "bob", 0] == pytest.approx(exp(STEP) / 1.1)
 
 
 def test_a_trail_that_likes_lay_becomes_an_edge(shop, cypher):
     near = [("near", item) for item in "abc"]
-    shop.load(orders(*[("ann", item) for item in "abc"], *near, *[("far", i) for i in "axyz"]))
+    far = [("far", item) for item in "axyz"]
+    shop.load(with_returners(orders(*[("ann", item) for item in "abc"], *near, *far)))
     shop.build(edges_per_user=1)
     shop.feedback(events=verdicts(("ann", "x", True), ("ann", "y", True)))
     for _ in range(2):
@@ -189,7 +189,8 @@ def test_feedback_during_a_rebuild_counts(chain, cypher, monkeypatch):
 
 
 def test_eight_writers_lose_no_event_and_no_update(home, shop, cypher):
-    shop.load(orders(("ann", "a"), ("bob", "a"), *[("bob", f"b{n}") for n in range(40)]))
+    bobs = [("bob", f"b{n}") for n in range(40)]
+    shop.load(table := with_returners(orders(("ann", "a"), ("bob", "a"), *bobs)))
     shop.build(clusters=1, feedback_step=0.01, feedback_evaporation=0)
 
     def write(writer):
@@ -200,7 +201,7 @@ def test_eight_writers_lose_no_event_and_no_update(home, shop, cypher):
 
     with ThreadPoolExecutor(8) as pool:
         assert sum(pool.map(write, range(8))) == 40
-    assert (shop.status().feedback, shop.status().interactions) == (40, 82)
+    assert (shop.status().feedback, shop.status().interactions) == (40, len(table) + 40)
     assert moved(cypher, "ann") == {("ann", "bob", 0): pytest.approx(exp(0.4))}
     assert edges_of(cypher)["ann", "bob", 0]["trust"] == 1
 

@@ -134,7 +134,7 @@ def test_repeats_favour_what_people_come_back_for(shop, cli):
 
 def test_stated_trust_is_stored_and_followed(shop, cli, cypher, tmp_path):
     shop.load(orders(("ann", "a"), ("bob", "b"), ("cy", "c"), ("di", "c")))
-    (file := tmp_path / "follows.csv").write_text("Refresher,Followee\nann,bob\nann,ann\nnew,bob\n")
+    (file := tmp_path / "follows.csv").write_text("Follower,Followee\nann,bob\nann,ann\nnew,bob\n")
     assert json.loads(cli("load", "--trust", file, "--format", "json").stdout)["stated_trust"] == 2
     revision = shop.status().revision
     assert shop.load(trust=file).stated_trust == 0

@@ -241,7 +241,7 @@ def test_writers_get_every_edge_once_and_share_no_node(writers):
 @pytest.mark.parametrize("rated", [False, True])
 def test_trust_through_a_best_seller_is_exact_for_those_who_are_met(rated):
     random, count = np.random.default_rng(0), 24_000
-    # Item 0 has a crowd that is looked up, and item 1 one that is passed over.
+    # Item 0 has so many raters that they are looked up. Those of item 1 are passed over.
     has = (
         np.column_stack(
             [np.ones(count), np.arange(count) % 4 == 1, random.random((count, 300)) < 0.004]

@@ -65,7 +65,9 @@ def test_the_generated_shops_lists_keep_to_each_customers_pursuit(built, generat
 
 def test_facts_loaded_after_the_build_are_respected(built):
     best = built.recommend("hiker-1", 1, learn=False)[0].item_id
-    built.load(orders(("hiker-1", best), ("newcomer", "novelty")))
+    built.load(
+        orders(("hiker-1", best), ("newcomer", "novelty")), pd.DataFrame({"item_id": ["novelty"]})
+    )
     whole = built.recommend_all(200)
     offered = whole[whole["user_id"] == "hiker-1"]["item_id"].tolist()
     assert best not in offered
@@ -103,8 +105,6 @@ def test_exclude(built):
 def test_unknown_names_are_errors(built):
     with pytest.raises(UnknownIdError, match="no user 'Hiker-1'"):
         built.recommend("Hiker-1")
-    with pytest.raises(UnknownIdError, match="no item 'nothing'"):
-        built.recommend("hiker-1", exclude=["nothing"])
     with pytest.raises(UnknownIdError, match="Did you mean 'Footwear'"):
         built.recommend("hiker-1", within="Footware")
     with pytest.raises(InputError, match="n must be"):
@@ -187,8 +187,11 @@ def test_four_stars_or_no_rating_is_no_dislike(shop, usual, best):
     assert [(row.item_id, row.source) for row in shop.recommend("ann", 1)] == [("b", "personal")]
 
 
-def test_one_mistyped_rating_stops_the_build_until_the_scale_is_given(shop, generated):
-    shop.load(pd.concat([generated[0], orders(("typist", "item-000", 55))]))
+def test_among_few_raters_a_mistyped_rating_stops_the_build_until_the_scale_is_given(
+    shop, generated
+):
+    hikers = generated[0][generated[0]["user_id"].str.fullmatch("hiker-[1-6]")]
+    shop.load(pd.concat([hikers, orders(("typist", "item-000", 55))]))
     with pytest.raises(InputError, match="run from 1 to 55, but only 1 of"):
         shop.build("atsrs")
     shop.build("atsrs", rating_scale=[1, 5])

@@ -86,8 +86,8 @@ def test_correlations_against_plain_versions(generated):
     norms = np.sqrt((centred**2 @ has.T) * (has @ centred.T**2))
     pearson = centred @ centred.T * (common > 0) / np.maximum(norms, 1e-9)
     np.testing.assert_allclose(table_of(baselines.correlation, facts), pearson, atol=1e-4)
-    tastes = gather(facts, registry.settings_for(), Workers(), True).tastes
-    vectors = tastes.to_scipy(len(facts.concepts.names)).toarray()
+    profiles = gather(facts, registry.settings_for(), Workers(), True).profiles
+    vectors = profiles.to_scipy(len(facts.concepts.names)).toarray()
     blend = (pearson + vectors @ vectors.T * (1 - np.eye(len(has)))) / 2
     np.testing.assert_allclose(
         table_of(baselines.correlation_and_semantics, facts), blend, atol=1e-4

@@ -37,11 +37,9 @@ class Changing(Session):
         if events is None:
             return self.submit_feedback(user_id, item_id, liked, event_id=event_id, at=at).result()
         progress = self._workers.progress
-        verdicts, bad_rows = read_feedback_events(
-            events, reading, self._connection.loaded, progress
-        )
+        sent, bad_rows = read_feedback_events(events, reading, self._connection.loaded, progress)
         with self._changing():
-            report = give_file(self._connection.loaded(), verdicts, self._updates, progress)
+            report = give_file(self._connection.loaded(), sent, self._updates, progress)
         return replace(report, bad_rows=bad_rows)
 
     def submit_feedback(
@@ -86,11 +84,11 @@ class Changing(Session):
         """Offer withdrawn items again. Returns how many had been withdrawn."""
         return self._set_available(as_ids(item_ids), True)
 
-    def _give_singly(self, verdicts: Sequence[FeedbackEvent]) -> list[FeedbackReport]:
+    def _give_singly(self, sent: Sequence[FeedbackEvent]) -> list[FeedbackReport]:
         from graphrec.updates.feedback import give_singly
 
         with self._changing():
-            return give_singly(self._connection.loaded(), verdicts, self._updates)
+            return give_singly(self._connection.loaded(), sent, self._updates)
 
     def _set_available(self, ids: list[str], available: bool) -> int:
         from graphrec.store import lookup, stock

@@ -40,14 +40,14 @@ def read_feedback_events(
     from graphrec.loaders.reading import Reading, read_feedback
 
     table = read_feedback(source, reading := Reading(**options))
-    verdicts = list(
+    events = list(
         map(FeedbackEvent, *(table[name].tolist() for name in FeedbackEvent._fields), strict=True)
     )
-    check_lengths(id for verdict in verdicts for id in (verdict.user_id, verdict.event_id))
+    check_lengths(id for event in events for id in (event.user_id, event.event_id))
     (found,) = reading.findings
     reading.note_skipped(progress)
     if reading.skip_bad_rows:
         keys = keys_of(table["item_id"])
         known = np.isin(keys, known_keys(database(), "item", np.unique(keys)))
-        verdicts = list(compress(verdicts, known))
-    return verdicts, found.skipped + len(table) - len(verdicts)
+        events = list(compress(events, known))
+    return events, found.skipped + len(table) - len(events)

@@ -68,8 +68,8 @@ def _nearest_block(vectors: Csr, holders: Csr, popularity: Floats, count: int, i
                 size += sums[other] == 0
                 sums[other] += weight * values[entry]
         sums[item] = 0
-        rivals = met[roughly_largest(_drain(sums, met[:size]), 3 * count)]
-        _append(rows, row, rivals, cosines(vectors, item, rivals, own), popularity, count)
+        shortlist = met[roughly_largest(_drain(sums, met[:size]), 3 * count)]
+        _append(rows, row, shortlist, cosines(vectors, item, shortlist, own), popularity, count)
     return _trimmed(rows)
 
 

@@ -11,7 +11,7 @@ from graphrec.engine.concept_similarity import Descriptions, similarity, stronge
 SAMPLE = 3000
 ITEMS_PER_CLUSTER = 20
 VOTING_ROUNDS = 3
-RIVALS = 2000
+MOST_COMPARED = 2000
 CANDIDATE_KS = (2, 5, 10, 20, 30, 40, 45, 50, 55, 60, 80, 100)
 
 
@@ -144,11 +144,11 @@ def closest_items(
         parts = []
         for cluster in np.unique(clusters[order[first:stop]]):
             items = order[first:stop][clusters[order[first:stop]] == cluster]
-            rivals = members.indices_of(cluster)[:RIVALS]
-            table = similarity(descriptions.take(items), descriptions.take(rivals))
-            table[items[:, None] == rivals] = 0
-            best = strongest_per_row(table, popularity[rivals], count)
-            parts.append(best._replace(indices=rivals[best.indices]))
+            compared = members.indices_of(cluster)[:MOST_COMPARED]
+            table = similarity(descriptions.take(items), descriptions.take(compared))
+            table[items[:, None] == compared] = 0
+            best = strongest_per_row(table, popularity[compared], count)
+            parts.append(best._replace(indices=compared[best.indices]))
         return stack(parts)
 
     found = stack(workers.map_blocks("Finding similar items", closest, len(order), 1024))

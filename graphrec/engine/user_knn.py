@@ -40,7 +40,7 @@ def co_rating(ratings: Csr, item_count: int, measure: int) -> Likeness:
 def _co_rating_table(ratings: Csr, raters: Csr, users: Ints, measure: int) -> Floats:
     starts = ratings.indptr
     table = np.zeros((len(users), len(starts) - 1), np.float32)
-    tally, found = np.zeros((len(starts) - 1, 4)), np.empty(len(starts), np.int32)
+    sums, found = np.zeros((len(starts) - 1, 4)), np.empty(len(starts), np.int32)
     for row, user in enumerate(users):
         size = 0
         for entry in range(starts[user], starts[user + 1]):
@@ -48,17 +48,17 @@ def _co_rating_table(ratings: Csr, raters: Csr, users: Ints, measure: int) -> Fl
             for rated in range(raters.indptr[item], raters.indptr[item + 1]):
                 other, theirs = np.uint32(raters.indices[rated]), np.float64(raters.data[rated])
                 found[size] = other
-                size += tally[other, 0] == 0
-                tally[other, 0] += 1
+                size += sums[other, 0] == 0
+                sums[other, 0] += 1
                 if measure == AGREEMENT:
-                    tally[other, 1] += ours == theirs
+                    sums[other, 1] += ours == theirs
                 elif measure == PEARSON:
-                    tally[other, 1] += ours * theirs
-                    tally[other, 2] += ours * ours
-                    tally[other, 3] += theirs * theirs
+                    sums[other, 1] += ours * theirs
+                    sums[other, 2] += ours * ours
+                    sums[other, 3] += theirs * theirs
         own = starts[user + 1] - starts[user]
         for other in found[:size]:
-            common, their = tally[other, 0], starts[other + 1] - starts[other]
+            common, their = sums[other, 0], starts[other + 1] - starts[other]
             if measure == JACCARD:
                 table[row, other] = common / (own + their - common)
             elif measure == COSINE:
@@ -66,10 +66,10 @@ def _co_rating_table(ratings: Csr, raters: Csr, users: Ints, measure: int) -> Fl
             elif measure == SHARE:
                 table[row, other] = common / own
             elif measure == AGREEMENT:
-                table[row, other] = tally[other, 1] / common
-            elif tally[other, 1] != 0:
-                table[row, other] = tally[other, 1] / np.sqrt(tally[other, 2] * tally[other, 3])
-            tally[other, 0] = tally[other, 1] = tally[other, 2] = tally[other, 3] = 0
+                table[row, other] = sums[other, 1] / common
+            elif sums[other, 1] != 0:
+                table[row, other] = sums[other, 1] / np.sqrt(sums[other, 2] * sums[other, 3])
+            sums[other, 0] = sums[other, 1] = sums[other, 2] = sums[other, 3] = 0
         table[row, user] = 0
     return table
 

@@ -25,12 +25,12 @@ def compare(
     if lists and protocol.test is None:
         raise InputError("Lists need the test file that was held out from the tool that made them.")
     specs = methods or (() if lists else METHODS)
-    contenders = {spec: parse_method(spec, settings) for spec in specs}
+    algorithms = {spec: parse_method(spec, settings) for spec in specs}
     sources = lists if isinstance(lists, Mapping) else {str(path): path for path in lists}
-    if twice := contenders.keys() & sources.keys():
+    if twice := algorithms.keys() & sources.keys():
         raise InputError(f"{twice.pop()!r} names both a method and lists. Rename the lists.")
     given = {
         name: keyed_lists(read_lists(source, protocol.reading), protocol.n)
         for name, source in sources.items()
     }
-    return prepare().compare(contenders, given, by=[*by, *["concept"] * bool(protocol.concepts)])
+    return prepare().compare(algorithms, given, by=[*by, *["concept"] * bool(protocol.concepts)])

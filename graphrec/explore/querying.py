@@ -10,6 +10,7 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 from neo4j.time import Duration
 
+from graphrec.core.arguments import as_id
 from graphrec.core.keys import keys_of
 from graphrec.errors import InputError, UnknownIdError, unknown
 from graphrec.explore.library import NamedQuery, find_query
@@ -46,6 +47,7 @@ def checked(database: Database, named: NamedQuery, given: Mapping[str, Any]) -> 
     """All its parameters. An id that names nothing is an error, not an empty answer."""
     values = named.arguments(given)
     for key in (key for key in values if key in ROLES):
+        values[key] = as_id(values[key])
         if not len(lookup.known_keys(database, ROLES[key], keys_of([values[key]]))):
             raise unknown(ROLES[key], values[key])
     if "cluster" in values:

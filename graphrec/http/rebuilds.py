@@ -14,10 +14,16 @@ REST_SECONDS = 540
 log = logging.getLogger("graphrec")
 
 
-def start_rebuilds(shop: Recommender, period: int | None, stopped: threading.Event) -> None:
+def start_rebuilds(
+    shop: Recommender, period: int | None, stopped: threading.Event
+) -> threading.Thread:
     """`period` is in seconds. Without one, only `forget` leads to a build."""
     arguments = shop, period, stopped
-    threading.Thread(target=_keep_up, args=arguments, name="graphrec rebuilds", daemon=True).start()
+    thread = threading.Thread(
+        target=_keep_up, args=arguments, name="graphrec rebuilds", daemon=True
+    )
+    thread.start()
+    return thread
 
 
 def is_due(status: Status, period: int | None) -> bool:

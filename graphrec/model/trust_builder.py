@@ -112,15 +112,15 @@ class TrustBuilder:
         groups = self.item_clusters * np.int32(self.config.by_cluster)
         return split_by_cluster(self.ratings, groups, self.config.formula, wanted)
 
-    def trust(self, tastes_of: Callable[[Mask], Csr], follows: Csr, credit: EdgeCredit) -> Trust:
-        """`tastes_of` fills the rows of the users that it is given. An edge's first pheromone is
+    def trust(self, profiles_of: Callable[[Mask], Csr], follows: Csr, credit: EdgeCredit) -> Trust:
+        """`profiles_of` fills the rows of the users that it is given. An edge's first pheromone is
         its target's global trust (Eq 6 and 7), which is known only of chosen users.
         """
         members, budget, user_count = self.members, self._budget(credit), self.ratings.n_rows
         needed = np.ones(user_count, np.bool_)
         if self.chosen is not None:
-            needed = direct.contenders(members, budget, user_count)
-        found = direct.compute_trust(members, tastes_of(needed), budget, self.workers)
+            needed = direct.profiles_needed(members, budget, user_count)
+        found = direct.compute_trust(members, profiles_of(needed), budget, self.workers)
         own = np.repeat(budget.members, found.counts)
         users = members.users[budget.members]
         sources, targets = members.users[own], members.users[found.targets]

@@ -37,14 +37,14 @@ def disjoint_rounds(sources: Ints, targets: Ints, writers: int) -> Iterator[list
         (sources % parts).astype(np.int8),
         (targets % parts).astype(np.int8),
     )
-    seats = list(range(parts))
+    circle = list(range(parts))
     for number in range(parts - 1):
         match_of = np.empty(parts, np.int8)
-        match_of[seats] = [min(seat, parts - 1 - seat) for seat in range(parts)]
+        match_of[circle] = [min(place, parts - 1 - place) for place in range(parts)]
         matches = match_of[source_parts]
         due = (matches == match_of[target_parts]) & ((number == 0) | (source_parts != target_parts))
         yield [np.flatnonzero(due & (matches == match)) for match in range(writers)]
-        seats.insert(1, seats.pop())
+        circle.insert(1, circle.pop())
 
 
 def in_lanes[Batch](write: Callable[[Batch], None], lanes: Sequence[Iterable[Batch]]) -> None:

@@ -57,8 +57,8 @@ def read_raters(reader: Reader, item_keys: Ints, most: int | None = None) -> tup
     """The raters of the items that have no more than `most`; and the items that have more."""
     if not len(item_keys):
         return NO_KEYS, NO_KEYS
-    raters, crowded = reader.read_one("read_raters", items=item_keys.tolist(), most=most)
-    return np.array(raters, np.int64), np.array(crowded, np.int64)
+    raters, hubs = reader.read_one("read_raters", items=item_keys.tolist(), most=most)
+    return np.array(raters, np.int64), np.array(hubs, np.int64)
 
 
 def read_first_raters(reader: Reader, item_key: int, count: int) -> Ints:
@@ -127,7 +127,7 @@ class NewItem(NamedTuple):
 def read_new_items(reader: Reader, keys: Ints) -> list[NewItem]:
     found = {
         key: NewItem(words_of(texts), group, concepts)
-        for key, texts, group, concepts in reader.read("read_newcomers", keys=keys.tolist())
+        for key, texts, group, concepts in reader.read("read_new_items", keys=keys.tolist())
     }
     return [found[key] for key in keys.tolist()]
 

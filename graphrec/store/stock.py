@@ -27,7 +27,7 @@ def read_unlisted(database: Database) -> Ints:
 
 def has_changes(database: Database, since: int) -> bool:
     """Whether the stock may have changed after a revision."""
-    return bool(database.read_one("has_stock_news", since=since)["found"])
+    return bool(database.read_one("has_stock_changes", since=since)["found"])
 
 
 def read_withdrawn(database: Database) -> Ints:

@@ -1,12 +1,12 @@
 """Forgetting a user, and taking an interaction back."""
 
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphrec.core.keys import key_of
+from graphrec.core.times import now
 from graphrec.errors import UnknownIdError, unknown
 from graphrec.model.facts import DISLIKE, LIKE, Credit
 from graphrec.results import RemovalReport
@@ -25,12 +25,11 @@ def forget(database: Database, user_id: str, updates: Writer) -> RemovalReport:
     user = key_of(user_id)
 
     def erase(transaction: Transaction, revision: int) -> RemovalReport:
-        if not _standing(transaction, user_id, []).is_known:
+        if not _state_of(transaction, user_id, []).is_known:
             return RemovalReport()
         given, passed = delete_feedback(transaction, user)
         update = _take_back(passed, updates, transaction, revision)
-        now = round(time.time() * 1000)
-        events, items = removals.delete_user(transaction, revision, user, now, given)
+        events, items = removals.delete_user(transaction, revision, user, now(), given)
         # A build under way learns of these items by their mark.
         nodes.mark("item", transaction, items, revision)
         if update:
@@ -55,19 +54,19 @@ def retract(
     user, item = key_of(user_id), key_of(item_id)
 
     def erase(transaction: Transaction, revision: int) -> RemovalReport:
-        standing = _standing(transaction, user_id, [item])
+        state = _state_of(transaction, user_id, [item])
         stale = (events := read_events(transaction, np.array([user])))[events["item"] == item]
         gone = stale if event_id is None else stale[stale["event_id"] == event_id]
         gone = gone if at is None else gone[gone["at"] == at]
         given, passed = delete_feedback(transaction, user, item, event_id, at)
         if not len(gone) and not given:
-            if standing.tombstones.has_retraction(user, item, event_id, at):
+            if state.tombstones.has_retraction(user, item, event_id, at):
                 return RemovalReport()
             which = "" if event_id is None and at is None else " with that id and time"
             raise UnknownIdError(f"User {user_id!r} has no event on item {item_id!r}{which}.")
         replace_pairs(transaction, stale, stale.drop(gone.index))
-        kept = [event for event in standing.earlier if event not in given]
-        if revived := likes_in_force(kept) - likes_in_force(standing.earlier):
+        kept = [event for event in state.earlier if event not in given]
+        if revived := likes_in_force(kept) - likes_in_force(state.earlier):
             change_likes(transaction, [(user, like) for like in sorted(revived)], [])
         taken_back = {
             (id, None if np.isnan(when) else when, kind)
@@ -76,6 +75,7 @@ def retract(
         taken_back |= {(event.id, event.at, LIKE if event.liked else DISLIKE) for event in given}
         removals.add_tombstones(transaction, user, item, taken_back)
         nodes.touch_users(transaction, np.array([user]), revision)
+        nodes.mark("item", transaction, np.array([item]), revision)
         if update := _take_back(passed, updates, transaction, revision):
             update.refresh(np.array([user]))
             update.recount_holders(np.array([item]))
@@ -85,11 +85,11 @@ def retract(
     return database.change(erase)
 
 
-def _standing(transaction: Transaction, user_id: str, items: Sequence[int]) -> UserFeedbackState:
-    (standing,) = read_feedback_states(transaction, {key_of(user_id): items})
-    if not standing.is_known and not standing.tombstones.forgotten:
+def _state_of(transaction: Transaction, user_id: str, items: Sequence[int]) -> UserFeedbackState:
+    (state,) = read_feedback_states(transaction, {key_of(user_id): items})
+    if not state.is_known and not state.tombstones.forgotten:
         raise unknown("user", user_id)
-    return standing
+    return state
 
 
 def _take_back(

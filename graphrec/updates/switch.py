@@ -40,8 +40,9 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
             removals.delete_from_build(transaction, build, forgotten)
         users, items, _ = read_changes(transaction, since, True, False)
         apply(np.union1d(users, forgotten), items, transaction, revision)
-        if len(forgotten) and (update := updates.begin(transaction, revision)):
-            update.recount_holders(read_changes(transaction, built_at, False, True).items)
+        marked = read_changes(transaction, built_at, False, True).items
+        if len(marked) and (update := updates.begin(transaction, revision)):
+            update.recount_holders(marked)
         return True
 
     for _ in range(ROUNDS):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from graphrec.engine.trust.graph import trust_graph
 from graphrec.model.delta import Delta
 from graphrec.model.facts import Concepts, Credit, Events, Facts
 from graphrec.model.model import Model
+from graphrec.model.privacy import LEAST_OTHERS
 from graphrec.model.specs import (
     CONCEPT_KEYS,
     CONCEPTS,
@@ -136,10 +138,16 @@ class Update:
         few = read_few_holders(self.transaction, item_keys, ignored)
         items = self.stored.items.find(np.array([own.item for own in few], np.int64))
         counts = np.array([len(own.users) + own.guests for own in few])
-        fell = (items >= 0) & (counts < self.stored.table(HOLDERS)["holders"][items])
-        if fell.any():
+        before = np.where(items >= 0, self.stored.table(HOLDERS)["holders"][items], 0)
+        if (fell := counts < before).any():
             self._apply(Delta({HOLDERS: (items[fell], HOLDERS.table(holders=counts[fell]))}))
-        left = np.unique(np.array([user for own in few for user in own.users], np.int64))
+        # An item may have gained holders since the build, and so have given edges until now.
+        lost = [
+            own.users
+            for own, count in zip(few, before, strict=True)
+            if len(own.users) < count or len(own.users) == LEAST_OTHERS
+        ]
+        left = np.unique(np.fromiter(chain.from_iterable(lost), np.int64))
         if self.stored.build.is_current:
             nodes.mark("user", self.transaction, left, self.revision)
         self.refresh(left)

@@ -16,7 +16,7 @@ LEAST_AFFINITY = 1e-3
 # Through an item with more than HUB_RATERS, a user meets only its first MET, who are a random draw.
 # That keeps the work linear. Trust in those whom they do meet still counts every item.
 HUB_RATERS, MET = 5000, 500
-# Affinity decides among at most this many rivals that tie for a user's last edge.
+# Affinity decides among at most this many co-raters who tie for a user's last edge.
 TIES = 500
 
 
@@ -53,12 +53,14 @@ def normalise(ratings: Floats, scale: tuple[float, float], mean: float) -> Float
     return np.asarray(np.clip((filled - low) / (high - low), 0, 1), np.float32)
 
 
-def compute_trust(members: Memberships, tastes: Csr, budget: EdgeBudget, workers: Workers) -> Edges:
+def compute_trust(
+    members: Memberships, profiles: Csr, budget: EdgeBudget, workers: Workers
+) -> Edges:
     """Each chosen member's strongest edges, to other members."""
-    concept_count = int(tastes.indices.max(initial=0)) + 1
+    concept_count = int(profiles.indices.max(initial=0)) + 1
     blocks = workers.map_blocks(
         "Computing trust",
-        partial(_trust_block, members, tastes, concept_count, budget),
+        partial(_trust_block, members, profiles, concept_count, budget),
         len(budget.members),
         2048,
     )
@@ -76,7 +78,7 @@ def _sum_co_raters(members: Memberships, member: int, sums: Floats, found: Ints)
     """Per co-rater: shared items, and the ratings' terms from and towards this member."""
     size, mean, formula, means = 0, members.means[member], members.formula, members.means
     starts, raters, values = members.raters
-    entries, crowds = range(members.ratings.indptr[member], members.ratings.indptr[member + 1]), 0
+    entries, n_hubs = range(members.ratings.indptr[member], members.ratings.indptr[member + 1]), 0
     for entry in entries:
         first, stop = (
             starts[members.ratings.indices[entry]],
@@ -87,22 +89,22 @@ def _sum_co_raters(members: Memberships, member: int, sums: Floats, found: Ints)
             if raters[rated] != member and sums[raters[rated], 0] == 0:
                 found[size], sums[raters[rated], 0] = raters[rated], 0.5
                 size += 1
-        crowds += stop - first > HUB_RATERS
-    for is_crowd in range(1 + (crowds > 0)):
+        n_hubs += stop - first > HUB_RATERS
+    for is_hub in range(1 + (n_hubs > 0)):
         for entry in entries:
             item, rating = members.ratings.indices[entry], float(members.ratings.data[entry])
             first, stop = starts[item], starts[item + 1]
-            if (stop - first > HUB_RATERS) != is_crowd:
+            if (stop - first > HUB_RATERS) != is_hub:
                 continue
-            # Looking up those who were met is quicker than a pass over a far greater crowd.
-            looks_up = is_crowd and stop - first > 16 * size
+            # Looking up those who were met is quicker than a pass over far more raters.
+            looks_up = is_hub and stop - first > 16 * size
             for step in range(size if looks_up else stop - first):
                 rated = first + step
                 if looks_up:
                     rated = first + np.searchsorted(raters[first : stop - 1], found[step])
                 other = np.uint32(raters[rated])
                 if other == member or (
-                    is_crowd and (other != found[step] if looks_up else sums[other, 0] == 0)
+                    is_hub and (other != found[step] if looks_up else sums[other, 0] == 0)
                 ):
                     continue
                 found[size] = other
@@ -126,13 +128,13 @@ def _direct_trust(formula: int, common: float, either: float, terms: float) -> f
 
 
 @kernel
-def _affinity(own_taste: Floats, has_taste: bool, tastes: Csr, other: int) -> float:
+def _affinity(own_profile: Floats, has_profile: bool, profiles: Csr, other: int) -> float:
     """The cosine of two users' concept vectors, or 1 if either has none."""
-    if not has_taste or tastes.indptr[other] == tastes.indptr[other + 1]:
+    if not has_profile or profiles.indptr[other] == profiles.indptr[other + 1]:
         return 1.0
     cosine = 0.0
-    for entry in range(tastes.indptr[other], tastes.indptr[other + 1]):
-        cosine += own_taste[np.uint32(tastes.indices[entry])] * tastes.data[entry]
+    for entry in range(profiles.indptr[other], profiles.indptr[other + 1]):
+        cosine += own_profile[np.uint32(profiles.indices[entry])] * profiles.data[entry]
     return min(max(cosine, LEAST_AFFINITY), 1.0)
 
 
@@ -169,7 +171,7 @@ def trust_from(members: Memberships, member: int) -> Floats:
 
 
 @kernel
-def _keep_rivals(
+def _keep_strongest(
     members: Memberships,
     budget: EdgeBudget,
     row: int,
@@ -188,25 +190,27 @@ def _keep_rivals(
         )
     for entry in entries:
         credit_of[budget.credit.indices[entry]] = 0
-    floor, rivals, ties = kth_largest(claims, cap) if cap else np.inf, 0, 0
+    floor, n_kept, ties = kth_largest(claims, cap) if cap else np.inf, 0, 0
     for slot in range(len(claims)):
         ties += claims[slot] == floor
         if claims[slot] > 0 and (
             claims[slot] > floor or (claims[slot] == floor and ties <= cap + TIES)
         ):
-            found[rivals], trust[rivals], claims[rivals] = found[slot], trust[slot], claims[slot]
-            rivals += 1
-    return claims[:rivals]
+            found[n_kept], trust[n_kept], claims[n_kept] = found[slot], trust[slot], claims[slot]
+            n_kept += 1
+    return claims[:n_kept]
 
 
 @kernel
-def contenders(members: Memberships, budget: EdgeBudget, user_count: int) -> Mask:
-    """The users whose tastes `compute_trust` will read."""
+def profiles_needed(members: Memberships, budget: EdgeBudget, user_count: int) -> Mask:
+    """The users whose profiles `compute_trust` will read."""
     sums, found, trust = _scratch(members)
     credit_of, needed = np.zeros(user_count), np.zeros(user_count, np.bool_)
     for row, member in enumerate(budget.members):
         size = _weigh_co_raters(members, member, sums, found, trust)[0]
-        for slot in range(len(_keep_rivals(members, budget, row, found, trust[:size], credit_of))):
+        for slot in range(
+            len(_keep_strongest(members, budget, row, found, trust[:size], credit_of))
+        ):
             needed[members.users[found[slot]]] = True
         needed[members.users[member]] = True
     return needed
@@ -214,11 +218,16 @@ def contenders(members: Memberships, budget: EdgeBudget, user_count: int) -> Mas
 
 @kernel
 def _trust_block(
-    members: Memberships, tastes: Csr, concept_count: int, budget: EdgeBudget, first: int, stop: int
+    members: Memberships,
+    profiles: Csr,
+    concept_count: int,
+    budget: EdgeBudget,
+    first: int,
+    stop: int,
 ) -> Edges:
     sums, found, trust = _scratch(members)
-    affinity, credit_of = np.empty_like(trust), np.zeros(len(tastes.indptr))
-    own_taste = np.zeros(concept_count, np.float32)
+    affinity, credit_of = np.empty_like(trust), np.zeros(len(profiles.indptr))
+    own_profile = np.zeros(concept_count, np.float32)
     room = budget.caps[first:stop].sum()
     kept_targets = np.empty(room, np.int32)
     kept_trust, kept_affinity = np.empty(room, np.float32), np.empty(room, np.float32)
@@ -228,16 +237,16 @@ def _trust_block(
         member = budget.members[row]
         size, global_trust[row - first] = _weigh_co_raters(members, member, sums, found, trust)
         # Affinity is costly, so it is worked out only for edges that may be kept.
-        claims = _keep_rivals(members, budget, row, found, trust[:size], credit_of)
+        claims = _keep_strongest(members, budget, row, found, trust[:size], credit_of)
         user = members.users[member]
-        concepts = range(tastes.indptr[user], tastes.indptr[user + 1])
+        concepts = range(profiles.indptr[user], profiles.indptr[user + 1])
         for entry in concepts:
-            own_taste[tastes.indices[entry]] = tastes.data[entry]
+            own_profile[profiles.indices[entry]] = profiles.data[entry]
         for slot in range(len(claims)):
             other = members.users[found[slot]]
-            affinity[slot] = _affinity(own_taste, len(concepts) > 0, tastes, other)
+            affinity[slot] = _affinity(own_profile, len(concepts) > 0, profiles, other)
         for entry in concepts:
-            own_taste[tastes.indices[entry]] = 0
+            own_profile[profiles.indices[entry]] = 0
         for slot in largest(claims, affinity[: len(claims)], budget.caps[row]):
             kept_targets[kept], kept_trust[kept] = found[slot], trust[slot]
             kept_affinity[kept] = affinity[slot]

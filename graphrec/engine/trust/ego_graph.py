@@ -10,7 +10,7 @@ from graphrec.engine.trust.graph import EVERY_CLUSTER, TrustGraph, edge_strength
 
 
 class EgoGraph(NamedTuple):
-    """Places are users, numbered from the nest, 0. KnnGraphs are edges, grouped by place."""
+    """Places are users, numbered from the user at the centre, 0. Steps are edges, grouped by place."""
 
     users: Ints
     indptr: Ints

@@ -14,7 +14,7 @@ JACCARD, EQ3, EQ14 = 0, 1, 2
 class Memberships(NamedTuple):
     """A member is one user in one cluster. Trust runs between members that share an item.
 
-    Memberships of one cluster are numbered together, which keeps a block's tallies in the cache.
+    Members of one cluster are numbered together, which keeps a block's sums in the cache.
     `sizes` and `means` are of all a member's ratings, even where `ratings` holds only some.
     """
 

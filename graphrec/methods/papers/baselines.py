@@ -12,10 +12,10 @@ def correlation(evidence: Evidence) -> Likeness:
 
 def correlation_and_semantics(evidence: Evidence) -> Likeness:
     """Half correlation, and half the cosine of the users' concept vectors."""
-    correlated, tastes = correlation(evidence), evidence.tastes
-    holders = tastes.transposed(int(tastes.indices.max(initial=0)) + 1)
+    correlated, profiles = correlation(evidence), evidence.profiles
+    holders = profiles.transposed(int(profiles.indices.max(initial=0)) + 1)
     return lambda users: (
-        (correlated(users) + overlap(tastes.take(users), holders, tastes.n_rows, True)) / 2
+        (correlated(users) + overlap(profiles.take(users), holders, profiles.n_rows, True)) / 2
     )
 
 

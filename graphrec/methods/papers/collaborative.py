@@ -42,7 +42,7 @@ class Evidence:
     """What likeness is worked out from. A model keeps it, to work it out again for predictions."""
 
     given: Csr
-    tastes: Csr
+    profiles: Csr
     item_count: int
     settings: Settings
     workers: Workers
@@ -99,10 +99,10 @@ def spectrally(evidence: Evidence, likeness: Likeness) -> Ints:
 
 def gather(facts: Facts, settings: Settings, workers: Workers, semantic: bool) -> Evidence:
     given = facts.given
-    tastes = empty_csr(given.n_rows)
+    profiles = empty_csr(given.n_rows)
     if semantic:
-        tastes = user_profiles(facts, votes.votes_of(facts, settings))
-    return Evidence(given, tastes, len(facts.item_keys), settings, workers)
+        profiles = user_profiles(facts, votes.votes_of(facts, settings))
+    return Evidence(given, profiles, len(facts.item_keys), settings, workers)
 
 
 def neighbour_model(
@@ -159,7 +159,7 @@ def collaborative(
         clusters = cluster(evidence, likeness)
         membership = csr_from(np.arange(len(clusters)), clusters, 1, len(clusters))
         tables = {
-            PROFILES: PROFILES.from_csr(evidence.tastes),
+            PROFILES: PROFILES.from_csr(evidence.profiles),
             USER_CLUSTERS: USER_CLUSTERS.from_csr(membership),
         }
         closest = neighbours_within(evidence, likeness, clusters)

@@ -22,8 +22,8 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     For lists, users of a cluster are alike by the cosine of their factors.
     """
     evidence = gather(facts, settings, workers, semantic=True)
-    tastes = evidence.tastes.to_scipy(len(facts.concepts.names))
-    clusters = k_means(tastes, evidence.cluster_count, settings.seed)
+    profiles = evidence.profiles.to_scipy(len(facts.concepts.names))
+    clusters = k_means(profiles, evidence.cluster_count, settings.seed)
     targets, rated = evidence.ratings, evidence.is_rated
     if rated:
         targets = evidence.given.without_nan()
