@@ -14,7 +14,7 @@ from graphrec.engine.ease import RIDGE, regress
 from graphrec.engine.item_knn import bought_together, nearest_by_terms
 from graphrec.engine.kernel import roughly_largest
 from graphrec.engine.link_mlp import INPUTS, Examples, _forward, train
-from graphrec.engine.terms import gather_terms, loyalties
+from graphrec.engine.terms import gather_terms, term_lifts
 from graphrec.engine.trust.graph import main_clusters
 from graphrec.methods import registry
 from graphrec.methods.blend import Shortlists, _gains
@@ -93,7 +93,7 @@ def test_regression_is_ridge_with_no_self_links(share):
 def test_words_that_buyers_keep_to_weigh_more():
     titles = np.array(["Acme red", "acme blue", "Zed's red", "Zeds blue", "lone"], object)
     terms = gather_terms(titles, rows(*[[]] * 5), [])
-    loyalty, _ = loyalties(terms, rows(*[[0, 1], [2, 3]] * 10))
+    loyalty, _ = term_lifts(terms, rows(*[[0, 1], [2, 3]] * 10))
     holders = [tuple(np.flatnonzero(column)) for column in terms.of_items.toarray().T]
     found = dict(zip(holders, loyalty, strict=True))
     assert set(found) == {(0, 1), (2, 3), (0, 2), (1, 3)}

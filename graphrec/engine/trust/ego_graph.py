@@ -10,7 +10,7 @@ from graphrec.engine.trust.graph import EVERY_CLUSTER, TrustGraph, edge_strength
 
 
 class EgoGraph(NamedTuple):
-    """Places are users, numbered from the user at the centre, 0. Steps are edges, grouped by place."""
+    """Places are users, numbered from the one at the centre, 0. Steps are edges, by place."""
 
     users: Ints
     indptr: Ints
