@@ -164,7 +164,7 @@ def _moment(text: str) -> datetime | None:
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
         moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         moment.astimezone(UTC)  # which overflows in the years 1 and 9999
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return None
     return moment
 

@@ -53,7 +53,7 @@ def create_graph(database: Database) -> None:
     try:
         database.transact(create_schema)
     except DatabaseError:
-        # IF NOT EXISTS does not cover another process that is creating the same constraint.
+        # IF NOT EXISTS does not cover a process that creates the same constraint at that moment.
         database.transact(create_schema)
     database.read("await_indexes")
     database.write("create_root", format=FORMAT)
