@@ -57,7 +57,7 @@ def time_fits(dataset: Dataset, als_seconds: float) -> None:
         settings = registry.settings_for({"method": method})
 
         def fit(_: object, settings=settings) -> None:
-            registry.fit(facts.keeping(slice(None)), settings, Workers()).exhibits()
+            registry.fit(facts.keeping(slice(None)), settings, Workers()).extras()
 
         print_time(
             f"a build's computation, `{method}`",

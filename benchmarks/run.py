@@ -12,7 +12,6 @@ import changes
 import cold_starts
 import commands
 import ratings
-import reading
 import replay
 import scale
 import sweep
@@ -23,7 +22,6 @@ PARTS = {
     "ratings": ratings.run,
     "replay": replay.run,
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
-    "reading": reading.run,
     "scale": scale.run,
     "largest": scale.run_largest,
     "sweep": sweep.run,
