@@ -110,7 +110,9 @@ def admitted(facts: Facts, settings: Settings) -> Facts:
             "No interaction passes until, require_rating, min_interactions and event_weights."
         )
     if len(facts.events.users) < events:
-        facts = facts.narrowed()
+        # An event of weight 0 teaches nothing, but its item is still one of the shop's.
+        is_filtered = settings.until or settings.require_rating or settings.min_interactions > 1
+        facts = facts.narrowed() if is_filtered else facts.without_idle_users()
     if not settings.semantics:
         untitled = np.full(len(facts.item_keys), "", object)
         facts = replace(facts, concepts=Concepts.none(len(untitled)), titles=untitled)

@@ -198,8 +198,7 @@ class Facts:
 
     def narrowed(self) -> Facts:
         """Without the users and items that no event, stated trust or catalogue tells of."""
-        follows, events = self.follows, self.events
-        users = np.unique(np.concatenate([events.users, follows.row_ids, follows.indices]))
+        events = self.events
         kept = (self.titles != "") | (self.concepts.of_items.lengths > 0)
         kept[events.items] = True
         items = np.flatnonzero(kept)
@@ -210,7 +209,12 @@ class Facts:
             concepts=self.concepts._replace(of_items=self.concepts.of_items.take(items)),
             titles=self.titles[items],
             groups=np.unique(self.groups[items], return_inverse=True)[1].astype(np.int32),
-        )._of_users(users)
+        ).without_idle_users()
+
+    def without_idle_users(self) -> Facts:
+        """Those of whom no event or stated trust tells."""
+        told_of = [self.events.users, self.follows.row_ids, self.follows.indices]
+        return self._of_users(np.unique(np.concatenate(told_of)))
 
     def _of_users(self, users: Ints) -> Facts:
         """No event or stated trust may tell of any other."""
