@@ -1,9 +1,7 @@
 """The Python API."""
 
 from collections.abc import Mapping
-from typing import Any
-
-import neo4j
+from typing import TYPE_CHECKING, Any
 
 from graphrec.api.changing import Changing
 from graphrec.api.evaluating import Evaluating
@@ -13,6 +11,9 @@ from graphrec.api.loading import Loading
 from graphrec.connection import Connection
 from graphrec.core.progress import SILENT, Progress
 from graphrec.server.choice import PathLike
+
+if TYPE_CHECKING:
+    import neo4j
 
 
 def connect(
@@ -28,6 +29,15 @@ def connect(
     """Open the graph in a home, on the server at `uri`, or behind a driver of yours.
 
     With none of these: GRAPHREC_HOME, else NEO4J_URI, else the home `.graphrec`.
+
+    Args:
+        home: The folder of a managed Neo4j, which is created and started when it is first needed.
+        uri: The address of a server of your own.
+        auth: Its user name and password.
+        database: The database's name there, if it is not the default one.
+        driver: A driver of yours, which stays open.
+        settings: For all builds and lists. See docs/settings.md.
+        progress: Where notes and the progress of long steps go.
     """
     connection = Connection(home, uri, auth, database, driver, progress)
     return Recommender(connection, settings or {}, progress)

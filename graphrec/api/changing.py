@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.core.arguments import as_id, as_ids, as_new_id, as_time
+from graphrec.core.arguments import as_id, as_ids, as_new_id
 from graphrec.core.keys import keys_of
 from graphrec.errors import InputError
 from graphrec.results import FeedbackReport, RemovalReport
@@ -28,7 +28,18 @@ class Changing(Session):
         events: Source | None = None,
         **reading: Any,
     ) -> FeedbackReport:
-        """Learn from one like or dislike, or from a file or DataFrame of `events`."""
+        """Learn from one like or dislike, or from a file or DataFrame of `events`.
+
+        Args:
+            user_id: Who gave it. A new user is created.
+            item_id: A stored item.
+            liked: True for a like, False for a dislike.
+            event_id: By which the event is known if it is sent again.
+            at: When it was given, as a datetime or in any spelling that a file may use. By default,
+                now.
+            events: In place of all those, a table of users, items and `liked`.
+            reading: How to read it, as for `load`.
+        """
         from graphrec.api.feedback_events import read_feedback_events
         from graphrec.updates.feedback import give_file
 
@@ -51,7 +62,16 @@ class Changing(Session):
         event_id: str | None = None,
         at: object = None,
     ) -> Future[FeedbackReport]:
-        """Queue one event, given as to `feedback`. Events that wait together share a commit."""
+        """Queue one like or dislike. Events that wait together share a commit.
+
+        Args:
+            user_id: Who gave it. A new user is created.
+            item_id: A stored item.
+            liked: True for a like, False for a dislike.
+            event_id: By which the event is known if it is sent again.
+            at: When it was given, as a datetime or in any spelling that a file may use. By default,
+                now.
+        """
         from graphrec.api.feedback_events import make_feedback_event
 
         event = make_feedback_event(user_id, item_id, liked, event_id, at)
@@ -60,7 +80,15 @@ class Changing(Session):
     def retract(
         self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None
     ) -> RemovalReport:
-        """Take back a user's events and feedback on an item: all, or those with this id or time."""
+        """Take back a user's events and feedback on an item.
+
+        Args:
+            user_id: That user.
+            item_id: That item.
+            event_id: Only the events with this id.
+            at: Only the events at this time.
+        """
+        from graphrec.api.feedback_events import as_time
         from graphrec.updates.removal import retract
 
         event = None if event_id is None else as_new_id(event_id), as_time(at)
@@ -70,18 +98,30 @@ class Changing(Session):
             )
 
     def forget(self, user_id: str) -> RemovalReport:
-        """Erase a user's facts, edges and credit. Their old rows are skipped in later files."""
+        """Erase a user's facts, edges and credit. Their old rows are skipped in later files.
+
+        Args:
+            user_id: That user. Forgetting them again changes nothing.
+        """
         from graphrec.updates.removal import forget
 
         with self._changing():
             return forget(self._connection.loaded(), as_id(user_id), self._updates)
 
     def withdraw(self, item_ids: str | Sequence[str]) -> int:
-        """Keep items out of every list. Returns how many were available before."""
+        """Keep items out of every list. Returns how many were available before.
+
+        Args:
+            item_ids: One stored item, or several.
+        """
         return self._set_available(as_ids(item_ids), False)
 
     def restore(self, item_ids: str | Sequence[str]) -> int:
-        """Offer withdrawn items again. Returns how many had been withdrawn."""
+        """Offer withdrawn items again. Returns how many had been withdrawn.
+
+        Args:
+            item_ids: One stored item, or several.
+        """
         return self._set_available(as_ids(item_ids), True)
 
     def _give_singly(self, sent: Sequence[FeedbackEvent]) -> list[FeedbackReport]:

@@ -27,7 +27,17 @@ class Evaluating(Session):
         by: Sequence[str] = (),
         **protocol: Any,
     ) -> Evaluation:
-        """Compare methods, all by default, and other tools' lists. The graph is left untouched."""
+        """Compare methods, all by default, and other tools' lists. The graph is left untouched.
+
+        Args:
+            interactions: A file or a DataFrame. By default, the graph's facts.
+            methods: Their names, each perhaps as `name:key=value`.
+            lists: Other tools' lists: files, or tables by name.
+            by: Ways to group users or items, for a table of each.
+            protocol: `items`, `trust`, `group_by`, `test`, `given_folds`, `split`, `test_share`,
+                `folds`, `cut_off`, `split_seed`, `sample`, `min_rating`, `n`, `metrics` and
+                `concepts`, as in docs/evaluation.md; and how to read files, as for `load`.
+        """
         from graphrec.evaluation.comparison import compare
 
         chosen = _protocol(interactions, **protocol)
@@ -44,7 +54,17 @@ class Evaluating(Session):
         validation: Source | None = None,
         **protocol: Any,
     ) -> Tuning:
-        """Search settings on `validation`, or on rows split off the training rows."""
+        """Search for the best settings of a method.
+
+        Args:
+            interactions: A file or a DataFrame. By default, the graph's facts.
+            method: By default, that of the settings.
+            grid: The values to try for each setting. By default, the method's own.
+            trials: Try only so many random points of the grid.
+            metric: What to optimise.
+            validation: The rows to score on. By default, some are split off the training rows.
+            protocol: What is held out and measured, as for `evaluate`.
+        """
         from graphrec.evaluation.tuning import on_validation, tune
 
         chosen = _protocol(interactions, test=validation, metrics=[metric], **protocol)
@@ -55,7 +75,13 @@ class Evaluating(Session):
         return tune(experiment, method, grid or {}, trials, metric)
 
     def study(self, name: str, interactions: Source | None = None, **protocol: Any) -> Findings:
-        """Rerun one of the papers' experiments."""
+        """Rerun one of the papers' experiments.
+
+        Args:
+            name: One of those in docs/evaluation.md.
+            interactions: A file or a DataFrame. By default, the graph's facts.
+            protocol: What is held out and measured, as for `evaluate`.
+        """
         from graphrec.evaluation.studies import study_named
 
         return study_named(name)(self._experiment(_protocol(interactions, **protocol)))

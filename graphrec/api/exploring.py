@@ -19,7 +19,14 @@ class Exploring(Session):
     def query(
         self, query: str, parameters: Mapping[str, Any] = {}, *, write: bool = False, **more: Any
     ) -> pd.DataFrame:
-        """Run a named query or any Cypher. Without `write`, it cannot change anything."""
+        """Run a query, and give its rows.
+
+        Args:
+            query: A named query, or Cypher.
+            parameters: Its parameters, by name.
+            write: Let it change the graph or the server.
+            more: More parameters.
+        """
         import pandas as pd
 
         columns, rows = self.query_rows(query, {**parameters, **more}, write)
@@ -28,8 +35,15 @@ class Exploring(Session):
     def query_rows(
         self, query: str, parameters: Mapping[str, Any], write: bool = False
     ) -> tuple[list[str], list[dict[str, Any]]]:
-        """The same as columns and plain rows. A write that returns nothing gives its counts."""
-        from graphrec.explore.querying import ask, plain
+        """As `query`, as columns and plain rows. A write that returns nothing gives its counts.
+
+        Args:
+            query: A named query, or Cypher.
+            parameters: Its parameters, by name.
+            write: Let it change the graph or the server.
+        """
+        from graphrec.explore.querying import ask
+        from graphrec.store.values import plain
 
         columns, rows, changes = ask(self._connection.loaded(), query, parameters, write)
         if not columns and changes:
@@ -37,7 +51,13 @@ class Exploring(Session):
         return columns, [{name: plain(row[name]) for name in columns} for row in rows]
 
     def paths(self, user_id: str, other_id: str, n: int = 5) -> pd.DataFrame:
-        """The strongest trust paths from one user to another, an edge to a row."""
+        """The strongest trust paths from one user to another, an edge to a row.
+
+        Args:
+            user_id: Where they start.
+            other_id: Where they end.
+            n: The most paths.
+        """
         return self.query("strongest_paths", user=as_id(user_id), other=as_id(other_id), limit=n)
 
     def analyze(
@@ -48,7 +68,15 @@ class Exploring(Session):
         weight: str = "trust",
         write: bool = False,
     ) -> pd.DataFrame:
-        """Influence, communities or components: overall, in one cluster, or in "each"."""
+        """Analyse the trust graph with Graph Data Science, and give a row for each user.
+
+        Args:
+            kind: "influence", "communities" or "components".
+            cluster: Within the cluster of this number, or within "each". By default, overall.
+            weight: What an edge weighs: its "trust", or that times how far its "pheromone" has
+                moved.
+            write: Also store the results in the graph.
+        """
         from graphrec.explore.analysis import analyze
 
         return analyze(
@@ -56,23 +84,45 @@ class Exploring(Session):
         )
 
     def browse_link(self, user_id: str | None = None) -> str:
-        """A link that opens Neo4j Browser on a user's network. It holds no password."""
+        """A link that opens Neo4j Browser on a user's network. It holds no password.
+
+        Args:
+            user_id: That user. By default, a well-connected one.
+        """
         return self.browse(user_id).link
 
     def browse(self, user_id: str | None = None) -> BrowserView:
-        """That link, with the user that it shows, its query, and the files that go with it."""
+        """That link, with the user that it shows, its query, and the files that go with it.
+
+        Args:
+            user_id: That user. By default, a well-connected one.
+        """
         from graphrec.explore.browser import network_view
 
         return network_view(self._connection, None if user_id is None else as_id(user_id))
 
     def subgraph(self, user_id: str, **parameters: int) -> Any:
-        """A user's network as a py2neo Subgraph. It needs the extra `py2neo`."""
-        from graphrec.explore.subgraph import network_subgraph
+        """A user's network as a py2neo Subgraph. It needs the extra `py2neo`.
 
-        return network_subgraph(self._connection.loaded(), {"user": as_id(user_id), **parameters})
+        Args:
+            user_id: That user.
+            parameters: Those of the named query `network`.
+        """
+        from graphrec.explore.library import named_queries
+        from graphrec.explore.querying import checked
+        from graphrec.store.py2neo_subgraph import read_subgraph
+
+        database, network = self._connection.loaded(), named_queries()["network"]
+        values = checked(database, network, {"user": as_id(user_id), **parameters})
+        return read_subgraph(database, network.text, values)
 
     def to_graphml(self, path: PathLike, user_id: str | None = None) -> None:
-        """Write every user and TRUSTS edge, or one user's network, for Gephi."""
+        """Write every user and TRUSTS edge, for Gephi.
+
+        Args:
+            path: The file to write.
+            user_id: Only this user's network.
+        """
         from graphrec.explore.graphml import graphml, network, whole_graph
 
         database = self._connection.loaded()

@@ -1,13 +1,14 @@
-"""Feedback as a caller sends it, checked."""
+"""Feedback and times as a caller sends them, checked."""
 
 from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from itertools import compress
 from math import nan
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphrec.core.arguments import as_new_id, as_time, check_lengths
+from graphrec.core.arguments import as_new_id, check_lengths
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.core.times import check_not_future
@@ -18,6 +19,17 @@ from graphrec.updates.feedback import FeedbackEvent
 
 if TYPE_CHECKING:
     from graphrec.loaders.reading import Source
+
+
+def as_time(time: object) -> float | None:
+    """Epoch milliseconds, from any spelling that a file may use."""
+    if time is None:
+        return None
+    if isinstance(time, datetime):
+        return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
+    from graphrec.loaders.reading import parse_time
+
+    return parse_time(str(time))
 
 
 def make_feedback_event(

@@ -35,8 +35,18 @@ class Loading(Session):
     ) -> LoadReport:
         """Add files, DataFrames or an exported folder. All are checked before anything is written.
 
-        `roles` gives catalogue columns theirs. `reading` takes `columns`, `date_order`, `sheet`,
-        `encoding`, `skip_bad_rows`, and `guests`: the user ids that stand for a guest.
+        Args:
+            interactions: Purchases, views or ratings; or the folder of an export.
+            items: The catalogue.
+            trust: Who trusts whom.
+            group_by: The catalogue's column of product groups.
+            ontology: An OWL or SKOS file with concepts of your own.
+            replace_ontology: Use it in place of the clothing ontology, not beside it.
+            roles: The roles of catalogue columns, by column.
+            whole_stock: Offer no item that this catalogue lacks.
+            dry_run: Report what would be loaded, and write nothing.
+            reading: `columns`, `date_order`, `sheet`, `encoding`, `skip_bad_rows`, and `guests`:
+                the user ids that stand for a guest. See docs/data.md.
         """
         import pandas as pd
 
@@ -68,7 +78,11 @@ class Loading(Session):
         return replace(report, files=files, bad_rows=sum(file["skipped"] for file in files))
 
     def export(self, folder: PathLike) -> dict[str, int]:
-        """Write all facts to a new folder, which `load` takes. Returns the rows of each file."""
+        """Write all facts to a new folder, which `load` takes. Returns the rows of each file.
+
+        Args:
+            folder: It must be empty, or not exist.
+        """
         from graphrec.loaders.exporting import export_facts
 
         return export_facts(
@@ -84,7 +98,11 @@ class Loading(Session):
         return list(coverage_of(plan_items(self._connection.loaded(), Sources(), whole=True)))
 
     def to_owl(self, path: PathLike) -> None:
-        """Write the concepts and the items as RDF/XML."""
+        """Write the concepts and the items as RDF/XML.
+
+        Args:
+            path: The file to write.
+        """
         from graphrec.loaders.owl_export import catalogue_as_owl
 
         write_text(Path(path), catalogue_as_owl(self._connection.loaded()))

@@ -51,6 +51,7 @@ class Session:
         self._snapshots = None
 
     def status(self) -> Status:
+        """What the graph holds, which build serves, and where the server is."""
         from graphrec.store.current import read_counts
 
         database = self._connection.existing()
@@ -60,7 +61,9 @@ class Session:
     def warm(self, follow: bool = False) -> None:
         """Hold the whole graph in memory from now on. Others' changes arrive within a second.
 
-        With `follow`, a thread fetches them, and lists keep coming while the server is down.
+        Args:
+            follow: Have a thread fetch those changes, so that lists keep coming while the server is
+                down.
         """
         self._stop_following()
         self._warm, self._snapshots = True, None
@@ -85,8 +88,11 @@ class Session:
     def submit[Result](self, write: Callable[[], Result]) -> Future[Result]:
         """Queue a write for this object's writer thread, and return at once.
 
-        `write` is a call such as `partial(shop.forget, "ann")`. For a single like or dislike, use
-        `submit_feedback`. If the future is cancelled before its turn, nothing is written.
+        If the future is cancelled before its turn, nothing is written.
+
+        Args:
+            write: A call such as `partial(shop.forget, "ann")`. For a single like or dislike, use
+                `submit_feedback`.
         """
         return self._writes.submit(write)
 

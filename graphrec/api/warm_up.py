@@ -1,13 +1,17 @@
 """Each kind of write once, undone again, so that its code and kernels are loaded."""
 
 from contextvars import copy_context
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import pandas as pd
 
-from graphrec.recommender import Recommender
+from graphrec.store.facts import sample_interactions
 from graphrec.store.watchdog import LEASE_SECONDS, LOCK_WAIT_SECONDS
 from graphrec.updates.feedback import SEVERAL
+
+if TYPE_CHECKING:
+    from graphrec.recommender import Recommender
 
 
 def warm_up(shop: Recommender) -> None:
@@ -23,10 +27,10 @@ def warm_up(shop: Recommender) -> None:
 
 
 def _try_writes(shop: Recommender) -> None:
-    found = shop._connection.loaded().read("sample_interactions", users=SEVERAL)
+    found = sample_interactions(shop._connection.loaded(), SEVERAL)
     if not found:
         return
-    known = pd.DataFrame(map(dict, found))
+    known = pd.DataFrame(found)
     user, item = uuid4().hex, uuid4().hex
     shop.load(known.assign(user_id=user).drop_duplicates())
     shop.load(items=pd.DataFrame({"item_id": [item], "title": ["Red wool coat"]}))

@@ -11,7 +11,7 @@ from graphrec.results import BuildReport
 
 @click.command()
 @click.option("--method", metavar="NAME", help="The method, perhaps as NAME:KEY=VALUE [hybrid].")
-@click.option("--seed", type=int, help="The seed of clustering and of the ants [0].")
+@click.option("--seed", type=int, help="The seed of all that is random [0].")
 @click.option("--until", metavar="TIME", help="Use only events up to this time.")
 @click.option(
     "--again", is_flag=True, help="As the serving build was, unless it comes out far worse."

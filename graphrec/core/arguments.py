@@ -1,7 +1,6 @@
-"""Ids and times as a caller gives them, checked."""
+"""Ids as a caller gives them, checked."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from numbers import Integral
 
 from graphrec.errors import InputError
@@ -35,14 +34,3 @@ def as_new_id(id: object) -> str:
     if not text or text.encode(errors="replace").decode() != text:
         raise InputError(f"The id {id!r} is empty, or is not UTF-8 text.")
     return text
-
-
-def as_time(time: object) -> float | None:
-    """Epoch milliseconds, from any spelling that a file may use."""
-    if time is None:
-        return None
-    if isinstance(time, datetime):
-        return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
-    from graphrec.loaders.reading import parse_time
-
-    return parse_time(str(time))

@@ -54,7 +54,7 @@ class Protocol:
         if (self.test is not None) + has_folds + bool(self.split or self.cut_off) > 1:
             raise InputError("Give only one of a test file, given folds and a split.")
         if has_folds and has_file:
-            raise InputError("StoredFeedback folds bring their own interactions.")
+            raise InputError("Given folds bring their own interactions.")
         if (self.items is not None or self.trust is not None) and not (has_file or has_folds):
             raise InputError("A catalogue and stated trust go with a file of interactions.")
         if self.cut_off and self.split not in (None, "time"):

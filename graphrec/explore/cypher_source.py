@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from graphrec.errors import InputError
-from graphrec.explore.querying import plain
 from graphrec.store.database import Database
 from graphrec.store.free_queries import run_query
+from graphrec.store.values import plain
 
 
 def from_cypher(
@@ -19,7 +19,15 @@ def from_cypher(
     auth: tuple[str, str] | None = None,
     database: str | None = None,
 ) -> pd.DataFrame:
-    """The rows of a query, for `load`. It only reads. A lone node or map gives its properties."""
+    """The rows of a query, for `load`. A lone node or map gives its properties.
+
+    Args:
+        query: Cypher that only reads.
+        parameters: Its parameters, by name.
+        uri: The address of the server.
+        auth: Its user name and password.
+        database: The database's name there, if it is not the default one.
+    """
     source = Database.open(uri, auth, database)
     with source.driver:
         columns, rows, _ = run_query(

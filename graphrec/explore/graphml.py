@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from neo4j.graph import Node, Path, Relationship
-
 from graphrec.core.xml_text import xml_text
 from graphrec.errors import DatabaseError
 from graphrec.explore.library import named_queries
-from graphrec.explore.querying import ask_named, leaves
+from graphrec.explore.querying import ask_named
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
-from graphrec.store.facts import read_users
+from graphrec.store.facts import read_user_properties, read_users
+from graphrec.store.models import read_trusts
+from graphrec.store.values import drawing_of
 
 # Gephi shows `label`, and draws an edge as thick as its `weight`.
 ATTRIBUTES = {
@@ -48,14 +48,16 @@ def graphml(elements: Iterable[Element]) -> Iterator[str]:
 
 def whole_graph(database: Database) -> Iterator[Element]:
     build, keys = read_current(database), read_users(database).keys
-    batches, written = [keys[batch].tolist() for batch in slices(len(keys), NODES)], set()
+    batches, written = [keys[batch] for batch in slices(len(keys), NODES)], set()
     for users in batches:
-        for (user,) in database.read("read_user_properties", users=users):
+        for user in read_user_properties(database, users):
             written.add(user["key"])
             yield "node", f'id="{user["key"]}"', _node_data("User", user)
     for users in batches:
-        edges = database.read_columns("read_trusts", build=build.number, users=users, targets=None)
-        for source, target, cluster, trust, _, first, pheromone in zip(*edges, strict=True):
+        edges = read_trusts(database, build.number, users)
+        for source, target, cluster, trust, _, first, pheromone in zip(
+            *(column.tolist() for column in edges), strict=True
+        ):
             if source in written and target in written:
                 data = {"kind": "TRUSTS", "weight": trust * pheromone / first, "cluster": cluster}
                 ends = f'source="{source}" target="{target}"'
@@ -67,25 +69,14 @@ def whole_graph(database: Database) -> Iterator[Element]:
 def network(database: Database, user_id: str) -> Iterator[Element]:
     """The nodes and edges that Browser would draw."""
     rows = ask_named(database, named_queries()["network"], {"user": user_id}).rows
-    parts = list(dict.fromkeys(_parts(rows)))
-    number = {node: place for place, node in enumerate(p for p in parts if isinstance(p, Node))}
-    for node, place in number.items():
-        yield "node", f'id="{place}"', _node_data(min(node.labels), dict(node))
-    for edge in (part for part in parts if isinstance(part, Relationship)):
-        data = {"kind": edge.type, **edge}
-        if edge.type == "TRUSTS":
-            data["weight"] = edge["trust"] * edge["pheromone"] / edge["firstPheromone"]
-        source, target = (number[node] for node in edge.nodes if node is not None)
+    nodes, edges = drawing_of(rows)
+    for place, (label, own) in enumerate(nodes):
+        yield "node", f'id="{place}"', _node_data(label, own)
+    for kind, source, target, own in edges:
+        data = {"kind": kind, **own}
+        if kind == "TRUSTS":
+            data["weight"] = own["trust"] * own["pheromone"] / own["firstPheromone"]
         yield "edge", f'source="{source}" target="{target}"', data
-
-
-def _parts(values: Iterable[Any]) -> Iterator[Node | Relationship]:
-    for value in leaves(values):
-        if isinstance(value, Path):
-            yield from value.nodes
-            yield from value.relationships
-        elif isinstance(value, Node | Relationship):
-            yield value
 
 
 def _node_data(kind: str, own: Mapping[str, Any]) -> dict[str, Any]:

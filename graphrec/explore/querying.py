@@ -1,14 +1,9 @@
-"""Running a named query or any Cypher, with results as plain values."""
+"""Running a named query or any Cypher."""
 
 import json
-import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
-
-from neo4j.graph import Node, Path, Relationship
-from neo4j.spatial import Point
-from neo4j.time import Duration
 
 from graphrec.core.arguments import as_id
 from graphrec.core.keys import keys_of
@@ -81,29 +76,3 @@ def parse_parameters(assignments: Iterable[tuple[str, str]], query: str) -> dict
             return text
 
     return {key: value(key, text) for key, text in assignments}
-
-
-def leaves(values: Iterable[Any]) -> Iterator[Any]:
-    """All that rows hold, in lists to any depth."""
-    for value in values:
-        yield from leaves(value) if isinstance(value, list | tuple) else [value]
-
-
-def plain(value: Any) -> Any:
-    """As JSON has it. A node or an edge is its properties, beside `_labels` or `_type`."""
-    if isinstance(value, Node):
-        return {"_labels": sorted(value.labels), **plain(dict(value))}
-    if isinstance(value, Relationship):
-        return {"_type": value.type, **plain(dict(value))}
-    if isinstance(value, Path):
-        steps = zip(value.relationships, value.nodes[1:], strict=True)
-        return plain([value.start_node, *(part for step in steps for part in step)])
-    if isinstance(value, dict):
-        return {key: plain(part) for key, part in value.items()}
-    if isinstance(value, list | tuple) and not isinstance(value, Duration | Point):
-        return list(map(plain, value))
-    if isinstance(value, bytes | bytearray):
-        return value.hex()
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    return value if isinstance(value, str | int | float | None) else str(value)

@@ -16,6 +16,11 @@ class Home:
     """Starts, finds and stops the server of one folder. Making a `Home` touches nothing."""
 
     def __init__(self, path: Path) -> None:
+        """Name the folder.
+
+        Args:
+            path: It need not exist yet.
+        """
         self.path = path.expanduser().absolute()
         self._folder = Folder(self.path)
         self.password_file = self._folder.password_file
@@ -40,7 +45,11 @@ class Home:
             return bool(record and record.pid and not is_server(record.pid, self.path))
 
     def start(self, progress: Progress = SILENT) -> Address:
-        """Install, create and start what is needed, and return once queries are answered."""
+        """Install, create and start what is needed, and return once queries are answered.
+
+        Args:
+            progress: Where notes go.
+        """
         if address := self.running():
             return address
 
@@ -48,14 +57,24 @@ class Home:
             return self._start(*means, progress)
 
     def stop(self, progress: Progress = SILENT) -> bool:
-        """Stop the server and wait for its exit. False if it was not running."""
+        """Stop the server and wait for its exit. False if it was not running.
+
+        Args:
+            progress: Where notes go.
+        """
         if not self.exists():
             return False
         with self._explaining_file_errors(), self._lock(progress):
             return self._stop(progress)
 
     def dump(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
-        """Write the whole graph to a file. A running server is stopped meanwhile."""
+        """Write the whole graph to a file. A running server is stopped meanwhile.
+
+        Args:
+            file: The dump to write.
+            overwrite: Replace a file that is there.
+            progress: Where notes go.
+        """
         from graphrec.server import dump_restore
         from graphrec.server.dumps import new_dump
 
@@ -75,7 +94,13 @@ class Home:
             dump_restore.dump(self._folder, *means, draft, progress)
 
     def restore(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
-        """Run the server on a dump. What was there is kept until the dump answers a query."""
+        """Run the server on a dump. What was there is kept until the dump answers a query.
+
+        Args:
+            file: A dump of graphrec.
+            overwrite: Replace the data that the home holds.
+            progress: Where notes go.
+        """
         from graphrec.server import dump_restore
         from graphrec.server.dumps import open_dump
         from graphrec.server.launch import has_nodes

@@ -59,4 +59,8 @@ def feedback_givers(transaction: Transaction, user_keys: list[int]) -> set[int]:
 
 
 def write_tombstones(database: Database, tombstones: Sequence[Row]) -> None:
-    database.change(lambda change, _: change.run("import_tombstones", rows=tombstones))
+    def write(transaction: Transaction, _: int) -> None:
+        transaction.run("import_tombstones", rows=tombstones)
+        transaction.run("upgrade_tombstones")
+
+    database.change(write)

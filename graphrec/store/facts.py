@@ -29,6 +29,10 @@ def read_users(database: Database) -> Names:
     return _names(database, "read_users")
 
 
+def read_user_properties(database: Database, keys: Ints) -> list[dict[str, Any]]:
+    return [own for (own,) in database.read("read_user_properties", users=keys.tolist())]
+
+
 def read_items(database: Database) -> Names:
     return _names(database, "read_items")
 
@@ -51,6 +55,11 @@ def read_event_columns(
 
     blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
     return list(map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def sample_interactions(reader: Reader, n_users: int) -> list[dict[str, str]]:
+    """A `user_id` and an `item_id` for each of some users."""
+    return list(map(dict, reader.read("sample_interactions", users=n_users)))
 
 
 def read_raters(reader: Reader, item_keys: Ints, most: int | None = None) -> tuple[Ints, Ints]:

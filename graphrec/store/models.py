@@ -1,4 +1,4 @@
-"""A stored build, read back: a slice of it at a time, or the whole."""
+"""A stored build, read back: a few rows at a time, or the whole."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -21,6 +21,17 @@ from graphrec.store.manifest import FOR_LISTS, PATCH, Manifest
 from graphrec.store.packing import NODE_NAMES, Arrays, from_arrays, unpack_arrays, unpack_rows
 
 EDGE_TYPES = (np.int64, np.int64, np.int32, np.float32, np.float32, np.float32, np.float32)
+
+
+def read_trusts(reader: Reader, build: int, sources: Ints, targets: Ints | None = None) -> EdgeList:
+    ends = None if targets is None else targets.tolist()
+    parts = [EdgeList.none()]
+    for batch in slices(len(sources), NODES):
+        found = reader.read_columns(
+            "read_trusts", build=build, users=sources[batch].tolist(), targets=ends
+        )
+        parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES, strict=True)))
+    return EdgeList.joined(parts)
 
 
 class StoredModel:
@@ -167,14 +178,7 @@ class StoredModel:
         return np.flatnonzero([row is not nothing for row in rows]), tables
 
     def read_edges(self, sources: Ints, targets: Ints | None = None) -> EdgeList:
-        ends = None if targets is None else targets.tolist()
-        parts = [EdgeList.none()]
-        for batch in slices(len(sources), NODES):
-            found = self.reader.read_columns(
-                "read_trusts", build=self.build.number, users=sources[batch].tolist(), targets=ends
-            )
-            parts.append(EdgeList._make(map(np.array, found, EDGE_TYPES, strict=True)))
-        return EdgeList.joined(parts)
+        return read_trusts(self.reader, self.build.number, sources, targets)
 
     def _read_graph(self, user_keys: Ints, workers: Workers) -> TrustGraph:
         def block(first: int, stop: int) -> TrustGraph:

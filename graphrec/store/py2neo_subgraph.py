@@ -1,16 +1,14 @@
-"""A user's network as py2neo's objects, for notebooks."""
+"""What a query draws, as py2neo's objects, for notebooks."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from graphrec.errors import InputError
-from graphrec.explore.library import named_queries
-from graphrec.explore.querying import checked, leaves
 from graphrec.store.database import Database
+from graphrec.store.values import leaves
 
 
-def network_subgraph(database: Database, parameters: Mapping[str, Any]) -> Any:
-    values = checked(database, named := named_queries()["network"], parameters)
+def read_subgraph(database: Database, query: str, parameters: Mapping[str, Any]) -> Any:
     if database.uri is None:
         raise InputError("py2neo makes its own connection. Give connect a home or a uri.")
     try:
@@ -19,7 +17,7 @@ def network_subgraph(database: Database, parameters: Mapping[str, Any]) -> Any:
         raise InputError("This needs py2neo. Run `pip install 'graphrec[py2neo]'`.") from None
 
     graph = Graph(database.uri, auth=database.auth, name=database.name)
-    found = [part for part in leaves(graph.run(named.text, values)) if isinstance(part, Subgraph)]
+    found = [part for part in leaves(graph.run(query, parameters)) if isinstance(part, Subgraph)]
     graph.service.connector.close()
     return Subgraph(
         [n for p in found for n in p.nodes], [r for p in found for r in p.relationships]
