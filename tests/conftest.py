@@ -1,4 +1,4 @@
-"""One real Neo4j for the whole run, emptied before each test that uses it."""
+"""One real Neo4j for the whole run. Each test finds it empty, or with the build that it names."""
 
 import os
 
@@ -6,6 +6,7 @@ import neo4j
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from stored_graphs import SavedGraphs
 
 import graphrec
 from graphrec.cli import main
@@ -53,12 +54,18 @@ def driver(home):
         yield driver
 
 
+@pytest.fixture(scope="session")
+def saved_graphs(driver):
+    return SavedGraphs(driver)
+
+
 @pytest.fixture
-def cypher(driver):
+def cypher(request, driver, saved_graphs):
     def run(text, **parameters):
         return [record.data() for record in driver.execute_query(text, parameters).records]
 
-    run("MATCH (node) DETACH DELETE node")
+    if "use_build" not in request.fixturenames:
+        saved_graphs.clear()
     return run
 
 
@@ -74,23 +81,32 @@ def generated():
 
 
 @pytest.fixture
-def built(shop, generated):
-    shop.load(*generated)
-    shop.build("atsrs")
+def use_build(home, saved_graphs, generated):
+    """Tests that only read share one graph of the generated shop."""
+
+    def make(method):
+        with graphrec.connect(home.path) as shop:
+            shop.load(*generated)
+            shop.build(method)
+
+    return lambda method: saved_graphs.put_in_place(method, lambda: make(method))
+
+
+@pytest.fixture
+def built(shop, use_build):
+    use_build("atsrs")
     return shop
 
 
 @pytest.fixture(params=["hybrid", "atsrs"])
-def live(request, shop, generated):
-    shop.load(*generated)
-    shop.build(request.param)
+def live(request, shop, use_build):
+    use_build(request.param)
     return shop
 
 
 @pytest.fixture
-def served(shop, generated):
-    shop.load(*generated)
-    assert shop.build().method == "hybrid"
+def served(shop, use_build):
+    use_build("hybrid")
     return shop
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import check_grad
 from shops import facts_from, fit, neighbours_of, orders, random_orders, rows
 
 from graphrec.core.sparse import from_scipy
@@ -13,7 +14,7 @@ from graphrec.engine.bpmf import _sample_rows
 from graphrec.engine.ease import RIDGE, regress
 from graphrec.engine.item_knn import bought_together, nearest_by_terms
 from graphrec.engine.kernel import roughly_largest
-from graphrec.engine.link_mlp import INPUTS, Examples, _forward, train
+from graphrec.engine.link_mlp import INPUTS, SIZE, Examples, _forward, loss_of, train
 from graphrec.engine.terms import gather_terms, term_lifts
 from graphrec.engine.trust.graph import main_clusters
 from graphrec.methods import registry
@@ -110,6 +111,17 @@ def test_the_network_learns_the_odds_of_a_link():
     network = train(Examples(inputs, np.ones(12_000, "f4"), np.arange(4000), np.ones(8000)), 0)
     learned = _forward(network.parameters, (inputs - network.centre) / network.spread)[0]
     assert np.polyfit(inputs[2], learned, 1)[0] == pytest.approx(1, abs=0.1)
+
+
+def test_the_networks_gradient_is_that_of_its_loss():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(INPUTS, 600)).astype(np.float32)
+    guesses, importances = random.uniform(0.1, 1, 600), random.uniform(0.5, 2, 400)
+    loss = loss_of(Examples(inputs, guesses, np.arange(200) // 2, importances))
+    start = random.normal(0, 0.3, SIZE)
+    # The network computes in single precision, so the step must be long.
+    error = check_grad(lambda at: loss(at)[0], lambda at: loss(at)[1], start, epsilon=1e-3)
+    assert error < 0.02 * np.linalg.norm(loss(start)[1])
 
 
 def test_the_blends_gain_is_the_discounted_rank_of_each_hit():

@@ -9,6 +9,7 @@ import graphrec
 from graphrec import InputError, UnknownIdError
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.methods.registry import METHODS
+from graphrec.model.specs import POPULARITY
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
@@ -56,16 +57,21 @@ def test_accuracy_floor(method, rated):
 
 
 def test_threads_and_the_order_of_rows_change_nothing(method):
-    table = random_orders(1, users=300, items=80, count=2500)
-    items = pd.DataFrame({"item_id": [f"i{n}" for n in range(80)], "brand": [*"abcd"] * 20})
-    graphs = [
-        fit(
-            facts_from(table.sample(frac=1, random_state=n), items), method=method, threads=n
-        ).model.graph
+    # Trust is computed in blocks of 2,048 users, and links in blocks of 256 items.
+    users = 2500 if method in ("hybrid", "atsrs") else 300
+    table = random_orders(1, users=users, items=300, count=8 * users)
+    items = pd.DataFrame({"item_id": [f"i{n}" for n in range(300)], "brand": [*"abcd"] * 75})
+    ours, theirs = (
+        fit(facts_from(table.sample(frac=1, random_state=n), items), method=method, threads=n).model
         for n in (1, 2)
-    ]
-    for ours, theirs in zip(*graphs, strict=True):
-        np.testing.assert_array_equal(ours, theirs)
+    )
+    assert ours.blend == theirs.blend
+    assert ours.table(POPULARITY)["popularity"].any()
+    np.testing.assert_equal(ours.graph, theirs.graph)
+    assert ours.tables.keys() == theirs.tables.keys()
+    for spec, table in ours.tables.items():
+        np.testing.assert_equal(table.indptr, theirs.table(spec).indptr, spec.name)
+        np.testing.assert_equal(table.columns, theirs.table(spec).columns, spec.name)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,60 @@
+"""One conformance test, which every signal of `hybrid` passes alone."""
+
+import pandas as pd
+import pytest
+from shops import listed, orders
+
+import graphrec
+from graphrec import InputError
+from graphrec.methods.hybrid import chosen_signals
+from graphrec.methods.registry import settings_for
+from graphrec.signals.registry import HYBRID
+
+NAMES = [signal.name for signal in HYBRID]
+NEW_BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Olive Waterproof Hiking Boots"]})
+
+
+def answers(shop, users):
+    options = {"explain": True, "allow_repeats": True}
+    lists = [shop.recommend(user, 30, learn=False, **options) for user in users]
+    return [*lists, shop.recommend(history=["item-001", "item-007"], n=30, **options)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_signal_alone(shop, home, generated, name):
+    def check(*users):
+        found = answers(shop, users)
+        assert answers(warm, users) == found
+        everyone = shop.recommend_all(30, allow_repeats=True).groupby("user_id")["score"].agg(list)
+        for user, rows in zip(users, found, strict=False):
+            assert [row.score for row in rows] == everyone[user]
+            assert rows[0].score > 0
+        for row in (row for rows in found for row in rows):
+            assert sum(path.share for path in row.paths) == pytest.approx(row.score, rel=1e-4)
+
+    table, catalogue = generated
+    bought_again = table[::4].assign(date=table["date"] - pd.Timedelta(days=1))
+    shop.load(pd.concat([table, bought_again]), catalogue)
+    shop.build(f"hybrid:signals={name}")
+    with graphrec.connect(home.path) as warm:
+        warm.warm(follow=True)
+        check("hiker-1", "party-3")
+        warm.load(orders(("fresh", "item-001", 5), ("fresh", "item-007", 5)), NEW_BOOTS)
+        warm.load(orders(("party-3", "new", 5)))
+        warm.feedback("hiker-1", listed(shop, "hiker-1", 1)[0], True)
+        warm.forget("hiker-2")
+        check("hiker-1", "party-3", "fresh")
+        assert "new" in listed(warm, "fresh")
+
+
+def test_the_setting_picks_signals_or_leaves_them_out():
+    def chosen(text):
+        return [signal.name for signal in chosen_signals(settings_for({"method": text}))]
+
+    assert chosen("hybrid") == NAMES
+    assert chosen(f"hybrid:signals={NAMES[1]}+{NAMES[0]}") == NAMES[:2]
+    assert chosen(f"hybrid:signals=-{NAMES[0]}") == NAMES[1:]
+    with pytest.raises(InputError, match="no signal 'magic'"):
+        chosen("hybrid:signals=magic")
+    with pytest.raises(InputError, match="leaves no signal"):
+        chosen(f"hybrid:signals={NAMES[0]}+-{NAMES[0]}")
