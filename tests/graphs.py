@@ -5,7 +5,7 @@ from graphrec.store import builds
 
 BUILDS_PRESENT = """
 CALL () {
-  MATCH (node) RETURN coalesce(node.build, node.number) AS build
+  MATCH (node) RETURN CASE WHEN node:Build THEN node.number ELSE node.build END AS build
   UNION MATCH ()-[edge]->() RETURN edge.build AS build
 }
 RETURN collect(build) AS builds

@@ -6,6 +6,7 @@ from shops import listed, orders
 
 import graphrec
 from graphrec import InputError
+from graphrec.loaders.demo_shop import generate_shop
 from graphrec.methods.hybrid import chosen_signals
 from graphrec.methods.registry import settings_for
 from graphrec.signals.registry import HYBRID
@@ -21,18 +22,20 @@ def answers(shop, users):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_signal_alone(shop, home, generated, name):
+def test_a_signal_alone(shop, home, name):
     def check(*users):
         found = answers(shop, users)
         assert answers(warm, users) == found
         everyone = shop.recommend_all(30, allow_repeats=True).groupby("user_id")["score"].agg(list)
         for user, rows in zip(users, found, strict=False):
             assert [row.score for row in rows] == everyone[user]
-            assert rows[0].score > 0
+            # Alone, a prior would change no order, and so is given no weight.
+            assert rows[0].score > 0 or name == "popularity"
         for row in (row for rows in found for row in rows):
             assert sum(path.share for path in row.paths) == pytest.approx(row.score, rel=1e-4)
 
-    table, catalogue = generated
+    table, catalogue = generate_shop(customers=600)  # so that items have enough buyers for EASE
+    table = table[table["user_id"].str.match("hiker|party")]
     bought_again = table[::4].assign(date=table["date"] - pd.Timedelta(days=1))
     shop.load(pd.concat([table, bought_again]), catalogue)
     shop.build(f"hybrid:signals={name}")

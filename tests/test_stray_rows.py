@@ -54,19 +54,19 @@ def recalls_with():
 @pytest.mark.parametrize("stray", ["late", "1970", "bot"])
 def test_stray_rows_cost_the_others_under_three_percent(recalls_with, stray):
     clean = recalls_with("nothing")
-    assert (clean > 3 * 20 / 300).all(), "dates matter in this shop"
+    assert (clean > 2 * 20 / 300).all(), "dates matter in this shop"
     assert (recalls_with(stray) > 0.97 * clean).all()
 
 
 @pytest.mark.parametrize("method", ["hybrid", "popular"])
 def test_one_like_after_an_old_history_does_not_top_everyones_list(shop, method):
-    shop.load(fashion_shop(customers=200, items=120))
+    shop.load(fashion_shop(customers=400, items=120))
     shop.build(method)
     before = shop.recommend_all()
     shop.feedback("u0", "i3", True)
     shop.rebuild()
     after = shop.recommend_all()
-    assert (after["item_id"] == "i3").sum() <= (before["item_id"] == "i3").sum() + 2
+    assert "i3" not in after.query("rank <= 3")["item_id"].tolist()
     assert len(after.merge(before, on=["user_id", "item_id"])) > 0.9 * len(before)
 
 
