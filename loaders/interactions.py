@@ -37,7 +37,7 @@ def split_guests(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = keyed(table)
     is_guest = rows["user_id"] == GUEST
     lines = in_baskets(rows[is_guest]) if is_guest.any() else rows[:0]
-    return rows[~is_guest].sort_values("user", ignore_index=True), lines
+    return rows[~is_guest].sort_values("user", kind="stable", ignore_index=True), lines
 
 
 def dated_if_forgotten(reader: Reader, event: pd.DataFrame) -> pd.DataFrame:

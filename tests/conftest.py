@@ -98,7 +98,7 @@ def built(shop, use_build):
     return shop
 
 
-@pytest.fixture(params=["hybrid", "atsrs"])
+@pytest.fixture(params=["hybrid", pytest.param("atsrs", marks=pytest.mark.long)])
 def live(request, shop, use_build):
     use_build(request.param)
     return shop

@@ -43,7 +43,7 @@ def test_k_by_silhouette_finds_the_kinds_that_there_are(generated):
 
 def test_a_cut_off_build_is_that_of_a_shop_with_no_later_events(shop, generated):
     table, items = generated
-    rerated = table[:200].assign(date=pd.Timestamp("2027-06-01"), rating=1)
+    rerated = table[:200].assign(date=pd.Timestamp("2026-12-31"), rating=1)
     shop.load(pd.concat([table, rerated]), items)
     shop.build("atsrs", until="2026-09-30")
     earlier = fit(facts_from(table[table["date"] <= "2026-09-30"], items)).model

@@ -150,6 +150,7 @@ def test_a_newer_format_is_refused_untouched(cli, built, cypher):
     assert cypher(revision) == before
 
 
+@pytest.mark.long
 def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     try:

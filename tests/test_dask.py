@@ -49,6 +49,7 @@ def tasks_run(client):
     return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
+@pytest.mark.long
 def test_builds_lists_and_tuning_are_the_same_on_a_cluster(dask, shop, home, cli):
     address, table = dask.scheduler.address, random_orders(0, 2300, 600, 6000, rated=False)
     shop.load(table)

@@ -9,7 +9,6 @@ import neo4j
 import psutil
 import pytest
 from click.testing import CliRunner
-from other_servers import on_request
 
 import graphrec
 from graphrec.cli import main
@@ -66,7 +65,7 @@ def dumped(generated, tmp_path_factory):
         home.stop()
 
 
-@on_request
+@pytest.mark.long
 def test_a_dump_is_private_and_leaves_nothing_else(dumped):
     file, _, source = dumped
     assert file.stat().st_mode & 0o777 == 0o600
@@ -74,7 +73,7 @@ def test_a_dump_is_private_and_leaves_nothing_else(dumped):
     assert not leftovers(source)
 
 
-@on_request
+@pytest.mark.long
 def test_a_dump_comes_back_in_a_new_home_and_replaces_data_only_if_asked(dumped, tmp_path):
     file, expected, _ = dumped
     home = Home(tmp_path / "new")
@@ -96,7 +95,7 @@ def test_a_dump_comes_back_in_a_new_home_and_replaces_data_only_if_asked(dumped,
         home.stop()
 
 
-@on_request
+@pytest.mark.long
 def test_a_damaged_or_foreign_file_is_refused_before_a_home_is_touched(dumped, tmp_path):
     whole, bad, home = dumped[0].read_bytes(), tmp_path / "bad", Home(tmp_path / "home")
     flipped = bytearray(whole)
@@ -110,7 +109,7 @@ def test_a_damaged_or_foreign_file_is_refused_before_a_home_is_touched(dumped, t
     assert not home.path.exists()
 
 
-@on_request
+@pytest.mark.long
 def test_an_archive_that_neo4j_rejects_loses_nothing(dumped, tmp_path):
     file, _, home = dumped
     (tmp_path / "half").write_bytes(file.read_bytes()[: file.stat().st_size // 2])
@@ -123,7 +122,7 @@ def test_an_archive_that_neo4j_rejects_loses_nothing(dumped, tmp_path):
     assert not leftovers(home)
 
 
-@on_request
+@pytest.mark.long
 def test_a_restored_graph_that_does_not_start_is_taken_back(dumped, monkeypatch):
     file, _, home = dumped
     before = stored(home)
@@ -134,7 +133,7 @@ def test_a_restored_graph_that_does_not_start_is_taken_back(dumped, monkeypatch)
     assert not leftovers(home)
 
 
-@on_request
+@pytest.mark.long
 def test_a_running_or_crashed_home_is_dumped_with_its_last_write(tmp_path):
     home, empty = Home(tmp_path / "home"), Home(tmp_path / "empty")
     try:
@@ -155,7 +154,7 @@ def test_a_running_or_crashed_home_is_dumped_with_its_last_write(tmp_path):
         empty.stop()
 
 
-@on_request
+@pytest.mark.long
 @pytest.mark.parametrize(
     "signs", [["scratch/data"], ["data/unfinished", "data/databases/system/neostore"]]
 )
@@ -216,7 +215,7 @@ def test_a_restore_cut_off_at_any_step_leaves_one_whole_graph(tmp_path, monkeypa
     assert outcomes == [b"old old"] * 3 + [b"new new" if starts else b"old old"] * 17
 
 
-@on_request
+@pytest.mark.long
 def test_a_file_is_replaced_only_if_asked_and_only_by_a_whole_dump(dumped, tmp_path):
     (file := tmp_path / "mine").write_text("mine")
     file.chmod(0o644)

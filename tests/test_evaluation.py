@@ -316,7 +316,7 @@ def test_a_user_known_only_by_stated_trust_is_unseen():
 def test_other_commands_read_files_with_the_options_of_load(served, cli, generated, tmp_path):
     table, usual, odd = generated[0], tmp_path / "usual.csv", tmp_path / "odd.csv"
     table.to_csv(usual, index=False)
-    bad = pd.concat([table, table[:1].assign(user_id="")])
+    bad = pd.concat([table, table[:1].assign(item_id="")])
     bad.rename(columns={"user_id": "Käufer"}).to_csv(odd, index=False, encoding="cp1252")
     options = ["--column", "user=Käufer", "--encoding", "cp1252", "--skip-bad-rows"]
     served.recommend_all().to_csv(tmp_path / "lists.csv", index=False)

@@ -24,7 +24,6 @@ from crashes import (
 )
 from graphs import BUILDS_PRESENT, after_writing_trust, traces
 from neo4j.exceptions import DriverError, Neo4jError
-from other_servers import on_request
 from serving import eventually
 from shops import edges_of, failure, listed, orders
 
@@ -138,7 +137,8 @@ def test_a_killed_command_is_finished_by_running_it_again(job_named, name, long)
 
 
 @pytest.mark.parametrize(
-    "name", [name if name == "build" else pytest.param(name, marks=on_request) for name in JOBS]
+    "name",
+    [name if name == "build" else pytest.param(name, marks=pytest.mark.long) for name in JOBS],
 )
 def test_ctrl_c_ends_a_command_quietly_and_it_can_be_run_again(job_named, name, long):
     job = job_named(name)
@@ -315,7 +315,7 @@ def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkey
     assert during == shop.recommend(USERS[0], explain=True, learn=False)
 
 
-@on_request
+@pytest.mark.long
 @pytest.mark.parametrize("name", JOBS)
 def test_a_command_whose_server_is_killed_is_finished_by_running_it_again(job_named, name):
     job = job_named(name)
@@ -346,7 +346,7 @@ def fill(ballast):
         ballast.write_bytes(bytes(DISK_BYTES))
 
 
-@on_request
+@pytest.mark.long
 def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tmp_path):
     home = Home(small_disk / "home")
     try:
@@ -363,7 +363,7 @@ def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tm
         home.stop()
 
 
-@on_request
+@pytest.mark.long
 def test_a_server_that_is_stopped_after_its_disk_was_full_starts_again(small_disk):
     home, write = Home(small_disk / "home"), "UNWIND range(1, $n) AS n CREATE (:Note {text: $text})"
     try:

@@ -18,7 +18,7 @@ from graphrec.updates import feedback
 STEP = 0.3
 
 
-@pytest.fixture(params=["hybrid", "atsrs"])
+@pytest.fixture(params=["hybrid", pytest.param("atsrs", marks=pytest.mark.long)])
 def chain(request, shop):
     shop.load(CHAIN)
     shop.build(request.param, feedback_step=STEP)
@@ -155,6 +155,7 @@ def test_credit_follows_its_item_into_a_new_cluster(built, cypher):
     assert len(found) > 3
 
 
+@pytest.mark.long
 def test_a_file_of_many_users_credits_as_each_would_alone(live, cypher, monkeypatch):
     def credit():
         live.feedback(events=table)

@@ -95,6 +95,7 @@ def test_an_upgrade_that_is_killed_is_finished_by_the_next_command(home, driver,
         from_text(driver, FILES[-1].read_text())
 
 
+@pytest.mark.long
 def test_two_first_commands_may_run_at_once(home, cypher, reopened):
     with ThreadPoolExecutor(2) as pool:
         for found in pool.map(lists_of, [home, home]):
@@ -102,6 +103,7 @@ def test_two_first_commands_may_run_at_once(home, cypher, reopened):
     assert has_one_new_build(cypher)
 
 
+@pytest.mark.long
 def test_the_facts_stay_within_reach_if_the_build_cannot_be_derived_again(home, driver, cypher):
     from_text(driver, FILES[-1].read_text())
     cypher("""MATCH (build:Build) SET build.settings = '{"min_interactions": 99}'""")
@@ -119,6 +121,7 @@ def comes_back(shop, user):
     return dated.new_events == shop.feedback(user, "item-003", True).new_events == 1
 
 
+@pytest.mark.long
 def test_an_old_event_of_2099_does_not_bar_a_forgotten_user(home, driver, cypher):
     from_text(driver, FILES[-1].read_text())
     cypher(

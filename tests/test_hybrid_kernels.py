@@ -70,7 +70,7 @@ def test_candidate_links_sum_their_paths():
     vectors = sparse(random_table(4, (15, 8), 0.4)).unit()
     steps = kinds.KnnGraphs(sparse(similar), sparse(together), vectors)
     boost = np.linspace(1, 2, 15, dtype=np.float32)
-    (found, found_kinds), features = kinds.find_candidates(steps, boost, 15, np.arange(15))
+    found, found_kinds, features = kinds.find_candidates(steps, boost, 15, np.arange(15))
     paths = np.array([similar, together, similar @ together, together @ similar]) * (1 - np.eye(15))
     cells = found.row_ids, found.indices
     np.testing.assert_allclose(features[:4], paths[:, *cells], atol=1e-6)
@@ -154,7 +154,8 @@ def test_scores_against_a_plain_version():
         total = blend["links"] * has[user] @ links + blend["direct"] * direct + blend["far"] * far
         scores = (total * boost + prior) * (1 - has[user])
         assert lists.scores[user] == pytest.approx(-np.sort(-scores)[:3], rel=1e-5)
-        assert lists.scores[user] == pytest.approx(scores[lists.items[user]], rel=1e-5)
+        listed = lists.items[user] >= 0
+        assert lists.scores[user][listed] == pytest.approx(scores[lists.items[user]][listed], 1e-5)
 
 
 def test_an_edge_goes_in_the_cluster_where_its_users_share_most():

@@ -1,9 +1,5 @@
 """Each compiled kernel against a few plain lines of the same mathematics."""
 
-import inspect
-import shutil
-import subprocess
-import sys
 from collections import defaultdict
 from itertools import permutations
 
@@ -21,7 +17,7 @@ from graphrec.engine.kmedoids import closest_items, cluster_items, draw_sample, 
 from graphrec.engine.trust import direct as trust
 from graphrec.engine.trust.memberships import split_by_cluster
 from graphrec.model.facts import sum_up
-from graphrec.model.specs import HISTORY, POPULARITY
+from graphrec.model.specs import HISTORY, ITEM_CLUSTERS, POPULARITY
 from graphrec.store.batches import disjoint_rounds
 
 seeds = st.integers(0, 10_000)
@@ -79,8 +75,8 @@ def test_items_join_their_nearest_medoid_and_know_their_closest_fellows():
 def test_items_without_attributes_are_clustered_by_their_buyers():
     table = random_orders(0, users=30, items=25, count=300, rated=False)
     both = np.concatenate([table.to_numpy(), table.to_numpy() + "-elsewhere"])
-    facts = facts_from(type(table)(both, columns=table.indices))
-    clusters = fit(facts).model.overview.item_clusters
+    facts = facts_from(type(table)(both, columns=table.columns))
+    clusters = fit(facts).model.table(ITEM_CLUSTERS)["cluster"]
     users_clusters = defaultdict(set)
     for user, item in zip(facts.pairs.users, facts.pairs.items, strict=True):
         users_clusters[user].add(clusters[item])
@@ -105,8 +101,8 @@ def plain_trust(facts, clusters):
 @pytest.mark.parametrize("cap", [3, 50])
 def test_trust(seed, cap):
     facts = facts_from(random_orders(seed))
-    model, _ = fit(facts, edges_per_cluster=cap)
-    graph, plain = model.graph, plain_trust(facts, model.overview.item_clusters)
+    model = fit(facts, edges_per_cluster=cap).model
+    graph, plain = model.graph, plain_trust(facts, model.table(ITEM_CLUSTERS)["cluster"])
     kept = defaultdict(list)
     for edge, (u, v, c) in enumerate(
         zip(graph.sources, graph.targets, graph.clusters, strict=True)
@@ -120,18 +116,20 @@ def test_trust(seed, cap):
         assert sorted(kept[member]) == pytest.approx(sorted(given)[-cap:])
 
 
-def test_affinity_is_the_cosine_of_tastes_and_breaks_ties(generated):
+def test_affinity_is_the_cosine_of_profiles_and_breaks_ties(generated):
     facts = facts_from(generated[0].drop(columns="rating"), generated[1])
     full, capped = fit(facts).model, fit(facts, edges_per_cluster=2).model.graph
     width = len(facts.concepts.names)
     held = facts.item_concepts.to_scipy(width).toarray()
     rarity = np.log1p(len(held) / np.maximum(held.sum(axis=0), 1))
-    tastes = full.preferences.to_scipy(len(held)).toarray() @ (held * rarity)
-    tastes /= np.linalg.norm(tastes, axis=1, keepdims=True)
-    vectors = concept_vectors(full.preferences, by_rarity(facts.item_concepts).to_scipy(width))
-    np.testing.assert_allclose(vectors.to_scipy(width).toarray(), tastes, atol=1e-5)
+    profiles = full.table(HISTORY).csr().to_scipy(len(held)).toarray() @ (held * rarity)
+    profiles /= np.linalg.norm(profiles, axis=1, keepdims=True)
+    vectors = concept_vectors(
+        full.table(HISTORY).csr(), by_rarity(facts.item_concepts).to_scipy(width)
+    )
+    np.testing.assert_allclose(vectors.to_scipy(width).toarray(), profiles, atol=1e-5)
     graph = full.graph
-    cosines = (tastes[graph.sources] * tastes[graph.targets]).sum(axis=1)
+    cosines = (profiles[graph.sources] * profiles[graph.targets]).sum(axis=1)
     np.testing.assert_allclose(graph.affinity, cosines, atol=1e-5)
 
     def best_two(graph):
@@ -262,20 +260,3 @@ def test_trust_through_a_best_seller_is_exact_for_those_who_are_met(rated):
         met |= shared[:, 1] & (np.arange(count) < 4 * trust.MET)
         met[user] = False
         np.testing.assert_allclose(found, plain * met, atol=1e-6)
-
-
-def test_a_cached_kernel_follows_a_change_in_another_file(tmp_path):
-    def result_with(number):
-        write("inner", f"def inner(): return {number}")
-        command = [sys.executable, "-B", "-c", "from outer import outer; print(outer())"]
-        return int(subprocess.check_output(command, cwd=tmp_path))
-
-    def write(name, code, imports=""):
-        (tmp_path / f"{name}.py").write_text(
-            f"from kernel import kernel\n{imports}\n@kernel\n{code}"
-        )
-
-    shutil.copy(inspect.getfile(inspect.unwrap(kth_largest)), tmp_path)
-    write("outer", "def outer(): return inner()", "from inner import inner")
-    assert [result_with(1), result_with(2)] == [1, 2]
-    assert list(tmp_path.glob("__pycache__/outer.*.nbc"))

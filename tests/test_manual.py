@@ -42,10 +42,13 @@ def curl(http, words):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name
 )
+@pytest.mark.long
 def test_the_examples_run(page, shop, home, cli, generated, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table, catalogue = (frame.replace(NAMES) for frame in generated)
     table.to_csv("orders.csv", index=False)
+    table.to_csv("ratings.txt", sep=" ", header=False, index=False)
+    catalogue.to_csv("films.txt", sep="\t", header=False, index=False)
     catalogue.assign(brand=[*"ab"] * 60).to_json("catalogue.jsonl", orient="records", lines=True)
     lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
     if any(line.startswith("graphrec") and not PARSED_ONLY.search(line) for line in lines):

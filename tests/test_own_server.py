@@ -6,7 +6,7 @@ from importlib.resources import files
 import neo4j
 import pandas as pd
 import pytest
-from other_servers import AUTH, CALENDAR, calendar_server, long_term_server, on_request
+from other_servers import AUTH, CALENDAR, calendar_server, long_term_server
 
 import graphrec
 from graphrec.errors import DatabaseError, UnknownIdError
@@ -15,8 +15,8 @@ from graphrec.loaders.demo_shop import generate_shop
 
 RELEASES = [
     pytest.param(("5.26", "5"), id="5.26"),
-    pytest.param((CALENDAR, "5"), id="calendar-cypher5", marks=on_request),
-    pytest.param((CALENDAR, "25"), id="calendar-cypher25", marks=on_request),
+    pytest.param((CALENDAR, "5"), id="calendar-cypher5", marks=pytest.mark.long),
+    pytest.param((CALENDAR, "25"), id="calendar-cypher25", marks=pytest.mark.long),
 ]
 EDGE_TYPES = ["RATED", "TRUSTS", "FOLLOWS", "HAS", "ACTIVE_IN", "IN_CLUSTER", "SIMILAR_TO"]
 # All but its label is like graphrec's own, so that a query that forgets a label finds it.
@@ -55,7 +55,7 @@ def listed(shop, user, n=10):
     return [found.item_id for found in shop.recommend(user, n, explain=True)]
 
 
-@on_request
+@pytest.mark.long
 def test_a_shops_whole_life_leaves_other_nodes_untouched(ask, generated, tmp_path, caplog):
     edges = ", ".join(f"(a)-[:{kind} {LOOKALIKE}]->(b)" for kind in EDGE_TYPES)
     ask(f"CREATE (a:Person {LOOKALIKE}), (b {LOOKALIKE}), (:Person), {edges}")
@@ -137,7 +137,7 @@ def test_a_database_where_others_use_our_labels_is_refused(ask, generated, label
     assert ask("MATCH (node) RETURN properties(node)") == [[{"id": "theirs"}]]
 
 
-@on_request
+@pytest.mark.long
 @pytest.mark.parametrize("method", ["hybrid", "atsrs"])
 def test_thousands_of_users_fit_a_small_heap(ask, tmp_path, method):
     with graphrec.connect() as shop:

@@ -17,7 +17,6 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from neo4j import GraphDatabase
-from other_servers import on_request
 
 from graphrec.core.progress import SILENT
 from graphrec.errors import DatabaseError, InputError
@@ -124,7 +123,7 @@ def test_starting_a_running_home_imports_nothing_heavy(home: Home) -> None:
     subprocess.run([sys.executable, "-c", script, str(home.path)], check=True)
 
 
-@on_request
+@pytest.mark.long
 def test_a_copy_runs_beside_its_original_and_survives_a_move(home: Home, tmp_path: Path) -> None:
     original = home.start()
     ask(original, "CREATE (:Note {text: 'before'})")

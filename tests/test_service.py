@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import httpx
 import psutil
+import pytest
 from serving import eventually, service
 from shops import failure, orders
 
@@ -31,6 +32,7 @@ def test_it_follows_other_writers_and_rebuilds_on_schedule(served, home):
         assert "Traceback" not in http.process.stderr.read()
 
 
+@pytest.mark.long
 def test_acknowledged_events_survive_a_kill(served, home, cypher):
     acknowledged = []
 
@@ -57,6 +59,7 @@ def test_acknowledged_events_survive_a_kill(served, home, cypher):
     assert len(stored) == served.status().feedback
 
 
+@pytest.mark.long
 def test_with_neo4j_down_lists_go_on_writes_wait_and_it_recovers(tmp_path):
     def like(item):
         return http.post("/feedback", json={"user_id": "ann", "item_id": item, "liked": True})

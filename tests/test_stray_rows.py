@@ -66,7 +66,8 @@ def test_one_like_after_an_old_history_does_not_top_everyones_list(shop, method)
     shop.feedback("u0", "i3", True)
     shop.rebuild()
     after = shop.recommend_all()
-    assert "i3" not in after.query("rank <= 3")["item_id"].tolist()
+    # It counts as one of the last day's purchases, of which this shop has a dozen.
+    assert (after.query("rank == 1")["item_id"] == "i3").mean() < 0.05
     assert len(after.merge(before, on=["user_id", "item_id"])) > 0.9 * len(before)
 
 

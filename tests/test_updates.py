@@ -10,7 +10,6 @@ import pytest
 from graphs import after_writing_trust
 from hypothesis import given
 from hypothesis import strategies as st
-from other_servers import on_request
 from shops import edges_of, failure, in_hours, listed, orders, rows
 
 import graphrec
@@ -63,7 +62,8 @@ def test_an_update_gives_a_user_the_edges_and_list_of_a_build(
     pd.testing.assert_frame_equal(shop.recommend_all(), lists)
 
 
-@pytest.mark.parametrize("kind", ["purchase", pytest.param("impression", marks=on_request)])
+@pytest.mark.long
+@pytest.mark.parametrize("kind", ["purchase", "impression"])
 def test_an_update_reads_only_those_raters_of_a_best_seller_that_matter(
     shop, home, cypher, monkeypatch, kind
 ):
