@@ -11,7 +11,7 @@ from stored_graphs import SavedGraphs
 import graphrec
 from graphrec.cli import main
 from graphrec.loaders.demo_shop import generate_shop
-from graphrec.server import Home, java
+from graphrec.server import Home, java, launch
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -22,8 +22,6 @@ def _away_from_the_users_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("NEO4J_", "GRAPHREC_HOME"))]:
             patch.delenv(name)
-        # Java's optimising compiler would take more time than it saves in so short a life.
-        patch.setattr(java, "SERVER_FLAGS", (*java.SERVER_FLAGS, "-XX:TieredStopAtLevel=1"))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 
@@ -32,6 +30,21 @@ def _away_from_the_users_data(tmp_path_factory):
 def long(request):
     """For a test that tries a few cases in the quick run, and many in the long one."""
     return request.param == "long"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _servers_for_a_short_life():
+    """Java's optimising compiler would cost more time than it saves. So would planning every
+    query again whenever a test has emptied the graph.
+    """
+    never_replan = "dbms.cypher.min_replan_interval=24h\n"
+    usual = launch._settings
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(java, "SERVER_FLAGS", (*java.SERVER_FLAGS, "-XX:TieredStopAtLevel=1"))
+        patch.setattr(
+            launch, "_settings", lambda *given, **more: usual(*given, **more) + never_replan
+        )
+        yield
 
 
 @pytest.fixture(scope="session")
