@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from test_cli import failure
+from shops import failure
 
 
 @pytest.mark.parametrize(
