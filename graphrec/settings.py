@@ -69,6 +69,7 @@ class Settings(SearchSettings):
     edges_per_user: int = Field(150, ge=1)
     links: int = Field(200, ge=10, le=5000)
     similar_items: int = Field(5, ge=0, le=100)
+    trail_evaporation: float = Field(0.15, ge=0, lt=1)
     feedback_evaporation: float = Field(0.04, ge=0, lt=1)
     feedback_bound: float = Field(5.0, ge=1, le=100)
     mu: float = Field(0.7, ge=0, le=1)

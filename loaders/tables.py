@@ -12,7 +12,7 @@ from graphrec.loaders.interactions import split_guests
 from graphrec.loaders.items import plan_items
 from graphrec.loaders.merging import one_row_per_event_id
 from graphrec.loaders.sources import Sources
-from graphrec.model.facts import Events, Facts
+from graphrec.model.facts import Events, Facts, at_order_times
 from graphrec.store.facts import assemble_concepts, assemble_follows, assemble_items
 
 
@@ -37,7 +37,7 @@ def facts_of(sources: Sources) -> Facts:
         index_of(user_keys, rows["user"]),
         index_of(item_keys, rows["item"]),
         rows["rating"].to_numpy(),
-        rows["at"].to_numpy(),
+        at_order_times(rows["user"].to_numpy(), rows["order_id"].to_numpy(object), rows["at"].to_numpy()),
         rows["quantity"].to_numpy(),
     )
     records = []

@@ -32,7 +32,9 @@ class Listing(Session):
     def recommend(
         self, user_id: str | None = None, n: int = 10, *, learn: bool = True, **options: Any
     ) -> Recommendations:
-        """Rank items for a user, or for a visitor who has the items of `history`.
+        """Rank items for a user, for a visitor with a `history`, or for a user in a session.
+
+        A step of a history may be a pair of an item and its time. Those at one time are a basket.
 
         Args:
             user_id: A stored user, or None for a visitor.
@@ -42,8 +44,8 @@ class Listing(Session):
 
         if options.get("history") is None:
             options.pop("history", None)
-        if (user_id is None) != ("history" in options):
-            raise InputError("Give either a user or a history.")
+        if user_id is None and "history" not in options:
+            raise InputError("Give a user, a history, or both.")
         options["n"] = n
         if user_id is None:
             query = make_query(Kind.VISITOR, None, options)

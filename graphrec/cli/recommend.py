@@ -33,8 +33,8 @@ def recommend(
     **options: Any,
 ) -> None:
     """Rank items for USER, for a visitor, or for all users."""
-    if (user is not None) + bool(options["history"]) + everyone != 1:
-        raise click.UsageError("Give one of a USER, --history and --all.")
+    if (user is not None or bool(options["history"])) == everyone:
+        raise click.UsageError("Give a USER, --history or both; or else --all.")
     if output and not everyone:
         raise click.UsageError("--output goes with --all. For one list, redirect --format csv.")
     kind = Kind.EVERYONE if everyone else Kind.VISITOR if user is None else Kind.USER

@@ -73,6 +73,11 @@ class Csr(NamedTuple):
         indptr = indptr_from(np.bincount(self.row_ids[kept], minlength=self.n_rows))
         return Csr(indptr, self.indices[kept], self.data[kept])
 
+    def is_in(self, other: Csr) -> Mask:
+        """For each entry, whether the other matrix has one in the same place."""
+        theirs = np.sort(pair_keys(other.row_ids, other.indices))
+        return index_of(theirs, pair_keys(self.row_ids, self.indices)) >= 0
+
     def without_nan(self) -> Csr:
         return self.where(~np.isnan(self.data))
 

@@ -11,18 +11,18 @@ from graphrec.engine.ranking import Accumulator, new_accumulator
 class _Buffers(threading.local):
     """Kernels leave each as they found it."""
 
-    user_slots: Ints = np.empty(0, np.int32)
+    slots: Ints = np.empty(0, np.int32)
     accumulator = new_accumulator(0)
 
 
 _buffers = _Buffers()
 
 
-def user_slots(n_users: int) -> Ints:
-    """A -1 for each user."""
-    if len(_buffers.user_slots) < n_users:
-        _buffers.user_slots = np.full(n_users, -1, np.int32)
-    return _buffers.user_slots[:n_users]
+def slots(size: int) -> Ints:
+    """A -1 for each user, or for each item."""
+    if len(_buffers.slots) < size:
+        _buffers.slots = np.full(size, -1, np.int32)
+    return _buffers.slots[:size]
 
 
 def accumulator(n_items: int) -> Accumulator:

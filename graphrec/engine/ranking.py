@@ -89,6 +89,8 @@ def score_of(total: float, boost: float, prior: float) -> float:
 @kernel
 def _add(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) -> None:
     indptr, starts, stops, weights, indices, data = row_sums
+    if not len(indptr):
+        return
     sums, touched, items, size, _ = accumulator
     count = np.uint64(size[0])
     for term in range(indptr[query], indptr[query + 1]):
@@ -169,7 +171,7 @@ def _top_n(
     scores, personal = np.zeros(shape), np.zeros(shape, np.bool_)
     for query in range(len(items)):
         for part in parts:
-            if len(part[0]):
+            if len(part[0]):  # a call would cost more than the test
                 _add(accumulator, part, query)
         own = indices[indptr[query] : indptr[query + 1]]
         for item in own:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from graphrec.core.interrupts import uninterrupted
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from
 from graphrec.core.workers import Workers
@@ -12,7 +13,8 @@ from graphrec.errors import InputError, unknown
 from graphrec.lists.explain import explain_items
 from graphrec.lists.filters import candidates_for
 from graphrec.lists.query import FOR_SHOPPERS, Kind, Query
-from graphrec.model.specs import HISTORY, HOLDERS
+from graphrec.model.specs import CLOCK, HISTORY
+from graphrec.model.history import with_session
 from graphrec.results import Recommendation, Recommendations
 from graphrec.signals.base import Queries
 from graphrec.signals.ranker import Ranking
@@ -32,14 +34,20 @@ _NO_DATA = np.empty(0, np.float32)
 def one_list(snapshot: Snapshot, query: Query) -> tuple[Recommendations, Ranking]:
     """Filters choose the candidates, signals score them, and the best of each group are listed."""
     if query.user_id is None:
-        queries, hidden = _of_history(snapshot, query)
+        queries, hidden = Queries(HISTORY.empty(1), None, query.allow_repeats), NO_KEYS
     else:
         seen = snapshot.directory.seen_by(query.user_id)
         queries = snapshot.ranker.queries(np.array([seen.key]), query.allow_repeats)
         hidden = _hidden_from(seen, query)
+    if query.history or query.user_id is None:
+        keys = keys_of(query.history)
+        queries = _with_session(snapshot, query, keys, queries)
+        hidden = hidden if query.allow_repeats else np.append(hidden, keys)
     items = snapshot.stock.find(hidden)
     items = items[items >= 0]
-    ranking = snapshot.ranker.rank(
+    # Through Cypher, Ctrl-C must still be able to end a query.
+    rank = uninterrupted(snapshot.ranker.rank) if snapshot.is_in_memory else snapshot.ranker.rank
+    ranking = rank(
         queries,
         Csr(np.array([0, len(items)]), items, _NO_DATA),
         candidates_for(snapshot, query),
@@ -93,28 +101,25 @@ def for_everyone(snapshot: Snapshot, query: Query, workers: Workers) -> pd.DataF
     return table
 
 
-def _of_history(snapshot: Snapshot, query: Query) -> tuple[Queries, Ints]:
-    """What signals are asked for someone who is not stored, and the keys to hide from them."""
+def _with_session(snapshot: Snapshot, query: Query, keys: Ints, past: Queries) -> Queries:
+    """`keys` are those of the query's history. Items that the model lacks are passed over."""
     model, ids = snapshot.ranker.model, query.history
-    if not model.has(HOLDERS):
+    if not model.has(CLOCK):
         raise InputError(
             f"This needs links between items, which {snapshot.settings.method} has not. "
             "Run `graphrec build --method hybrid`."
         )
-    keys = np.unique(keys_of(ids))
     items = model.items.find(keys)
-    items = items[items >= 0]
-    if ids and len(_unknown(snapshot, ids)) == len(keys):
-        raise unknown("item", ids[0])
-    if query.kind == Kind.SIMILAR and not len(items):
-        raise InputError(f"Item {ids[0]!r} is newer than the build. Run `graphrec build`.")
-    history = HISTORY.table(
-        np.array([0, len(items)]),
-        item=items,
-        like=np.ones(len(items)),
-        dislike=np.zeros(len(items)),
-    )
-    return Queries(history, None, query.allow_repeats), NO_KEYS if query.allow_repeats else keys
+    if ids and query.user_id is None and not (items >= 0).any():
+        if len(_unknown(snapshot, ids)) == len(set(ids)):
+            raise unknown("item", ids[0])
+        if query.kind == Kind.SIMILAR:
+            raise InputError(f"Item {ids[0]!r} is newer than the build. Run `graphrec build`.")
+    if not (items >= 0).any():
+        return past
+    times = np.array(query.history_times or [np.nan] * len(ids))[items >= 0]
+    history = with_session(past.history, items[items >= 0], times, float(model.table(CLOCK)["now"]))
+    return Queries(history, past.user_keys, query.allow_repeats, is_stored=False)
 
 
 def _hidden_from(seen: SeenItems, query: Query) -> Ints:

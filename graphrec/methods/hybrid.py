@@ -1,7 +1,8 @@
 """The default method: a list of signals, with weights that are fitted to the shop."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,9 +19,18 @@ from graphrec.methods.reviews import with_review_words
 from graphrec.methods.validation import Validation, hold_out, recalls_of
 from graphrec.model.content import ItemContent
 from graphrec.model.facts import Facts
-from graphrec.model.model import Blend, ItemIndex, Model
+from graphrec.model.model import Blend, ItemIndex, Model, Weights
+from graphrec.model.outliers import usual_span
 from graphrec.model.privacy import ENOUGH_HOLDERS
-from graphrec.model.specs import CLUSTERS, HISTORY, HOLDERS, POPULARITY, TRUST_CONFIG, WEIGHTING
+from graphrec.model.specs import (
+    CLOCK,
+    CLUSTERS,
+    HISTORY,
+    HOLDERS,
+    POPULARITY,
+    TRUST_CONFIG,
+    WEIGHTING,
+)
 from graphrec.model.tables import Tables
 from graphrec.model.training import TrainingData
 from graphrec.model.trust_builder import TrustConfig
@@ -28,6 +38,9 @@ from graphrec.settings import Settings
 from graphrec.signals import registry
 from graphrec.signals.base import Fit, Signal
 from graphrec.signals.popularity import recent_likes
+from graphrec.signals.repeats import Repeats
+from graphrec.signals.trails import Trails
+from graphrec.signals.trust import Trust
 
 
 def chosen_signals(settings: Settings) -> list[type[Signal]]:
@@ -50,11 +63,13 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     if settings.semantics:
         facts = with_review_words(facts, settings.review_words)
     shop, customers = facts.without_bots, facts.without_guests
+    signals = [found for signal in chosen_signals(settings) if (found := _for_shop(signal, shop))]
     # The workers are the threads. BLAS's own would fight them, and sum in an order of their own.
     with threadpool_limits(1):
         validation = hold_out(shop, settings)
         content = ItemContent.fit(validation.earlier, settings, workers)
-        weights, learned, recalls = _learn(validation, content, settings, workers)
+        weighed = [signal for signal in signals if signal.is_fitted]
+        blend, learned, recalls = _learn(weighed, validation, content, settings, workers)
         facet_weights = {
             name: weight * settings.facet_weights.get(name, 1)
             for name, weight in content.facet_weights.items()
@@ -63,7 +78,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         data = TrainingData(
             customers, shop, content, clusters.of_items, settings, workers, earlier=learned
         )
-        model, found = _fit_signals(data, weights, clusters.tables | content.tables())
+        model, found = _fit_signals(signals, data, blend, clusters.tables | content.tables())
 
     def extras() -> GraphExtras:
         labels, similar = clusters.labels(facts), content.nearest.firsts(settings.similar_items)
@@ -71,56 +86,65 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
             return GraphExtras(labels, empty_csr(len(model.user_keys)), similar)
         return GraphExtras(labels, found.trust.active(), similar, found.trust.passed)
 
-    fitted = {**weights, **found.facts, "facet_weights": content.facet_weights}
+    fitted = {**_in_use(model.blend.weights), **found.facts, "facet_weights": content.facet_weights}
+    if model.blend.repeat_weights:
+        fitted["with_repeats"] = _in_use(model.blend.repeat_weights)
     return Fitted(model, extras, fitted, recalls)
 
 
+def _in_use(weights: Weights) -> dict[str, Any]:
+    used = {name: {part: w for part, w in own.items() if w} for name, own in weights.items()}
+    return {name: own for name, own in used.items() if own}
+
+
+def _for_shop(signal: type[Signal], shop: Facts) -> type[Signal] | None:
+    return Trails if signal is Trust and shop.is_ordered else signal.for_shop(shop)
+
+
 def _learn(
-    validation: Validation, content: ItemContent, settings: Settings, workers: Workers
-) -> tuple[Mapping[str, float], Tables, Floats]:
+    signals: Sequence[type[Signal]],
+    validation: Validation,
+    content: ItemContent,
+    settings: Settings,
+    workers: Workers,
+) -> tuple[Blend, Tables, Floats | None]:
     """The weights, what the signals have learned, and the recalls that they reach."""
-    signals, earlier = chosen_signals(settings), validation.earlier
-    weights = {name: w.default for signal in signals for name, w in signal.weights.items()}
-    if not len(validation.held.indices):
-        return weights, {}, np.empty(0)
-    one_cluster = np.zeros(len(earlier.item_keys), np.int32)
-    data = TrainingData(
-        earlier,
-        earlier,
-        content,
-        one_cluster,
-        settings,
-        workers,
-        validation.held,
-        validation.is_future,
-    )
-    model, _ = _fit_signals(data, weights, {CLUSTERS: CLUSTERS.table(similarity=[[1]])})
-    weights = fit_weights(model, validation, settings, workers)
-    model = replace(model, blend=model.blend._replace(weights=weights))
+    earlier, _, _, users, future = validation
+    if not len(users) or not signals:
+        return Blend(), {}, None
+    one_cluster, new = np.zeros(len(earlier.item_keys), np.int32), validation.new
+    data = TrainingData(earlier, earlier, content, one_cluster, settings, workers, new, future)
+    model, _ = _fit_signals(signals, data, Blend(), {CLUSTERS: CLUSTERS.table(similarity=[[1]])})
+    blend = Blend(fit_weights(model, validation, False, settings, workers))
+    if Repeats in signals:
+        blend = blend._replace(repeat_weights=fit_weights(model, validation, True, settings, workers))
     learned = {spec: table for spec, table in model.tables.items() if not spec.for_lists}
-    return weights, learned, recalls_of(model, validation, settings, workers)
+    return blend, learned, recalls_of(replace(model, blend=blend), validation, settings, workers)
 
 
 def _fit_signals(
-    data: TrainingData, weights: Mapping[str, float], given: Tables
+    signals: Sequence[type[Signal]], data: TrainingData, blend: Blend, given: Tables
 ) -> tuple[Model, Fit]:
-    facts, weighting, signals = data.facts, data.weighting, chosen_signals(data.settings)
+    """A signal that `blend` lacks has its start weights."""
+    facts, weighting, pairs = data.facts, data.weighting, data.shop.pairs
     config = TrustConfig.of(False, "eq3", weighting.ratings(facts), facts.follows)
-    whole = Fit(
-        given
-        | {
-            HISTORY: weighting.history(facts),
-            POPULARITY: POPULARITY.table(popularity=recent_likes(data, None)),
-            HOLDERS: HOLDERS.table(holders=data.buyers.clip(max=ENOUGH_HOLDERS)),
-            WEIGHTING: weighting.table(),
-            TRUST_CONFIG: config.table(),
-        }
-    )
+    now = np.nan if np.isnan(pairs.at).all() else usual_span(pairs.at, pairs.users)[1]
+    common = {
+        HISTORY: data.history,
+        CLOCK: CLOCK.table(now=now),
+        POPULARITY: POPULARITY.table(popularity=recent_likes(data, None)),
+        HOLDERS: HOLDERS.table(holders=data.buyers.clip(max=ENOUGH_HOLDERS)),
+        WEIGHTING: weighting.table(),
+        TRUST_CONFIG: config.table(),
+    }
+    whole = Fit(given | common)
     for signal in signals:
         tables, trust, figures = signal.fit(data)
         whole = Fit(whole.tables | tables, trust or whole.trust, {**whole.facts, **figures})
     graph = whole.trust.graph if whole.trust else no_edges(len(facts.user_keys))
-    blend = Blend(tuple(signal.name for signal in signals), weights)
+    start = {signal.name: signal.start_weights(data) for signal in signals}
+    for_repeats = blend.repeat_weights and start | dict(blend.repeat_weights)
+    blend = Blend(start | dict(blend.weights), for_repeats)
     return Model(ItemIndex(facts.item_keys), facts.user_keys, whole.tables, graph, blend), whole
 
 

@@ -79,7 +79,7 @@ def held_out_score(
 ) -> HeldOutScore | None:
     """How well the method finds the validation set, from the events before it."""
     validation = hold_out(admitted(facts, settings).without_bots, settings)
-    if not len(validation.users):
+    if not validation.new.lengths[validation.users].any():
         return None
 
     def recalls_under(method: Method) -> Floats:

@@ -20,6 +20,7 @@ from graphrec.core.sparse import (
     from_scipy,
     index_of,
     pair_keys,
+    row_ids_of,
     run_starts,
 )
 from graphrec.model.outliers import bots
@@ -88,6 +89,17 @@ class Credit(NamedTuple):
         return Credit._make(column[chosen] for column in self)
 
 
+def at_order_times(users: Ints, order_ids: NDArray[np.object_], at: Floats) -> Floats:
+    """Each line of an order takes the time of its first, so that they are one basket."""
+    has_order = order_ids != ""
+    if not has_order.any():
+        return at
+    import pandas as pd
+
+    firsts = pd.Series(at).groupby([users, order_ids]).transform("min").to_numpy()
+    return np.where(has_order, firsts, at)
+
+
 def sum_up(users: Ints, items: Ints, ratings: Floats, at: Floats) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
     pair = pair_keys(users, items)
@@ -137,6 +149,26 @@ class Facts:
     @cached_property
     def pair_of_events(self) -> Ints:
         return np.searchsorted(pair_keys(*self.pairs[:2]), pair_keys(*self.events[:2]))
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        """Whether times tell which came first of enough users' events to learn from."""
+        if np.isnan(self.events.at).mean() > 0.5:
+            return False
+        several = np.bincount(self.events.users) > 1
+        return bool(np.bincount(self.events.users, self.baskets_ago)[several].astype(bool).sum() > 0.1 * several.sum())
+
+    @cached_property
+    def baskets_ago(self) -> Ints:
+        """For each event, how many later times its user has events at. Undated ones come first."""
+        users, times = self.events.users, np.nan_to_num(self.events.at, nan=-np.inf)
+        ago = np.zeros(len(users), np.int32)
+        if np.isfinite(times).any():
+            order = np.lexsort((-times, users))
+            baskets = row_ids_of(run_starts(users[order], times[order]))
+            of_users = run_starts(users[order])
+            ago[order] = baskets - np.repeat(baskets[of_users[:-1]], np.diff(of_users))
+        return ago
 
     @cached_property
     def event_weights(self) -> Floats:

@@ -35,11 +35,21 @@ class ItemIndex:
         return ItemIndex(self.keys[: self.n_built], np.append(self.keys[self.n_built :], keys))
 
 
-class Blend(NamedTuple):
-    """The names of the signals that a score adds up, and their fitted weights."""
+type Weights = Mapping[str, Mapping[str, float]]
 
-    signals: tuple[str, ...] = ()
-    weights: Mapping[str, float] = {}
+
+class Blend(NamedTuple):
+    """The signals that a score adds up, and the fitted weights of each one's parts.
+
+    Lists that may offer what a user has had use `repeat_weights`, if there are any.
+    """
+
+    weights: Weights = {}
+    repeat_weights: Weights = {}
+
+    @property
+    def signals(self) -> list[str]:
+        return list(self.weights)
 
 
 class Subgraph(NamedTuple):

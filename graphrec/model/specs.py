@@ -2,8 +2,15 @@
 
 from graphrec.model.tables import Scope, TableSpec
 
-# What each user's items are worth: as a like, or else as a dislike.
-HISTORY = TableSpec("history", Scope.USER_ROWS, {"item": "i4", "like": "f4", "dislike": "f4"})
+# Each user's items, newest first, and what they are worth: as a like, or else as a dislike.
+# `step` counts the items of later baskets. `share` is that of their recent baskets which had it.
+HISTORY = TableSpec(
+    "history",
+    Scope.USER_ROWS,
+    {"item": "i4", "like": "f4", "dislike": "f4", "step": "i4", "at": "f8", "share": "f4"},
+)
+# The end of the shop's usual dates, in epoch milliseconds, or NaN.
+CLOCK = TableSpec("clock", Scope.GLOBAL, {"now": "f8"})
 # It breaks ties and fills lists, under every method.
 POPULARITY = TableSpec("popularity", Scope.ITEM_VALUES, {"popularity": "f4"})
 # Absent where clusters are of users.

@@ -9,7 +9,7 @@ from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.core.workers import Workers
 from graphrec.model.content import ItemContent
 from graphrec.model.facts import Facts
-from graphrec.model.tables import Tables
+from graphrec.model.tables import Table, Tables
 from graphrec.model.weighting import EventWeighting
 from graphrec.settings import Settings
 
@@ -23,7 +23,7 @@ class TrainingData:
         shop: The events that shop-wide figures come from: no bot's, and guests' baskets too.
         item_clusters: All 0 in the first fit, where they have next to no say.
         held_out: In the first fit, the validation set: the liked items, by the users of `shop`.
-        is_future: Whether all of those come after all other events.
+        future: The part of the validation set that comes after all other events.
         earlier: In the second fit, the tables of the first that scoring does not read.
     """
 
@@ -34,7 +34,7 @@ class TrainingData:
     settings: Settings
     workers: Workers
     held_out: Csr | None = None
-    is_future: bool = False
+    future: Csr | None = None
     earlier: Tables = field(default_factory=dict)
 
     @property
@@ -49,6 +49,11 @@ class TrainingData:
     def likings(self) -> Csr:
         """The shop's users by item, from 0 to 1."""
         return self.weighting.likings(self.shop)
+
+    @cached_property
+    def history(self) -> Table:
+        """Of the users of `facts`."""
+        return self.weighting.history(self.facts)
 
     @cached_property
     def buyers(self) -> Floats:

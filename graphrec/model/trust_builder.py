@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from graphrec.core.sparse import (
     csr_from,
     from_scipy,
     index_of,
+    indptr_from,
     pair_keys,
 )
 from graphrec.core.workers import Workers
+from graphrec.engine.kernel import find_entries
 from graphrec.engine.trust import direct
 from graphrec.engine.trust.credit import EdgeCredit, learned, on_edges
 from graphrec.engine.trust.graph import TrustGraph, main_clusters, trust_graph
@@ -30,6 +32,8 @@ from graphrec.model.tables import Table
 from graphrec.settings import Settings
 
 FORMULAS = {"eq3": EQ3, "eq14": EQ14}
+# From feedback's credit, user by user, and the most of it that counts: each user's best trails.
+type TrailFinder = Callable[[Csr, float], Csr]
 
 
 class TrustConfig(NamedTuple):
@@ -56,7 +60,7 @@ class TrustConfig(NamedTuple):
         return cls(bool(table["by_cluster"]), int(table["formula"]), float(table["most_stated"]))
 
 
-class Trust(NamedTuple):
+class TrustEdges(NamedTuple):
     """`learned` is feedback's factor on each edge's pheromone, and `passed` its credit from other
     users' feedback. `active` gives global trust, user by cluster.
     """
@@ -112,48 +116,100 @@ class TrustBuilder:
         groups = self.item_clusters * np.int32(self.config.by_cluster)
         return split_by_cluster(self.ratings, groups, self.config.formula, wanted)
 
-    def trust(self, profiles_of: Callable[[Mask], Csr], follows: Csr, credit: EdgeCredit) -> Trust:
-        """`profiles_of` fills the rows of the users that it is given. An edge's first pheromone is
-        its target's global trust (Eq 6 and 7), which is known only of chosen users.
+    def trust(
+        self,
+        profiles_of: Callable[[Mask], Csr],
+        follows: Csr,
+        credit: EdgeCredit,
+        trails_of: TrailFinder | None = None,
+    ) -> TrustEdges:
+        """An edge's first pheromone is its target's global trust (Eq 6 and 7), which is known only
+        of chosen users.
+
+        Args:
+            profiles_of: Fills the rows of the users that it is given.
+            trails_of: With it, a user's edges are their strongest trails, not their most trusted.
         """
-        members, budget, user_count = self.members, self._budget(credit), self.ratings.n_rows
-        needed = np.ones(user_count, np.bool_)
-        if self.chosen is not None:
-            needed = direct.profiles_needed(members, budget, user_count)
-        found = direct.compute_trust(members, profiles_of(needed), budget, self.workers)
-        own = np.repeat(budget.members, found.counts)
-        users = members.users[budget.members]
-        sources, targets = members.users[own], members.users[found.targets]
-        trust, affinity = found.trust, found.affinity
         if self.config.by_cluster:
-            of_members = np.zeros(len(members.users), np.float32)
-            of_members[budget.members] = found.global_trust
-            clusters, first = members.clusters[own], of_members[found.targets]
+            return self._in_each_cluster(profiles_of, credit)
+        n_users, trails = self.ratings.n_rows, None
+        if trails_of:
+            own_credit = csr_from(credit.sources, credit.targets, credit.own, n_users)
+            trails = trails_of(own_credit, float(np.log(self.settings.feedback_bound)))
+            edges, affinity, of_users = self._along(trails, profiles_of)
         else:
-            of_users: Any = np.bincount(users, found.global_trust, user_count)
-            if self.settings.trust and len(follows.indices):
-                edges = csr_from(sources, targets, trust, user_count)
-                sources, targets, trust, affinity = self._with_stated(edges, affinity, follows)
-                stated = np.nan_to_num(csr_from(targets, sources, trust, user_count).means())
-                of_users = np.where(of_users > 0, of_users, stated)
-            clusters, first = np.zeros(len(targets), np.int32), of_users[targets]
-            if self.item_clusters.any():
-                clusters = main_clusters(self.ratings, self.item_clusters, sources, targets)
-        graph = trust_graph(user_count, sources, targets, clusters, trust, affinity, first, first)
-        factors, passed = np.broadcast_to(1.0, len(targets)), np.broadcast_to(0.0, len(targets))
-        if len(credit.sources):
-            own_credit, passed = on_edges(graph, credit)
-            factors = learned(own_credit, passed, self.settings.feedback_bound)
-            graph.pheromone[:] *= factors
+            edges, affinity, of_users = self._most_trusted_of_all(profiles_of, credit)
+        sources, targets, trust = edges.row_ids, edges.indices, edges.data
+        if self.settings.trust and len(follows.indices):
+            sources, targets, trust, affinity = self._with_stated(edges, affinity, follows)
+        received = np.bincount(targets, trust, n_users) / np.bincount(targets, minlength=n_users).clip(1)
+        of_users = np.where(of_users > 0, of_users, received)
+        clusters, first = np.zeros(len(targets), np.int32), of_users[targets]
+        if self.item_clusters.any():
+            clusters = main_clusters(self.ratings, self.item_clusters, sources, targets)
+        graph = trust_graph(n_users, sources, targets, clusters, trust, affinity, first, first)
+        factors, passed = self._learned(graph, credit)
+        if trails is not None:
+            factors = factors * _laid(graph, trails, follows)
+        graph.pheromone[:] *= factors
 
         def active() -> Csr:
-            if self.config.by_cluster:
-                clusters = members.clusters[budget.members]
-                return csr_from(users, clusters, found.global_trust, user_count)
             places = self._active_in(graph)
             return places.with_data(of_users[places.row_ids])
 
-        return Trust(graph, factors, passed, active)
+        return TrustEdges(graph, factors, passed, active)
+
+    def _in_each_cluster(self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit) -> TrustEdges:
+        members, n_users = self.members, self.ratings.n_rows
+        chosen, found = self._direct(profiles_of, credit)
+        of_members = np.zeros(len(members.users), np.float32)
+        of_members[chosen] = found.global_trust
+        own, first = np.repeat(chosen, found.counts), of_members[found.targets]
+        ends = members.users[own], members.users[found.targets]
+        weights = found.trust, found.affinity, first, first
+        graph = trust_graph(n_users, *ends, members.clusters[own], *weights)
+        factors, passed = self._learned(graph, credit)
+        graph.pheromone[:] *= factors
+
+        def active() -> Csr:
+            users, clusters = members.users[chosen], members.clusters[chosen]
+            return csr_from(users, clusters, found.global_trust, n_users)
+
+        return TrustEdges(graph, factors, passed, active)
+
+    def _most_trusted_of_all(
+        self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit
+    ) -> tuple[Csr, Floats, Floats]:
+        """The edges' trust and affinity, and each user's global trust."""
+        users, n_users = self.members.users, self.ratings.n_rows
+        chosen, found = self._direct(profiles_of, credit)
+        edges = Csr(indptr_from(found.counts), users[found.targets], found.trust)
+        of_users = np.bincount(users[chosen], found.global_trust, n_users).astype(float)
+        return edges.spread(users[chosen], n_users), found.affinity, of_users
+
+    def _along(self, trails: Csr, profiles_of: Callable[[Mask], Csr]) -> tuple[Csr, Floats, Floats]:
+        """The same. Here a user's global trust is the mean of their own edges'."""
+        needed = trails.lengths > 0
+        needed[trails.indices] = True
+        edges = trails.with_data(direct.trust_between(trails, self.ratings, self.config.formula))
+        affinity = direct.affinity_between(trails, profiles_of(needed))
+        return edges, affinity, np.nan_to_num(edges.means())
+
+    def _direct(self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit) -> tuple[Ints, direct.Edges]:
+        """The chosen members, and their strongest edges."""
+        budget, n_users = self._budget(credit), self.ratings.n_rows
+        needed = np.ones(n_users, np.bool_)
+        if self.chosen is not None:
+            needed = direct.profiles_needed(self.members, budget, n_users)
+        found = direct.compute_trust(self.members, profiles_of(needed), budget, self.workers)
+        return budget.members, found
+
+    def _learned(self, graph: TrustGraph, credit: EdgeCredit) -> tuple[Floats, Floats]:
+        """Feedback's factor on each edge's pheromone, and its credit from other users' feedback."""
+        if not len(credit.sources):
+            return np.broadcast_to(1.0, len(graph.targets)), np.broadcast_to(0.0, len(graph.targets))
+        own, passed = on_edges(graph, credit)
+        return learned(own, passed, self.settings.feedback_bound), passed
 
     def most_trusted(self, user: int, item: int, others: Ints, count: int) -> Ints:
         """Those of `others`, who all have an item, whom a chosen user trusts most there."""
@@ -214,3 +270,13 @@ class TrustBuilder:
         users = np.concatenate([self.ratings.row_ids, graph.targets])
         clusters = np.concatenate([self.item_clusters[self.ratings.indices], graph.clusters])
         return from_scipy(csr_from(users, clusters, 1, height).to_scipy(cluster_count))
+
+
+def _laid(graph: TrustGraph, trails: Csr, follows: Csr) -> Floats:
+    """The factor on each edge's pheromone that makes its trail its strength.
+
+    Stated trust needs no trail.
+    """
+    found = find_entries(trails, graph.sources, graph.targets)
+    is_stated = find_entries(follows, graph.sources, graph.targets) >= 0
+    return np.maximum(np.append(trails.data, 0)[found] / graph.trust, is_stated)

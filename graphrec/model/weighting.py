@@ -12,8 +12,9 @@ from graphrec.core.sparse import Csr, Floats
 from graphrec.engine.trust.direct import normalise
 from graphrec.errors import InputError
 from graphrec.model.facts import DAY, LIKE, Credit, Facts
+from graphrec.model.history import history_of
 from graphrec.model.outliers import usual_span
-from graphrec.model.specs import HISTORY, WEIGHTING
+from graphrec.model.specs import WEIGHTING
 from graphrec.model.tables import Table
 from graphrec.settings import Settings
 
@@ -173,12 +174,8 @@ class EventWeighting(NamedTuple):
         """
         likings, weights = self.likings(facts), self.decay.of_pairs(facts)
         is_liked = likings.data >= LEAST_PREFERENCE
-        return HISTORY.table(
-            likings.indptr,
-            item=likings.indices,
-            like=np.where(is_liked, np.sqrt(likings.data) * weights, 0),
-            dislike=np.where(is_liked, 0, weights),
-        )
+        likes = np.where(is_liked, np.sqrt(likings.data) * weights, 0)
+        return history_of(facts, likes, np.where(is_liked, 0, weights))
 
     def table(self) -> Table:
         return WEIGHTING.table(scale=self.scale, decay=self.decay)
@@ -186,12 +183,6 @@ class EventWeighting(NamedTuple):
     @classmethod
     def from_table(cls, table: Table) -> EventWeighting:
         return cls(Scale(*table["scale"].tolist()), TimeDecay(*table["decay"].tolist()))
-
-
-def history_of_votes(votes: Csr) -> Table:
-    """The papers' methods know likes alone."""
-    no_dislikes = np.zeros(len(votes.data))
-    return HISTORY.table(votes.indptr, item=votes.indices, like=votes.data, dislike=no_dislikes)
 
 
 def _lowest_if_undone(ratings: Csr, facts: Facts) -> Csr:

@@ -1,48 +1,58 @@
 """What a signal is: something that speaks for items, with a path behind each part of its score."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from graphrec.core.sparse import Csr, Ints, Mask
+from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.engine.ranking import NO_SUMS, RowSums, Shares
 from graphrec.engine.trust.credit import EdgeCredit
 from graphrec.model.delta import Delta
+from graphrec.model.facts import Facts
+from graphrec.model.history import weightings_of
 from graphrec.model.model import ModelReader
+from graphrec.model.privacy import ENOUGH_HOLDERS, LEAST_OTHERS
 from graphrec.model.tables import Table, Tables
 from graphrec.model.training import TrainingData
-from graphrec.model.trust_builder import Trust, TrustBuilder
+from graphrec.model.trust_builder import TrustBuilder, TrustEdges
 from graphrec.results import ItemName, Path
 from graphrec.settings import Settings
-
-
-class Weight(NamedTuple):
-    """The default stands where the validation set gives no clear reason for another choice."""
-
-    default: float
-    choices: Sequence[float]
 
 
 class Fit(NamedTuple):
     """`facts` are figures for `build` to print."""
 
     tables: Tables
-    trust: Trust | None = None
+    trust: TrustEdges | None = None
     facts: Mapping[str, Any] = {}
 
 
-class Queries(NamedTuple):
+@dataclass
+class Queries:
     """What signals are asked, for one list or a block of them.
 
     Attributes:
         history: A row for each query, with the columns of HISTORY.
         user_keys: Whose each is, or None for visitors.
         allow_repeats: Whether what they have had may be offered.
+        is_stored: Whether each history is just its user's stored one, with no session on top.
     """
 
     history: Table
     user_keys: Ints | None = None
     allow_repeats: bool = False
+    is_stored: bool = True
+
+    @cached_property
+    def weightings(self) -> Floats:
+        return weightings_of(self.history)
+
+    @property
+    def least_holders(self) -> int:
+        """Of an item, for a step through its buyers. A stored user may be one of them."""
+        return LEAST_OTHERS if self.user_keys is None else ENOUGH_HOLDERS
 
 
 class Scores(NamedTuple):
@@ -82,42 +92,61 @@ class NewItems(NamedTuple):
 
 
 class ChangedUsers(NamedTuple):
-    """`builder` has their ratings and their co-raters'. Its users are `user_keys`."""
+    """They are the builder's chosen. It and `history` have their co-raters too: all of `user_keys`."""
 
     user_keys: Ints
     builder: TrustBuilder
     profiles: Callable[[Mask], Csr]
     follows: Csr
     credit: EdgeCredit
+    history: Table
+
+
+class LostHolders(NamedTuple):
+    """None of these users has any of these items any longer."""
+
+    user_keys: Ints
+    items: Ints
+
+
+type Change = NewItems | ChangedUsers | LostHolders
 
 
 class Signal(ABC):
     """It is made once for a build and some settings. Its calls get the model's latest revision."""
 
     name: ClassVar[str]
-    # What the blend fits. Signals may share a weight.
-    weights: ClassVar[Mapping[str, Weight]] = {}
+    # Whether some lists depend on it even where the validation set does not.
+    is_essential: ClassVar[bool] = False
+    # If not, it keeps its start weights, and is derived only once.
+    is_fitted: ClassVar[bool] = True
 
     def __init__(self, model: ModelReader, settings: Settings) -> None:
         self.settings = settings
+
+    @classmethod
+    def for_shop(cls, facts: Facts) -> type[Signal] | None:
+        """The signal that stands for this one in a shop, or None if it has nothing to say there."""
+        return cls
+
+    @classmethod
+    def start_weights(cls, data: TrainingData) -> dict[str, float]:
+        """The parts that `score` is linear in. The blend fits those that start above 0."""
+        return {}
 
     @classmethod
     @abstractmethod
     def fit(cls, data: TrainingData) -> Fit:
         """Derive its tables. They hold no weight of the blend."""
 
-    def coefficients(self, weights: Mapping[str, float]) -> Sequence[float]:
-        """What `score` is linear in."""
-        return [weights[name] for name in self.weights]
-
     @abstractmethod
-    def score(self, model: ModelReader, queries: Queries, coefficients: Sequence[float]) -> Scores:
-        """Every path from each query to an item."""
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
+        """Every path from each query to an item. `weights` are in the order of `start_weights`."""
 
     @abstractmethod
     def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
         """Each path in words, with its item."""
 
-    def update(self, model: ModelReader, change: NewItems | ChangedUsers) -> Delta:
+    def update(self, model: ModelReader, change: Change) -> Delta:
         """What must not wait for the next build."""
         return Delta()

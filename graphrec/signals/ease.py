@@ -3,14 +3,14 @@
 from graphrec.engine.ease import regress
 from graphrec.model.tables import Scope, Table, TableSpec
 from graphrec.model.training import TrainingData
-from graphrec.signals.base import Fit, Weight
-from graphrec.signals.item_rows import DISLIKES, ItemRows
+from graphrec.signals.base import Fit
+from graphrec.signals.item_rows import ItemRows
 
 
 class Ease(ItemRows):
     name = "ease"
     table = TableSpec("ease", Scope.ITEM_ROWS, {"item": "i4", "weight": "f4"})
-    weights = {"regression": Weight(0.0, (0, 0.1, 0.3, 1, 3, 10, 30)), **DISLIKES}
+    start = 1.0
 
     @classmethod
     def fit(cls, data: TrainingData) -> Fit:

@@ -1,23 +1,22 @@
 """The part that all signals from item to item share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
 
-from graphrec.core.sparse import Floats, Ints
+from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.kernel import kernel
 from graphrec.engine.ranking import RowSums
+from graphrec.model.history import WEIGHTINGS
 from graphrec.model.model import ModelReader
-from graphrec.model.privacy import LEAST_OTHERS
 from graphrec.model.specs import HOLDERS
 from graphrec.model.tables import Table, TableSpec
+from graphrec.model.training import TrainingData
 from graphrec.results import Path
-from graphrec.signals.base import Explaining, Queries, Scores, Signal, Weight
+from graphrec.signals.base import Explaining, Queries, Scores, Signal
 
-# An item that someone chose and then disliked still tells what they look for.
-DISLIKES = {"dislikes": Weight(0.0, (0, 0.25, 0.5))}
 _NO_KINDS = np.empty(0, np.int8)
 
 
@@ -30,24 +29,29 @@ class ItemRows(Signal):
 
     table: ClassVar[TableSpec]
     public_kinds: ClassVar[int] = 0
+    # Its weight where there is too little to fit one.
+    start: ClassVar[float]
 
     @abstractmethod
     def reason(self, rows: Table, entry: int) -> tuple[str, str]:
         """An entry's kind of path, and its words, with `{}` for the item that it starts from."""
 
-    def coefficients(self, weights: Mapping[str, float]) -> Sequence[float]:
-        weight = weights[next(iter(self.weights))]
-        return weight, weight * weights["dislikes"]
+    @classmethod
+    def start_weights(cls, data: TrainingData) -> dict[str, float]:
+        """One for each weighting of a history."""
+        recent = cls.start / 4 * data.shop.is_ordered
+        weights = dict.fromkeys(WEIGHTINGS, recent) | {"all": recent or cls.start}
+        # An item that someone chose and then disliked still tells what they look for.
+        return weights | {"dislikes": cls.start / 10 * bool(data.history["dislike"].any())}
 
-    def score(self, model: ModelReader, queries: Queries, coefficients: Sequence[float]) -> Scores:
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         history = queries.history
         table, rows = model.item_rows(self.table, history["item"])
         indptr, starts, stops, weights, sources = _terms(
-            (history.indptr, history["item"], history["like"], history["dislike"]),
-            (float(coefficients[0]), float(coefficients[1])),
+            (history.indptr, history["item"], queries.weightings @ weights),
             (table.indptr, rows, table.columns.get("kind", _NO_KINDS)),
             model.table(HOLDERS)["holders"],
-            LEAST_OTHERS + (queries.user_keys is not None),
+            queries.least_holders,
             self.public_kinds,
         )
         sums = RowSums(indptr, starts, stops, weights, table["item"], table["weight"])
@@ -64,17 +68,22 @@ class ItemRows(Signal):
             yield item, Path(kind, share, text, item_id=source.id)
 
 
+def per_purchase(links: Csr, buyers: Floats) -> Csr:
+    """Scaled so that the links of an average purchase's item add up to 1, whatever their signs."""
+    usual = np.average(links.with_data(abs(links.data)).totals(), weights=buyers)
+    return links.with_data(links.data / max(usual, 1e-9))
+
+
 @kernel
 def _terms(
-    history: tuple[Ints, Ints, Floats, Floats],
-    coefficients: tuple[float, float],
+    history: tuple[Ints, Ints, Floats],
     table: tuple[Ints, Ints, Ints],
     holders: Ints,
     least_holders: int,
     public_kinds: int,
 ) -> tuple[Ints, Ints, Ints, Floats, Ints]:
     """The first four fields of RowSums, and the item that each term starts from."""
-    queries, items, likes, dislikes = history
+    queries, items, worth = history
     row_starts, rows, kinds = table
     room = len(items)
     for entry, item in enumerate(items):
@@ -85,6 +94,8 @@ def _terms(
     sources, size = np.empty(room, np.int32), 0
     for query in range(len(queries) - 1):
         for entry in range(queries[query], queries[query + 1]):
+            if worth[entry] == 0:
+                continue
             first, stop = row_starts[rows[entry]], row_starts[rows[entry] + 1]
             begun = size
             if holders[items[entry]] >= least_holders:
@@ -95,7 +106,7 @@ def _terms(
                     starts[size], stops[size] = link, link + 1
                     size += public_kinds >> kinds[link] & 1
             for term in range(begun, size):
-                weights[term] = coefficients[0] * likes[entry] + coefficients[1] * dislikes[entry]
+                weights[term] = worth[entry]
                 sources[term] = items[entry]
         indptr[query + 1] = size
     return indptr, starts[:size], stops[:size], weights[:size], sources[:size]

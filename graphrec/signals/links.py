@@ -15,8 +15,8 @@ from graphrec.model.model import ModelReader
 from graphrec.model.privacy import LEAST_OTHERS
 from graphrec.model.tables import Scope, Table, TableSpec, side_by_side, stack_tables
 from graphrec.model.training import TrainingData
-from graphrec.signals.base import ChangedUsers, Fit, NewItems, Weight
-from graphrec.signals.item_rows import DISLIKES, ItemRows
+from graphrec.signals.base import Change, Fit, NewItems
+from graphrec.signals.item_rows import ItemRows
 
 LINKS = TableSpec("links", Scope.ITEM_ROWS, {"item": "i4", "weight": "f4", "kind": "i1"})
 _PAIRS = {"item": "i4", "weight": "f4"}
@@ -51,7 +51,8 @@ RETURNED = 0.05
 class Links(ItemRows):
     name = "links"
     table = LINKS
-    weights = {"links": Weight(1.0, (0.03, 0.1, 0.3, 0.5, 1, 2, 4)), **DISLIKES}
+    start = 1.0
+    is_essential = True  # nothing else reaches an item that has no buyers yet
     public_kinds = 1 << pairs.SIMILAR | 1 << pairs.SIMILAR_THEN_TOGETHER
 
     @classmethod
@@ -101,7 +102,7 @@ class Links(ItemRows):
     def reason(self, rows: Table, entry: int) -> tuple[str, str]:
         return REASONS[int(rows["kind"][entry])]
 
-    def update(self, model: ModelReader, change: NewItems | ChangedUsers) -> Delta:
+    def update(self, model: ModelReader, change: Change) -> Delta:
         """A new item gets links, and its nearest items get links to it."""
         if not isinstance(change, NewItems):
             return Delta()

@@ -1,6 +1,7 @@
 """What sells, what has begun to, and what its buyers dislike."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from graphrec.model.tables import Scope, TableSpec
 from graphrec.model.training import TrainingData
 from graphrec.model.weighting import LEAST_PREFERENCE, TimeDecay
 from graphrec.results import Path
-from graphrec.signals.base import Explaining, Fit, Queries, Scores, Signal, Weight
+from graphrec.signals.base import Explaining, Fit, Queries, Scores, Signal
 
 # `trend` is recent over all-time sales. `approval` is 1 unless most raters dislike the item.
 ITEM_STATISTICS = TableSpec(
@@ -35,11 +36,11 @@ class Popularity(Signal):
     """It has no paths from a query. It weighs items instead: see `ranking.score_of`."""
 
     name = "popularity"
-    weights = {
-        "prior": Weight(0.0, (0, 0.3, 1, 3, 10, 30, 100)),
-        "momentum": Weight(0.0, (0, 0.25, 0.5, 1, 2)),
-        "popularity": Weight(0.0, (-0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.4)),
-    }
+
+    @classmethod
+    def start_weights(cls, data: TrainingData) -> dict[str, float]:
+        """`prior` weighs the share of all likes. The others are the exponents of the boost."""
+        return {"prior": 0.3, "sales": 0, "trend": 0}
 
     @classmethod
     def fit(cls, data: TrainingData) -> Fit:
@@ -61,25 +62,41 @@ class Popularity(Signal):
         }
         return Fit(tables, facts={"half_life_days": half_life})
 
-    def coefficients(self, weights: Mapping[str, float]) -> Sequence[float]:
-        return ()
-
-    def score(self, model: ModelReader, queries: Queries, coefficients: Sequence[float]) -> Scores:
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         return Scores()
-
-    def item_weights(self, model: ModelReader, weights: Mapping[str, float]) -> ItemWeights:
-        statistics, popularity = model.table(ITEM_STATISTICS), model.table(POPULARITY)["popularity"]
-        buyers = statistics["buyers"]
-        boost = ((buyers + 1) / (buyers[: model.items.n_built].mean() + 1)) ** weights["popularity"]
-        boost *= statistics["trend"] ** weights["momentum"] * statistics["approval"]
-        total = max(float(popularity[: model.items.n_built].sum()), 1e-9)
-        return ItemWeights(boost, popularity * (weights["prior"] / total))
 
     def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
         for item, share in zip(
             asked.shares.items.tolist(), asked.shares.shares.tolist(), strict=True
         ):
             yield item, Path("popularity", share, "Other people like it.")
+
+
+class ItemFeatures(NamedTuple):
+    """`logs` is item by exponent of the boost. `share` is each item's share of all likes."""
+
+    logs: Floats
+    approval: Floats
+    share: Floats
+
+    @classmethod
+    def of(cls, model: ModelReader) -> ItemFeatures:
+        """They have no effect where the model lacks this signal."""
+        if not model.has(ITEM_STATISTICS):
+            zeros = np.zeros(len(model.items), np.float32)
+            return cls(np.column_stack([zeros, zeros]), zeros + 1, zeros)
+        statistics, built = model.table(ITEM_STATISTICS), slice(model.items.n_built)
+        popularity, buyers = model.table(POPULARITY)["popularity"], statistics["buyers"]
+        sales = (buyers + 1) / (buyers[built].mean() + 1)
+        share = popularity / max(float(popularity[built].sum()), 1e-9)
+        return cls(np.log(np.column_stack([sales, statistics["trend"]])), statistics["approval"], share)
+
+    def weighted(self, prior: float = 0, sales: float = 0, trend: float = 0) -> ItemWeights:
+        return ItemWeights(boost_of(self.logs, self.approval, sales, trend), self.share * np.float32(prior))
+
+
+def boost_of(logs: Floats, approval: Floats, sales: float, trend: float) -> Floats:
+    return np.asarray(np.exp(logs @ np.array([sales, trend], np.float32)) * approval)
 
 
 def recent_likes(data: TrainingData, half_life_days: float | None) -> Floats:
@@ -93,7 +110,8 @@ def _half_life(data: TrainingData) -> float | None:
     if HALF_LIFE in data.earlier:
         days = float(data.earlier[HALF_LIFE]["days"])
         return days if np.isfinite(days) else None
-    if data.settings.half_life_days or not data.is_future or (held := data.held_out) is None:
+    held = data.future
+    if data.settings.half_life_days or held is None or not len(held.indices):
         return data.settings.half_life_days
     first, last = usual_span(data.shop.pairs.at, data.shop.pairs.users)
     choices = [None, *((last - first) / DAY / count for count in HALVINGS if last > first)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Ints, Mask
+from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.core.workers import Workers
 from graphrec.engine import buffers
 from graphrec.engine.ranking import Candidates, ItemWeights, Lists, Shares, shares_of, top_n
@@ -15,8 +15,9 @@ from graphrec.model.specs import GROUPS, HISTORY, POPULARITY
 from graphrec.results import Path
 from graphrec.settings import Settings
 from graphrec.signals.base import Explaining, Names, Queries, Scores, Signal
-from graphrec.signals.popularity import Popularity
+from graphrec.signals.popularity import ItemFeatures, Popularity
 from graphrec.signals.registry import SIGNALS
+from graphrec.signals.trust import Trust
 
 BLOCK = 256
 
@@ -30,14 +31,24 @@ class Ranking(NamedTuple):
     item_weights: ItemWeights
 
 
+class _Weights(NamedTuple):
+    of_signals: list[Floats]
+    of_items: ItemWeights
+
+
 class Ranker:
     def __init__(self, model: ModelReader, settings: Settings) -> None:
         self.model = model
         self.settings = settings
         self.signals = [SIGNALS[name](model, settings) for name in model.blend.signals]
-        self._coefficients = [signal.coefficients(model.blend.weights) for signal in self.signals]
-        self.item_weights = item_weights(model, self.signals, dict(model.blend.weights))
-        self._no_prior = np.zeros_like(self.item_weights.prior)
+        features, (weights, for_repeats) = ItemFeatures.of(model), model.blend
+        self._weights = {
+            allow_repeats: _Weights(
+                [np.array(list(chosen[signal.name].values()), float) for signal in self.signals],
+                features.weighted(**chosen.get(Popularity.name, {})),
+            )
+            for allow_repeats, chosen in ((False, weights), (True, for_repeats or weights))
+        }
 
     def moved_to(self, model: ModelReader) -> Ranker:
         """For a later revision of the same build."""
@@ -67,12 +78,14 @@ class Ranker:
         self, queries: Queries, excluded: Csr, candidates: Candidates, n: int, prior: bool = True
     ) -> Ranking:
         """`excluded` has a row for each query. Without `prior`, best-sellers only fill lists."""
+        of_signals, weights = self._weights[queries.allow_repeats]
         scores = {
-            signal: signal.score(self.model, queries, coefficients)
-            for signal, coefficients in zip(self.signals, self._coefficients, strict=True)
-            if not coefficients or any(coefficients)
+            signal: signal.score(self.model, queries, own)
+            for signal, own in zip(self.signals, of_signals, strict=True)
+            if isinstance(signal, Trust) or own.any()
         }
-        weights = self.item_weights if prior else self.item_weights._replace(prior=self._no_prior)
+        if not prior:
+            weights = weights._replace(prior=np.zeros_like(weights.prior))
         sums = [found.sums for found in scores.values() if len(found.sums.indptr)]
         n_items = len(candidates.allowed)
         accumulator = buffers.accumulator(n_items)
@@ -115,14 +128,3 @@ class Ranker:
             for item, path in signal.explain(self.model, asked):
                 paths[item].append(path)
         return paths
-
-
-def item_weights(
-    model: ModelReader, signals: list[Signal], weights: dict[str, float]
-) -> ItemWeights:
-    for signal in signals:
-        if isinstance(signal, Popularity):
-            return signal.item_weights(model, weights)
-    return ItemWeights(
-        np.ones(len(model.items), np.float32), np.zeros(len(model.items), np.float32)
-    )

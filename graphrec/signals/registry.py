@@ -5,9 +5,12 @@ from graphrec.signals.ease import Ease
 from graphrec.signals.links import Links
 from graphrec.signals.popularity import Popularity
 from graphrec.signals.repeats import Repeats
+from graphrec.signals.sequence import Next, Previous
+from graphrec.signals.diffusion import Diffusion
+from graphrec.signals.trails import Trails
 from graphrec.signals.trust import ClusterTrust, PlainTrust, Trust
 
 # What `hybrid` adds up, unless the setting `signals` says otherwise.
-HYBRID: tuple[type[Signal], ...] = (Links, Ease, Trust, Repeats, Popularity)
-OF_PAPERS: tuple[type[Signal], ...] = (PlainTrust, ClusterTrust)
-SIGNALS = {signal.name: signal for signal in HYBRID + OF_PAPERS}
+HYBRID: tuple[type[Signal], ...] = (Links, Ease, Diffusion, Next, Previous, Trust, Repeats, Popularity)
+OTHERS: tuple[type[Signal], ...] = (Trails, PlainTrust, ClusterTrust)
+SIGNALS = {signal.name: signal for signal in HYBRID + OTHERS}

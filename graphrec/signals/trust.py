@@ -1,11 +1,11 @@
 """The votes of a user's neighbours, whom ants find along the TRUSTS edges."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Floats, Ints, empty_csr, index_of
+from graphrec.core.sparse import Floats, Ints, empty_csr, index_of, pair_keys
 from graphrec.engine import buffers
 from graphrec.engine.kernel import kernel, wide
 from graphrec.engine.ranking import RowSums
@@ -19,18 +19,23 @@ from graphrec.model.delta import Delta, KeyedEdges, NewEdges
 from graphrec.model.model import ItemIndex, ModelReader, Subgraph
 from graphrec.model.specs import CLUSTERS, HISTORY, ITEM_CLUSTERS
 from graphrec.model.training import TrainingData
-from graphrec.model.trust_builder import TrustBuilder, TrustConfig, edge_credit
-from graphrec.results import Path, Step
+from graphrec.model.trust_builder import (
+    TrailFinder,
+    TrustBuilder,
+    TrustConfig,
+    TrustEdges,
+    edge_credit,
+)
+from graphrec.results import ItemName, Path, Step
 from graphrec.settings import Settings
 from graphrec.signals.base import (
+    Change,
     ChangedUsers,
     Explaining,
     Fit,
-    NewItems,
     Queries,
     Scores,
     Signal,
-    Weight,
 )
 
 INDIRECT = {
@@ -46,6 +51,7 @@ FEEDBACK_WEIGHT = 0.2
 DRIFT_MARGIN = 0.02
 SHARED_ITEMS_NAMED = 2
 LIKE_MINDED = "People whose taste is like yours like this."
+SAME_STEPS = "People who took “{}” also took this around then."
 
 
 class Neighbours(NamedTuple):
@@ -57,27 +63,46 @@ class Neighbours(NamedTuple):
     found: Neighbourhood
 
 
+class Votes(NamedTuple):
+    """Who is behind each term of the sums.
+
+    Attributes:
+        neighbours: What the search of the stored edges found, if there was one.
+        entries: Each term's among those, where that is not simply its number.
+        meeting_items: Under trails, the item at which each term's user meets the query, or -1.
+    """
+
+    neighbours: Neighbours | None
+    entries: Ints | None = None
+    meeting_items: Ints | None = None
+
+
 class Trust(Signal):
     """One search through all clusters. A vote goes by the square of its path's strength, and the
     direct neighbours' votes weigh `direct` in all, and the farther ones' `far`.
     """
 
     name = "trust"
-    weights = {
-        "direct": Weight(0.1, (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20)),
-        "far": Weight(0.03, (0.005, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)),
-    }
     by_cluster = False
 
     def __init__(self, model: ModelReader, settings: Settings) -> None:
         super().__init__(model, settings)
         self.search = search_plan(settings, model.table(CLUSTERS)["similarity"], self.by_cluster)
+        self._direct_search = self.search._replace(depth=1)
         # Indirect trust takes two edges, whatever the depth.
         is_indirect = self.search.indirect != neighbourhood.NO_INDIRECT
         self._reach = max(self.search.depth, 2) if is_indirect else self.search.depth
 
     @classmethod
+    def start_weights(cls, data: TrainingData) -> dict[str, float]:
+        return {"direct": 0.1, "far": 0.03}
+
+    @classmethod
     def fit(cls, data: TrainingData) -> Fit:
+        return Fit({}, cls.build_edges(data))
+
+    @staticmethod
+    def build_edges(data: TrainingData, trails_of: TrailFinder | None = None) -> TrustEdges:
         """Eq 3 over all of a user's items, with stated trust."""
         facts, clusters, settings = data.facts, data.item_clusters, data.settings
         ratings = data.weighting.ratings(facts)
@@ -85,66 +110,75 @@ class Trust(Signal):
         builder = TrustBuilder(ratings, clusters, config, settings, data.workers)
         if data.held_out is not None:  # affinity and credit have next to no say in the blend
             nobody = empty_csr(len(facts.user_keys))
-            return Fit({}, builder.trust(lambda _: nobody, facts.follows, EdgeCredit.none()))
+            return builder.trust(lambda _: nobody, facts.follows, EdgeCredit.none(), trails_of)
         index = ItemIndex(facts.item_keys)
         credit = edge_credit(facts.credit, facts.user_keys, index, clusters, settings)
-        profiles = user_profiles(facts, data.weighting.votes(facts))
-        return Fit({}, builder.trust(lambda _: profiles, facts.follows, credit))
+        profiles = user_profiles(facts, data.history.csr())
+        return builder.trust(lambda _: profiles, facts.follows, credit, trails_of)
 
     def neighbours(
-        self, model: ModelReader, queries: Queries, ends: Ints | None = None
+        self, model: ModelReader, queries: Queries, ends: Ints | None = None, walks: bool = True
     ) -> Neighbours:
-        """Given the keys of `ends`, paths of the full depth to others may be missed."""
+        """Given the keys of `ends`, paths of the full depth to others may be missed. Unless it
+        `walks`, only the users' own edges are followed.
+        """
         assert queries.user_keys is not None
-        subgraph = model.subgraph(queries.user_keys, self._reach, ends)
+        search = self.search if walks else self._direct_search
+        subgraph = model.subgraph(queries.user_keys, self._reach if walks else 1, ends)
         users = index_of(subgraph.user_keys, queries.user_keys)
         liked = queries.history.csr()
         if self.by_cluster:
             liked = liked._replace(indices=model.table(ITEM_CLUSTERS)["cluster"][liked.indices])
         seeds = queries.user_keys ^ self.settings.seed
-        slots = buffers.user_slots(len(subgraph.user_keys))
-        indptr, found = find_neighbourhoods(subgraph.graph, self.search, users, seeds, liked, slots)
+        slots = buffers.slots(len(subgraph.user_keys))
+        indptr, found = find_neighbourhoods(subgraph.graph, search, users, seeds, liked, slots)
         return Neighbours(subgraph, users, indptr, found)
 
-    def score(self, model: ModelReader, queries: Queries, coefficients: Sequence[float]) -> Scores:
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         if queries.user_keys is None:
             return Scores()
-        neighbours = self.neighbours(model, queries)
+        has_far_votes = not len(weights) or bool(weights[-1])
+        neighbours = self.neighbours(model, queries, walks=has_far_votes)
         subgraph, _, indptr, found = neighbours
         history, rows = model.user_rows(HISTORY, subgraph.user_keys, found.users)
         clusters = model.table(ITEM_CLUSTERS)["cluster"] if self.by_cluster else rows[:0]
         starts, stops = _votes(history.indptr, history["item"], rows, found.clusters, clusters)
-        weights = self.vote_weights(neighbours, coefficients)
-        sums = RowSums(indptr, starts, stops, weights, history["item"], history["like"])
-        return Scores(sums, neighbours)
+        votes = self.vote_weights(neighbours, weights)
+        sums = RowSums(indptr, starts, stops, votes, history["item"], history["like"])
+        return Scores(sums, Votes(neighbours))
 
-    def vote_weights(self, neighbours: Neighbours, coefficients: Sequence[float]) -> Floats:
+    def vote_weights(self, neighbours: Neighbours, weights: Floats) -> Floats:
         subgraph, _, indptr, found = neighbours
-        direct, far = map(float, coefficients)
+        direct, far = weights.tolist()
         trust, drift = subgraph.graph.trust, self.search.drift
         return _vote_weights(indptr, found.strengths, found.paths, trust, (direct, far, drift))
 
     def explain(self, model: ModelReader, asked: Explaining) -> Iterator[tuple[int, Path]]:
-        voters, _, items, shares = asked.shares
-        if asked.for_shoppers:
-            listed, places = np.unique(items, return_inverse=True)
-            for item, share in zip(
-                listed.tolist(), np.bincount(places, shares).tolist(), strict=True
-            ):
-                yield item, Path("trust", share, LIKE_MINDED)
-        elif len(voters):
-            found = asked.scores.detail.found
-            edges = np.unique(found.paths[voters])
-            steps = dict(self._steps(model, asked, edges[edges >= 0]))
-            for voter, item, share in zip(voters, items.tolist(), shares.tolist(), strict=True):
-                route = tuple(steps[edge] for edge in found.paths[voter].tolist() if edge >= 0)
-                strength = float(found.strengths[voter])
-                yield item, Path("trust", share, _in_words(route), route, strength)
+        terms, _, items, shares = asked.shares
+        neighbours, entries, meeting_items = asked.scores.detail
+        met = np.full(len(terms), -1) if meeting_items is None else meeting_items[terms]
+        known = np.unique(met[met >= 0])
+        names = dict(zip(known.tolist(), asked.names.item(known), strict=True))
+        if asked.for_shoppers or neighbours is None:
+            pairs, places = np.unique(pair_keys(items, met + 1), return_inverse=True)
+            for pair, share in zip(pairs.tolist(), np.bincount(places, shares).tolist(), strict=True):
+                name = names.get(pair % 2**32 - 1)
+                text = SAME_STEPS.format(name.title or name.id) if name else LIKE_MINDED
+                yield pair >> 32, Path("trust", share, text, item_id=name and name.id)
+        elif len(terms):
+            voters = terms if entries is None else entries[terms]
+            paths, strengths = neighbours.found.paths[voters], neighbours.found.strengths[voters]
+            steps = dict(self._steps(model, asked, neighbours.subgraph, np.unique(paths[paths >= 0])))
+            rows = zip(*(column.tolist() for column in (items, shares, met, paths, strengths)), strict=True)
+            for item, share, meeting, edges, strength in rows:
+                route, name = tuple(steps[edge] for edge in edges if edge >= 0), names.get(meeting)
+                text = _in_words(route, name)
+                yield item, Path("trust", share, text, route, strength, name and name.id)
 
     def _steps(
-        self, model: ModelReader, asked: Explaining, edges: Ints
+        self, model: ModelReader, asked: Explaining, subgraph: Subgraph, edges: Ints
     ) -> Iterable[tuple[int, Step]]:
-        user_keys, graph = asked.scores.detail.subgraph
+        user_keys, graph = subgraph
         sources = np.searchsorted(graph.indptr, edges, "right") - 1
         users, ends = np.unique([sources, graph.targets[edges]], return_inverse=True)
         history, rows = model.user_rows(HISTORY, user_keys, users.astype(np.int32))
@@ -167,27 +201,29 @@ class Trust(Signal):
             trust, pheromone = float(graph.trust[edge]), float(graph.pheromone[edge])
             yield edge, Step(ids[source], ids[target], cluster, label, trust, pheromone, titles)
 
-    def update(self, model: ModelReader, change: NewItems | ChangedUsers) -> Delta:
+    def update(self, model: ModelReader, change: Change) -> Delta:
         """The changed users' own edges, by the code that built them."""
         if not isinstance(change, ChangedUsers):
             return Delta()
         keys, builder, chosen = change.user_keys, change.builder, change.builder.chosen
         assert chosen is not None
         graph, learned, passed, active = builder.trust(
-            change.profiles, change.follows, change.credit
+            change.profiles, change.follows, change.credit, self.trail_finder(model, change)
         )
         ends = keys[graph.sources], keys[graph.targets]
         edges = KeyedEdges(*ends, graph.clusters, graph.trust, graph.affinity, learned, passed)
         return Delta(edges=NewEdges(keys[chosen], edges, active().take(chosen), self.by_cluster))
+
+    def trail_finder(self, model: ModelReader, change: ChangedUsers) -> TrailFinder | None:
+        return None
 
 
 class PlainTrust(Trust):
     """As in the papers, a vote is its path's strength. Their methods fit the edges themselves."""
 
     name = "plain trust"
-    weights = {}
 
-    def vote_weights(self, neighbours: Neighbours, coefficients: Sequence[float]) -> Floats:
+    def vote_weights(self, neighbours: Neighbours, weights: Floats) -> Floats:
         return neighbours.found.strengths
 
 
@@ -275,9 +311,10 @@ def _first_from(items: Ints, item_clusters: Ints, low: int, high: int, cluster: 
     return low
 
 
-def _in_words(steps: tuple[Step, ...]) -> str:
+def _in_words(steps: tuple[Step, ...], meeting: ItemName | None) -> str:
     def clause(step: Step) -> str:
         reason = f"; both like “{step.shared[0]}”" if step.shared else ""
         return f"trusts {step.target} in {step.cluster_label} ({step.trust:.2f}{reason})"
 
-    return f"{steps[0].source} {', who '.join(map(clause, steps))}, who likes this."
+    last = f"took this around the time of “{meeting.title or meeting.id}”" if meeting else "likes this"
+    return f"{steps[0].source} {', who '.join(map(clause, steps))}, who {last}."

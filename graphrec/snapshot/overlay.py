@@ -91,7 +91,7 @@ class OverlayModel:
     def subgraph(self, user_keys: Ints, depth: int, ends: Ints | None = None) -> Subgraph:
         base = self.base
         if len(self.of_users.keys):
-            slots = buffers.user_slots(len(base.user_keys))
+            slots = buffers.slots(len(base.user_keys))
             for user in index_of(base.user_keys, user_keys).tolist():
                 if user < 0 or reaches(base.graph, user, depth, self._is_stale, slots):
                     return Subgraph(*walk(self._edges_from, user_keys, depth))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from, index_of
 from graphrec.core.workers import Workers
-from graphrec.model.facts import Concepts, Events, Facts
+from graphrec.model.facts import Concepts, Events, Facts, at_order_times
 from graphrec.store.baskets import read_basket_lines
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database, Reader
@@ -51,7 +51,10 @@ def read_event_columns(
     def read(first: int, stop: int) -> list[NDArray[Any]]:
         users = user_keys[first:stop].tolist()
         found = reader.read_columns("read_events", users=users, ids=False, reviews=reviews)
-        return [np.array(found[name], kind) for name, kind in EVENT_TYPES.items()]
+        columns = {name: np.array(found[name], kind) for name, kind in EVENT_TYPES.items()}
+        orders = np.array(found["order_id"], object)
+        columns["at"] = at_order_times(columns["user"], orders, columns["at"])
+        return list(columns.values())
 
     blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
     return list(map(np.concatenate, zip(*blocks, strict=True)))

@@ -24,8 +24,8 @@ class Manifest(NamedTuple):
         return json.dumps(
             {
                 "tables": list(map(asdict, self.specs)),
-                "signals": self.blend.signals,
                 "weights": self.blend.weights,
+                "repeat_weights": self.blend.repeat_weights,
                 "kinds": self.kinds,
             }
         )
@@ -34,4 +34,4 @@ class Manifest(NamedTuple):
     def from_json(cls, text: str) -> Manifest:
         found = json.loads(text)
         specs = [TableSpec(**table | {"scope": Scope(table["scope"])}) for table in found["tables"]]
-        return cls(specs, Blend(tuple(found["signals"]), found["weights"]), found["kinds"])
+        return cls(specs, Blend(found["weights"], found["repeat_weights"]), found["kinds"])

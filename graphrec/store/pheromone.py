@@ -5,7 +5,7 @@ import numpy as np
 from graphrec.engine.trust.graph import EVERY_CLUSTER
 from graphrec.settings import Settings
 from graphrec.signals.ranker import Ranking
-from graphrec.signals.trust import Neighbours
+from graphrec.signals.trust import Votes
 from graphrec.store.database import Database
 
 
@@ -14,7 +14,8 @@ def write_back(database: Database, build: int, ranking: Ranking, settings: Setti
 
     The step is relative and taken under the counter's lock, so no concurrent one is lost.
     """
-    searches = [s.detail for s in ranking.scores.values() if isinstance(s.detail, Neighbours)]
+    details = [scores.detail for scores in ranking.scores.values()]
+    searches = [own.neighbours for own in details if isinstance(own, Votes) and own.neighbours]
     if settings.search in ("direct", "none") or not searches or not len(searches[0].found.users):
         return
     (user_keys, graph), (user,), _, neighbours = searches[0]

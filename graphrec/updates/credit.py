@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Ints, index_of, pair_keys
+from graphrec.core.sparse import Csr, Ints, Mask, index_of, pair_keys
 from graphrec.engine.trust.graph import EVERY_CLUSTER
 from graphrec.model.facts import Credit
 from graphrec.model.model import ModelReader, Subgraph
@@ -14,6 +14,7 @@ from graphrec.model.specs import HISTORY, ITEM_CLUSTERS
 from graphrec.model.trust_builder import TrustBuilder
 from graphrec.settings import Settings
 from graphrec.signals.base import Queries
+from graphrec.signals.registry import SIGNALS
 from graphrec.signals.trust import ClusterTrust, Trust
 
 # A like also credits this many of the item's admirers, the most trusted ones. With enough credit,
@@ -39,7 +40,8 @@ class CreditAssignment:
         """For each item key and whether it was liked. The paths are those of the stored graph."""
         model, settings = self.model, self.settings
         signal = ClusterTrust if self.builder.config.by_cluster else Trust
-        if not (settings.feedback_step and settings.trust and signal.name in model.blend.signals):
+        has_trust = any(issubclass(SIGNALS[name], Trust) for name in model.blend.signals)
+        if not (settings.feedback_step and settings.trust and has_trust):
             return [Credit.none()] * len(events)
         user = int(self.user_keys.searchsorted(user_key))
         items = model.items.find(np.array([key for key, _ in events])).tolist()
@@ -70,14 +72,14 @@ class CreditAssignment:
 
     def _likers(self, item: int, user: int) -> Ints:
         """Under `hybrid`, none where too few others have the item."""
-        holders = _rows_with(self.builder.ratings, item)
+        holders = _rows_of(self.builder.ratings, self.builder.ratings.indices == item)
         if not self.builder.config.by_cluster and np.count_nonzero(holders != user) < LEAST_OTHERS:
             return holders[:0]
-        return _rows_with(self.votes, item)
+        return _rows_of(self.votes, (self.votes.indices == item) & (self.votes.data > 0))
 
 
-def _rows_with(matrix: Csr, index: int) -> Ints:
-    return np.searchsorted(matrix.indptr, np.flatnonzero(matrix.indices == index), "right") - 1
+def _rows_of(matrix: Csr, entries: Mask) -> Ints:
+    return np.searchsorted(matrix.indptr, np.flatnonzero(entries), "right") - 1
 
 
 def _credit(

@@ -117,7 +117,7 @@ def _apply(
     def learn(builder: TrustBuilder) -> None:
         from graphrec.updates.credit import CreditAssignment
 
-        keys, _, votes, *_ = update.cache
+        keys, votes = update.cache.user_keys, update.cache.history.csr()
         model = update.stored if len(users) < SEVERAL else update.near(users)
         assignment = CreditAssignment(model, update.settings, builder, keys, votes)
         credits = [

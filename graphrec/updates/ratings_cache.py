@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, empty_csr, index_of, renewed_keys, spliced
+from graphrec.model.specs import HISTORY
+from graphrec.model.tables import Table
 
 
 class RatingsCache(NamedTuple):
@@ -15,24 +17,24 @@ class RatingsCache(NamedTuple):
 
     user_keys: Ints
     ratings: Csr
-    votes: Csr
+    history: Table
     covered: Ints
     hubs: Ints
     revision: int
 
     @classmethod
     def empty(cls, revision: int) -> RatingsCache:
-        return cls(NO_KEYS, empty_csr(0), empty_csr(0), NO_KEYS, NO_KEYS, revision)
+        return cls(NO_KEYS, empty_csr(0), HISTORY.empty(0), NO_KEYS, NO_KEYS, revision)
 
     def lacks(self, keys: Ints) -> Ints:
         return np.unique(keys[index_of(self.user_keys, keys) < 0])
 
-    def renewed(self, gone: Ints, fresh: Ints, ratings: Csr, votes: Csr) -> RatingsCache:
+    def renewed(self, gone: Ints, fresh: Ints, ratings: Csr, history: Table) -> RatingsCache:
         """`fresh` are sorted keys, and have a row each."""
         keys, picks = renewed_keys(self.user_keys, gone, fresh)
         places = np.flatnonzero(picks < 0)
         return self._replace(
             user_keys=keys,
             ratings=Csr(*spliced(self.ratings, ratings.spread(places, len(keys)), picks)),
-            votes=Csr(*spliced(self.votes, votes.spread(places, len(keys)), picks)),
+            history=self.history.spliced(history.spread(places, len(keys)), picks),
         )

@@ -34,7 +34,7 @@ def forget(database: Database, user_id: str, updates: Writer) -> RemovalReport:
         nodes.mark("item", transaction, items, revision)
         if update:
             update.forget(user)
-            update.recount_holders(items)
+            update.recount_holders(np.array([user]), items)
         return RemovalReport(events, len(given))
 
     return database.change(erase)
@@ -78,7 +78,8 @@ def retract(
         nodes.mark("item", transaction, np.array([item]), revision)
         if update := _take_back(passed, updates, transaction, revision):
             update.refresh(np.array([user]))
-            update.recount_holders(np.array([item]))
+            lost = np.array([user] if len(gone) == len(stale) else [], np.int64)
+            update.recount_holders(lost, np.array([item]))
         removals.delete_bare_items(transaction, revision, [item])
         return RemovalReport(len(gone), len(given))
 

@@ -42,7 +42,7 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
         apply(np.union1d(users, forgotten), items, transaction, revision)
         marked = read_changes(transaction, built_at, False, True).items
         if len(marked) and (update := updates.begin(transaction, revision)):
-            update.recount_holders(marked)
+            update.recount_holders(forgotten, marked)
         return True
 
     for _ in range(ROUNDS):

@@ -17,6 +17,7 @@ from graphrec.engine.trust.direct import HUB_RATERS
 from graphrec.engine.trust.graph import trust_graph
 from graphrec.model.delta import Delta
 from graphrec.model.facts import Concepts, Credit, Events, Facts
+from graphrec.model.history import history_of_votes
 from graphrec.model.model import Model
 from graphrec.model.privacy import LEAST_OTHERS
 from graphrec.model.specs import (
@@ -30,9 +31,9 @@ from graphrec.model.specs import (
 )
 from graphrec.model.tables import Scope
 from graphrec.model.trust_builder import TrustBuilder, TrustConfig, cluster_order, edge_credit
-from graphrec.model.weighting import EventWeighting, history_of_votes, passing, with_likes
+from graphrec.model.weighting import EventWeighting, passing, with_likes
 from graphrec.settings import request_settings
-from graphrec.signals.base import ChangedUsers
+from graphrec.signals.base import Change, ChangedUsers, LostHolders
 from graphrec.signals.registry import SIGNALS
 from graphrec.store import edits, nodes
 from graphrec.store.current import Build, read_changes
@@ -105,7 +106,7 @@ class Update:
             return
         follows = self.stored.build.has_follows and not self._config.by_cluster
         stated = read_follows(self.transaction, user_keys) if follows else [NO_KEYS] * 3
-        facts = self._catch_up(user_keys)
+        self._catch_up(user_keys)
         self._cover(user_keys, more_items, stated[1])
         keys, clusters = self.cache.user_keys, self._item_clusters
         chosen = index_of(keys, user_keys)
@@ -115,24 +116,19 @@ class Update:
         if learn:
             learn(builder)
         credit = self._edge_credit(read_credit(self.transaction, user_keys), keys)
-        change = ChangedUsers(
-            keys, builder, self._profiles, assemble_follows(keys, *stated), credit
-        )
-        for name in self.stored.blend.signals:
-            self._apply(SIGNALS[name](self.stored, self.settings).update(self.stored, change))
-        if self._config.by_cluster:
-            history = history_of_votes(cluster_order(self.cache.votes.take(chosen), clusters))
-        else:
-            history = self._weighting.history(facts).take(index_of(facts.user_keys, user_keys))
-        self._apply(Delta({HISTORY: (user_keys, history)}))
+        history, stated_trust = self.cache.history, assemble_follows(keys, *stated)
+        self._tell_signals(ChangedUsers(keys, builder, self._profiles, stated_trust, credit, history))
+        self._apply(Delta({HISTORY: (user_keys, history.take(chosen))}))
 
     def forget(self, user_key: int) -> None:
-        self.cache = self.cache.renewed(np.array([user_key]), NO_KEYS, empty_csr(0), empty_csr(0))
+        self.cache = self.cache.renewed(np.array([user_key]), NO_KEYS, empty_csr(0), HISTORY.empty(0))
 
-    def recount_holders(self, item_keys: Ints) -> None:
-        """These items have lost a holder. Paths through the few who are left end at once."""
+    def recount_holders(self, user_keys: Ints, item_keys: Ints) -> None:
+        """These items have lost these holders. Paths through the few who are left end at once."""
         if not self.stored.has(HOLDERS) or not len(item_keys):
             return
+        items = self.stored.items.find(item_keys)
+        self._tell_signals(LostHolders(user_keys, items[items >= 0]))
         weights = kind_weights(self.stored.kinds, self.settings.event_weights)
         ignored = [kind for kind, weight in weights.items() if not weight]
         few = read_few_holders(self.transaction, item_keys, ignored)
@@ -183,6 +179,10 @@ class Update:
     def _apply(self, delta: Delta) -> None:
         edits.apply_delta(self.transaction, self.stored, delta)
 
+    def _tell_signals(self, change: Change) -> None:
+        for name in self.stored.blend.signals:
+            self._apply(SIGNALS[name](self.stored, self.settings).update(self.stored, change))
+
     def _place(self, keys: Ints, facts: Facts) -> None:
         place_items(self.transaction, self.stored, keys, facts, self.settings, self._workers)
 
@@ -201,18 +201,20 @@ class Update:
         facts = passing(facts, self.settings, self.stored.kinds)
         return with_likes(facts, self._weighting.scale.high)
 
-    def _enter(self, facts: Facts, gone: Ints) -> Facts:
-        """Put users in the cache. Returns their facts with items numbered as in the build."""
+    def _enter(self, facts: Facts, gone: Ints) -> None:
+        """Put users in the cache."""
         index, weighting = self.stored.items, self._weighting
         events = facts.events._replace(items=index.find(facts.item_keys)[facts.events.items])
         facts = replace(facts, events=events, item_keys=index.keys).keeping(events.items >= 0)
         ratings = weighting.ratings(facts)
         if self._config.by_cluster:
             ratings = cluster_order(ratings, self._item_clusters)
-        self.cache = self.cache.renewed(gone, facts.user_keys, ratings, weighting.votes(facts))
-        return facts
+            history = history_of_votes(cluster_order(weighting.votes(facts), self._item_clusters))
+        else:
+            history = weighting.history(facts)
+        self.cache = self.cache.renewed(gone, facts.user_keys, ratings, history)
 
-    def _catch_up(self, user_keys: Ints) -> Facts:
+    def _catch_up(self, user_keys: Ints) -> None:
         """Read these users, and any whose facts have changed. Items new to the build join it."""
         changed = gone = NO_KEYS
         # Those whom the transaction itself has changed are among `user_keys`.
@@ -224,7 +226,7 @@ class Update:
         if len(unknown := items[self.stored.items.find(items) < 0]):
             self._place(unknown, facts)
         self.cache = self.cache._replace(revision=self.revision)
-        return self._enter(facts, gone)
+        self._enter(facts, gone)
 
     def _cover(self, user_keys: Ints, more_items: Ints, more_users: Ints) -> None:
         cache = self.cache
@@ -258,7 +260,7 @@ class Update:
     def _profiles(self, needed: Mask) -> Csr:
         users = np.flatnonzero(needed)
         concepts = self.stored.table(CONCEPTS).csr()
-        votes = self.cache.votes.take(users)
+        votes = self.cache.history.csr().take(users)
         # Only their items' rows, so that the work does not grow with the catalogue.
         items, columns = np.unique(votes.indices, return_inverse=True)
         own = concepts.take(items).to_scipy(len(self.stored.table(CONCEPT_KEYS)["key"]))

@@ -254,3 +254,47 @@ def _trust_block(
             counts[row - first] += 1
     kept_edges = kept_targets[:kept].copy(), kept_trust[:kept].copy(), kept_affinity[:kept].copy()
     return Edges(counts, kept_edges[0], kept_edges[1], kept_edges[2], global_trust)
+
+
+@kernel
+def trust_between(pairs: Csr, ratings: Csr, formula: int) -> Floats:
+    """Eq 3 over all items, for some pairs of users who share one. It is kept above 0."""
+    trust = np.empty(len(pairs.indices), np.float32)
+    own = np.full(ratings.indices.max() + 1 if len(trust) else 0, np.nan, np.float32)
+    indptr, items, values = ratings
+    for user in range(len(pairs.indptr) - 1):
+        if pairs.indptr[user] == pairs.indptr[user + 1]:
+            continue
+        first, stop = indptr[user], indptr[user + 1]
+        mean = values[first:stop].mean()
+        for entry in range(first, stop):
+            own[items[entry]] = values[entry]
+        for pair in range(pairs.indptr[user], pairs.indptr[user + 1]):
+            low, high = indptr[pairs.indices[pair]], indptr[pairs.indices[pair] + 1]
+            their_mean = values[low:high].mean() if formula == EQ3 else mean
+            common = errors = 0.0
+            for entry in range(low, high):
+                rating = float(own[np.uint32(items[entry])])
+                common += not np.isnan(rating)
+                if formula == EQ3 and not np.isnan(rating):
+                    errors += _squared_error(rating, float(mean), float(values[entry] - their_mean))
+            either = stop - first + high - low - common
+            trust[pair] = max(_direct_trust(formula, common, either, errors), LEAST_AFFINITY)
+        for entry in range(first, stop):
+            own[items[entry]] = np.nan
+    return trust
+
+
+@kernel
+def affinity_between(pairs: Csr, profiles: Csr) -> Floats:
+    affinity = np.empty(len(pairs.indices), np.float32)
+    own = np.zeros(profiles.indices.max() + 1 if len(profiles.indices) else 0, np.float32)
+    for user in range(len(pairs.indptr) - 1):
+        first, stop = profiles.indptr[user], profiles.indptr[user + 1]
+        for entry in range(first, stop):
+            own[profiles.indices[entry]] = profiles.data[entry]
+        for pair in range(pairs.indptr[user], pairs.indptr[user + 1]):
+            affinity[pair] = _affinity(own, stop > first, profiles, pairs.indices[pair])
+        for entry in range(first, stop):
+            own[profiles.indices[entry]] = 0
+    return affinity

@@ -11,6 +11,7 @@ from graphrec.methods.clustering import cluster
 from graphrec.methods.reviews import with_review_words
 from graphrec.model.content import user_profiles
 from graphrec.model.facts import Facts
+from graphrec.model.history import history_of_votes
 from graphrec.model.model import Blend, ItemIndex, Model
 from graphrec.model.specs import (
     HISTORY,
@@ -21,7 +22,7 @@ from graphrec.model.specs import (
     WEIGHTING,
 )
 from graphrec.model.trust_builder import TrustBuilder, TrustConfig, cluster_order, edge_credit
-from graphrec.model.weighting import EventWeighting, history_of_votes
+from graphrec.model.weighting import EventWeighting
 from graphrec.settings import Settings
 from graphrec.signals.ranker import Ranker
 from graphrec.signals.trust import ClusterTrust
@@ -58,7 +59,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         )
         return GraphExtras(clusters.labels(facts), trust.active(), similar, trust.passed)
 
-    model = Model(index, facts.user_keys, tables, trust.graph, Blend((ClusterTrust.name,)))
+    model = Model(index, facts.user_keys, tables, trust.graph, Blend({ClusterTrust.name: {}}))
     return Fitted(model, extras)
 
 

@@ -19,6 +19,7 @@ from graphrec.methods.labels import label_clusters
 from graphrec.model import weighting as votes
 from graphrec.model.content import user_profiles
 from graphrec.model.facts import Facts
+from graphrec.model.history import history_of_votes
 from graphrec.model.model import Blend, ItemIndex, Model
 from graphrec.model.specs import CLUSTERS, HISTORY, POPULARITY, RATINGS
 from graphrec.model.tables import Scope, Tables, TableSpec
@@ -122,7 +123,7 @@ def neighbour_model(
     )
     liked = votes.votes_of(facts, evidence.settings)
     tables = {
-        HISTORY: votes.history_of_votes(liked),
+        HISTORY: history_of_votes(liked),
         POPULARITY: popularity_table(liked, evidence.item_count),
         CLUSTERS: CLUSTERS.table(similarity=np.eye(k)),
     }
@@ -135,7 +136,7 @@ def neighbour_model(
         membership = csr_from(np.arange(user_count), clusters, received, user_count)
         return GraphExtras(labels, membership, empty_csr(evidence.item_count))
 
-    blend = Blend((PlainTrust.name,))
+    blend = Blend({PlainTrust.name: {}})
     return Fitted(Model(ItemIndex(facts.item_keys), facts.user_keys, tables, graph, blend), extras)
 
 
