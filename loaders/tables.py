@@ -37,7 +37,9 @@ def facts_of(sources: Sources) -> Facts:
         index_of(user_keys, rows["user"]),
         index_of(item_keys, rows["item"]),
         rows["rating"].to_numpy(),
-        at_order_times(rows["user"].to_numpy(), rows["order_id"].to_numpy(object), rows["at"].to_numpy()),
+        at_order_times(
+            rows["user"].to_numpy(), rows["order_id"].to_numpy(object), rows["at"].to_numpy()
+        ),
         rows["quantity"].to_numpy(),
     )
     records = []

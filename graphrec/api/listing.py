@@ -1,11 +1,12 @@
 """Lists and predicted ratings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from math import isnan, nan
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.core.arguments import as_id
+from graphrec.core.arguments import as_id, as_ids
 from graphrec.errors import InputError
 from graphrec.lists.query import Kind, describe_options, make_query
 from graphrec.results import Recommendations
@@ -42,15 +43,15 @@ class Listing(Session):
         """
         from graphrec.lists.kinds import one_list
 
-        if options.get("history") is None:
-            options.pop("history", None)
-        if user_id is None and "history" not in options:
-            raise InputError("Give a user, a history, or both.")
-        options["n"] = n
-        if user_id is None:
-            query = make_query(Kind.VISITOR, None, options)
+        history = options.pop("history", None)
+        if user_id is not None:
+            query = make_query(Kind.USER, as_id(user_id), options | {"n": n})
+        elif history is not None:
+            query = make_query(Kind.VISITOR, None, options | {"n": n})
         else:
-            query = make_query(Kind.USER, as_id(user_id), options)
+            raise InputError("Give a user, a history, or both.")
+        if history is not None:
+            query.history, query.history_times = _timed(history)
         snapshot, (found, ranking) = self._read(lambda now: (now, one_list(now, query)))
         if learn and user_id is not None:
             from graphrec.store.pheromone import write_back
@@ -97,3 +98,24 @@ class Listing(Session):
         table = read_pairs(pairs, how)
         how.note_skipped(self._workers.progress)
         return self._read(lambda snapshot: predict_pairs(snapshot, table, self._workers))
+
+
+def _timed(history: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    """Each step is an item, or a pair of an item and a time."""
+    history = (
+        list(history)
+        if isinstance(history, Iterable) and not isinstance(history, str)
+        else [history]
+    )
+    if not any(isinstance(step, tuple) for step in history):
+        return tuple(as_ids(history)), ()
+    from graphrec.api.feedback_events import as_time
+
+    steps = [
+        step if isinstance(step, tuple) and len(step) == 2 else (step, None) for step in history
+    ]
+    times = [as_time(time) or nan for _, time in steps]
+    known = [time for time in times if not isnan(time)]
+    if known != sorted(known):
+        raise InputError("A history is oldest first, but its times do not ascend.")
+    return tuple(as_id(item) for item, _ in steps), tuple(times)

@@ -44,7 +44,9 @@ class Sequences(NamedTuple):
 
 
 @kernel
-def following_items(sequences: Sequences, factors: Floats, count: int, first: int, stop: int) -> Csr:
+def following_items(
+    sequences: Sequences, factors: Floats, count: int, first: int, stop: int
+) -> Csr:
     """For some items, the `count` others that follow them most, each times its factor.
 
     An item that comes d baskets later counts 1 / d, and less in or after a large basket.

@@ -13,8 +13,8 @@ from graphrec.errors import InputError, unknown
 from graphrec.lists.explain import explain_items
 from graphrec.lists.filters import candidates_for
 from graphrec.lists.query import FOR_SHOPPERS, Kind, Query
-from graphrec.model.specs import CLOCK, HISTORY
 from graphrec.model.history import with_session
+from graphrec.model.specs import CLOCK, HISTORY
 from graphrec.results import Recommendation, Recommendations
 from graphrec.signals.base import Queries
 from graphrec.signals.ranker import Ranking

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Flag, auto
-from math import isnan, nan
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
-from graphrec.core.arguments import as_id, as_ids, as_time
+from graphrec.core.arguments import as_ids
 from graphrec.errors import InputError
 
 FOR_SHOPPERS = "shopper"
@@ -54,7 +53,9 @@ class Query:
 
     kind: Kind
     user_id: str | None = None
-    history: tuple[str, ...] = _option((), "An item of this session, oldest first.", "ITEM", Kind.USER | Kind.VISITOR)
+    history: tuple[str, ...] = _option(
+        (), "An item of this session, oldest first.", "ITEM", Kind.USER | Kind.VISITOR
+    )
     history_times: tuple[float, ...] = ()
     n: int = _option(10, "The length of a list.", least=1)
     offset: int = _option(0, "Skip the best so many.", kinds=Kind.ONE, most=10 * MOST)
@@ -85,28 +86,13 @@ def make_query(kind: Kind, user_id: str | None, options: Mapping[str, Any]) -> Q
     for name, value in options.items():
         if name not in taken:
             raise InputError(f"This list has no option {name}. It takes: {', '.join(taken)}.")
-        if name == "history":
-            query.history, query.history_times = _timed(value)
-        else:
-            setattr(query, name, _checked(name, taken[name], value))
+        setattr(query, name, _checked(name, taken[name], value))
     return query
 
 
 def describe_options(kinds: Kind) -> Iterable[str]:
     """A line for each, for a docstring."""
     return (f"{name}: {option.help}" for name, option in options_of(kinds).items())
-
-
-def _timed(history: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:
-    """Each step is an item, or a pair of an item and a time."""
-    if isinstance(history, str) or not isinstance(history, Iterable):
-        return tuple(as_ids(history)), ()
-    steps = [step if isinstance(step, tuple) and len(step) == 2 else (step, None) for step in history]
-    times = [as_time(time) or nan for _, time in steps]
-    known = [time for time in times if not isnan(time)]
-    if known != sorted(known):
-        raise InputError("A history is oldest first, but its times do not ascend.")
-    return tuple(as_id(item) for item, _ in steps), tuple(times)
 
 
 def _checked(name: str, option: Option, value: Any) -> Any:

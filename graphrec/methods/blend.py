@@ -15,15 +15,15 @@ from graphrec.core.workers import Workers
 from graphrec.engine import buffers
 from graphrec.engine.kernel import kernel
 from graphrec.engine.ranking import NO_SUMS, best_items, score_of, sums_at
+from graphrec.methods.validation import Validation
 from graphrec.model.model import Model, Weights
 from graphrec.model.specs import POPULARITY
-from graphrec.settings import Settings
+from graphrec.settings import Settings, make_settings
 from graphrec.signals.popularity import ItemFeatures, Popularity, boost_of
-from graphrec.signals.sequence import Next
-from graphrec.signals.trails import Trails
-from graphrec.methods.validation import Validation
 from graphrec.signals.ranker import Ranker
 from graphrec.signals.registry import SIGNALS
+from graphrec.signals.sequence import Next
+from graphrec.signals.trails import Trails
 
 # From each signal, and of the best-sellers.
 SHORTLIST = 50
@@ -67,7 +67,7 @@ def fit_weights(
     excluded = empty_csr(held.n_rows) if allow_repeats else validation.seen
     start, users = model.blend.weights, validation.users[held.lengths[validation.users] > 0]
     # A request may choose another search, which must not change what was fitted.
-    search = Settings().model_dump(include={"search", "depth"})
+    search = make_settings().model_dump(include={"search", "depth"})
     ranker = Ranker(model, settings.model_copy(update=search))
     # Where some users' items lie in the future, today's best-sellers say nothing of the others'.
     is_past = (validation.future.lengths == 0) & (len(validation.future.indices) > 0)
@@ -118,7 +118,9 @@ def _worth_keeping(fit: Objective) -> Mask:
 class Objective:
     """Its parameters are the logarithm of each part's weight, and then the rest."""
 
-    def __init__(self, lists: Shortlists, items: ItemFeatures, weights: Floats, parts: list[Part]) -> None:
+    def __init__(
+        self, lists: Shortlists, items: ItemFeatures, weights: Floats, parts: list[Part]
+    ) -> None:
         self.parts = parts
         self._lists = lists
         self._logs, self._approval, self._share = (column[lists.items] for column in items)
@@ -138,14 +140,18 @@ class Objective:
         reach = np.append(np.full(len(self.parts), 12), REST_REACH)
         bounds = np.column_stack([self._start - reach, self._start + reach])
         options = {"maxiter": ITERATIONS}
-        self.found = minimize(self, self.found, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+        self.found = minimize(
+            self, self.found, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+        ).x
         return self
 
     def with_only(self, is_kept: Mask) -> Objective:
         """Minimised again, without the other parts."""
         fewer, parameters = copy(self), np.append(is_kept, np.ones(len(REST_START), np.bool_))
         fewer.parts = list(compress(self.parts, is_kept))
-        fewer._lists = self._lists._replace(features=np.ascontiguousarray(self._lists.features[:, is_kept]))
+        fewer._lists = self._lists._replace(
+            features=np.ascontiguousarray(self._lists.features[:, is_kept])
+        )
         fewer.found, fewer._start = self.found[parameters], self._start[parameters]
         fewer._pulls = self._pulls[parameters]
         return fewer.minimised()
@@ -170,7 +176,9 @@ class Objective:
             sales, trend = self.found[-4:-2].tolist()
             prior = float(terms.priors[0]) / usual
             weights[Popularity.name] = {"prior": prior, "sales": sales, "trend": trend}
-        return {s: {part: float(f"{w:.4g}") for part, w in own.items()} for s, own in weights.items()}
+        return {
+            s: {part: float(f"{w:.4g}") for part, w in own.items()} for s, own in weights.items()
+        }
 
     def __call__(self, parameters: Floats) -> tuple[float, Floats]:
         """The penalised loss for each user, and its gradient."""
@@ -200,7 +208,9 @@ class Objective:
 
     def _usual_best(self) -> float:
         terms = self._terms(self.found)
-        best = np.maximum.reduceat(terms.totals * terms.boost + terms.prior, self._lists.indptr[:-1])
+        best = np.maximum.reduceat(
+            terms.totals * terms.boost + terms.prior, self._lists.indptr[:-1]
+        )
         return max(float(best.mean()), 1e-9)
 
 
@@ -228,7 +238,9 @@ def _shortlists(ranker: Ranker, users: Ints, held: Csr, excluded: Csr, is_past: 
         if not isinstance(signal, Popularity)
     }
     for signal, start in starts.items():
-        best = best_items(signal.score(model, queries, start).sums[:], excluded, accumulator, SHORTLIST)
+        best = best_items(
+            signal.score(model, queries, start).sums[:], excluded, accumulator, SHORTLIST
+        )
         cells.append(pair_keys(best.row_ids, best.indices))
     keys = np.unique(np.concatenate(cells))
     listed = csr_from(keys >> 32, keys % 2**32, 1, len(users))
@@ -243,14 +255,26 @@ def _shortlists(ranker: Ranker, users: Ints, held: Csr, excluded: Csr, is_past: 
         for unit in np.eye(len(start))[start > 0]:
             sums = signal.score(model, queries, unit).sums if len(judged) else NO_SUMS
             features.append(sums_at(sums[:], listed, accumulator)[:, None])
-    return Shortlists(listed.indptr, listed.indices, np.hstack(features), gains, is_past[users[judged]][listed.row_ids])
+    return Shortlists(
+        listed.indptr,
+        listed.indices,
+        np.hstack(features),
+        gains,
+        is_past[users[judged]][listed.row_ids],
+    )
 
 
 @kernel
 def _loss(
-    indptr: Ints, gains: Floats, totals: Floats, boost: Floats, prior: Floats, power: float, luck: float
+    indptr: Ints,
+    gains: Floats,
+    totals: Floats,
+    boost: Floats,
+    prior: Floats,
+    power: float,
+    luck: float,
 ) -> tuple[Floats, Floats, float]:
-    """Minus the log-likelihood of each user's hits, and its slope by each score and by the power."""
+    """Minus each user's log-likelihood, and its slope by each score and by the power."""
     slopes, scores = np.zeros(len(gains), np.float32), np.empty(len(gains), np.float32)
     logs, odds = np.empty(len(gains), np.float32), np.empty(len(gains), np.float32)
     losses, by_power = np.zeros(len(indptr) - 1), 0.0

@@ -63,7 +63,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     if settings.semantics:
         facts = with_review_words(facts, settings.review_words)
     shop, customers = facts.without_bots, facts.without_guests
-    signals = [found for signal in chosen_signals(settings) if (found := _for_shop(signal, shop))]
+    signals = [own for signal in chosen_signals(settings) if (own := _for_shop(signal, shop))]
     # The workers are the threads. BLAS's own would fight them, and sum in an order of their own.
     with threadpool_limits(1):
         validation = hold_out(shop, settings)
@@ -117,7 +117,9 @@ def _learn(
     model, _ = _fit_signals(signals, data, Blend(), {CLUSTERS: CLUSTERS.table(similarity=[[1]])})
     blend = Blend(fit_weights(model, validation, False, settings, workers))
     if Repeats in signals:
-        blend = blend._replace(repeat_weights=fit_weights(model, validation, True, settings, workers))
+        blend = blend._replace(
+            repeat_weights=fit_weights(model, validation, True, settings, workers)
+        )
     learned = {spec: table for spec, table in model.tables.items() if not spec.for_lists}
     return blend, learned, recalls_of(replace(model, blend=blend), validation, settings, workers)
 

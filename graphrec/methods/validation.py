@@ -92,7 +92,7 @@ def _choose(facts: Facts, seed: int) -> tuple[Mask, Mask]:
         return held[facts.pair_of_events] & is_asked[users], is_future
     later = facts.events.at > splits.latest_cut_off(facts.pairs, SHARE)
     has_later, has_earlier = (np.bincount(users, side, n_users) > 0 for side in (later, ~later))
-    n_both = np.count_nonzero(has_later & has_earlier)
+    n_both = int(np.count_nonzero(has_later & has_earlier))
     if n_both >= max(1, min(ENOUGH_USERS, ENOUGH_SHARE * n_users)):
         is_future = later
     is_free = np.bincount(users, facts.baskets_ago, n_users) > 0

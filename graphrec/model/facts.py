@@ -156,7 +156,10 @@ class Facts:
         if np.isnan(self.events.at).mean() > 0.5:
             return False
         several = np.bincount(self.events.users) > 1
-        return bool(np.bincount(self.events.users, self.baskets_ago)[several].astype(bool).sum() > 0.1 * several.sum())
+        return bool(
+            np.bincount(self.events.users, self.baskets_ago)[several].astype(bool).sum()
+            > 0.1 * several.sum()
+        )
 
     @cached_property
     def baskets_ago(self) -> Ints:

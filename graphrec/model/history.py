@@ -1,7 +1,5 @@
 """Histories in time order, and the ways in which their entries can be weighted."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, pair_keys, run_starts
@@ -46,7 +44,13 @@ def history_of_votes(votes: Csr) -> Table:
     """The papers' methods know likes alone, and no order."""
     zeros = np.zeros(len(votes.data))
     return HISTORY.table(
-        votes.indptr, item=votes.indices, like=votes.data, dislike=zeros, step=zeros, at=zeros, share=zeros
+        votes.indptr,
+        item=votes.indices,
+        like=votes.data,
+        dislike=zeros,
+        step=zeros,
+        at=zeros,
+        share=zeros,
     )
 
 
@@ -89,9 +93,6 @@ def weightings_of(history: Table) -> Floats:
     columns = (history[name] for name in ("like", "dislike", "step", "at"))
     return _weightings(history.indptr, *columns)
 
-import os
-
-POWER = float(os.environ.get("POWER", 0.5))
 
 @kernel
 def _weightings(indptr: Ints, likes: Floats, dislikes: Floats, steps: Ints, at: Floats) -> Floats:

@@ -44,8 +44,8 @@ class Blend(NamedTuple):
     Lists that may offer what a user has had use `repeat_weights`, if there are any.
     """
 
-    weights: Weights = {}
-    repeat_weights: Weights = {}
+    weights: Weights = {}  # noqa: RUF012
+    repeat_weights: Weights = {}  # noqa: RUF012
 
     @property
     def signals(self) -> list[str]:

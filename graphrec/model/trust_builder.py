@@ -142,7 +142,9 @@ class TrustBuilder:
         sources, targets, trust = edges.row_ids, edges.indices, edges.data
         if self.settings.trust and len(follows.indices):
             sources, targets, trust, affinity = self._with_stated(edges, affinity, follows)
-        received = np.bincount(targets, trust, n_users) / np.bincount(targets, minlength=n_users).clip(1)
+        received = np.bincount(targets, trust, n_users) / np.bincount(
+            targets, minlength=n_users
+        ).clip(1)
         of_users = np.where(of_users > 0, of_users, received)
         clusters, first = np.zeros(len(targets), np.int32), of_users[targets]
         if self.item_clusters.any():
@@ -159,7 +161,9 @@ class TrustBuilder:
 
         return TrustEdges(graph, factors, passed, active)
 
-    def _in_each_cluster(self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit) -> TrustEdges:
+    def _in_each_cluster(
+        self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit
+    ) -> TrustEdges:
         members, n_users = self.members, self.ratings.n_rows
         chosen, found = self._direct(profiles_of, credit)
         of_members = np.zeros(len(members.users), np.float32)
@@ -195,7 +199,9 @@ class TrustBuilder:
         affinity = direct.affinity_between(trails, profiles_of(needed))
         return edges, affinity, np.nan_to_num(edges.means())
 
-    def _direct(self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit) -> tuple[Ints, direct.Edges]:
+    def _direct(
+        self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit
+    ) -> tuple[Ints, direct.Edges]:
         """The chosen members, and their strongest edges."""
         budget, n_users = self._budget(credit), self.ratings.n_rows
         needed = np.ones(n_users, np.bool_)
@@ -207,7 +213,9 @@ class TrustBuilder:
     def _learned(self, graph: TrustGraph, credit: EdgeCredit) -> tuple[Floats, Floats]:
         """Feedback's factor on each edge's pheromone, and its credit from other users' feedback."""
         if not len(credit.sources):
-            return np.broadcast_to(1.0, len(graph.targets)), np.broadcast_to(0.0, len(graph.targets))
+            return np.broadcast_to(1.0, len(graph.targets)), np.broadcast_to(
+                0.0, len(graph.targets)
+            )
         own, passed = on_edges(graph, credit)
         return learned(own, passed, self.settings.feedback_bound), passed
 
@@ -279,4 +287,4 @@ def _laid(graph: TrustGraph, trails: Csr, follows: Csr) -> Floats:
     """
     found = find_entries(trails, graph.sources, graph.targets)
     is_stated = find_entries(follows, graph.sources, graph.targets) >= 0
-    return np.maximum(np.append(trails.data, 0)[found] / graph.trust, is_stated)
+    return np.asarray(np.maximum(np.append(trails.data, 0)[found] / graph.trust, is_stated))

@@ -92,7 +92,7 @@ class NewItems(NamedTuple):
 
 
 class ChangedUsers(NamedTuple):
-    """They are the builder's chosen. It and `history` have their co-raters too: all of `user_keys`."""
+    """They are the builder's chosen. It and `history` have rows for all of `user_keys`."""
 
     user_keys: Ints
     builder: TrustBuilder

@@ -41,7 +41,9 @@ class Diffusion(ItemRows):
     def fit(cls, data: TrainingData) -> Fit:
         """Scaled so that a list's best score is about 1."""
         settings = data.settings
-        links = diffuse(data.likings, data.n_items, settings.links * 3 // 2, settings.seed, data.workers)
+        links = diffuse(
+            data.likings, data.n_items, settings.links * 3 // 2, settings.seed, data.workers
+        )
         sample = data.history.take(np.arange(min(SAMPLED_USERS, data.history.n_rows)))
         asked = sample.csr().with_data(weightings_of(sample)[:, WEIGHTINGS.index("all")])
         scores = asked.to_scipy(data.n_items) @ links.to_scipy(data.n_items)

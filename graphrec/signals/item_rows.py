@@ -71,7 +71,7 @@ class ItemRows(Signal):
 def per_purchase(links: Csr, buyers: Floats) -> Csr:
     """Scaled so that the links of an average purchase's item add up to 1, whatever their signs."""
     usual = np.average(links.with_data(abs(links.data)).totals(), weights=buyers)
-    return links.with_data(links.data / max(usual, 1e-9))
+    return links.with_data(links.data / max(float(usual), 1e-9))
 
 
 @kernel

@@ -89,10 +89,14 @@ class ItemFeatures(NamedTuple):
         popularity, buyers = model.table(POPULARITY)["popularity"], statistics["buyers"]
         sales = (buyers + 1) / (buyers[built].mean() + 1)
         share = popularity / max(float(popularity[built].sum()), 1e-9)
-        return cls(np.log(np.column_stack([sales, statistics["trend"]])), statistics["approval"], share)
+        return cls(
+            np.log(np.column_stack([sales, statistics["trend"]])), statistics["approval"], share
+        )
 
     def weighted(self, prior: float = 0, sales: float = 0, trend: float = 0) -> ItemWeights:
-        return ItemWeights(boost_of(self.logs, self.approval, sales, trend), self.share * np.float32(prior))
+        return ItemWeights(
+            boost_of(self.logs, self.approval, sales, trend), self.share * np.float32(prior)
+        )
 
 
 def boost_of(logs: Floats, approval: Floats, sales: float, trend: float) -> Floats:

@@ -14,7 +14,7 @@ from graphrec.model.training import TrainingData
 from graphrec.results import Path
 from graphrec.signals.base import Explaining, Fit, Queries, Scores, Signal
 
-# The share of an item's buyers who came back for it, and how soon they usually did, in milliseconds.
+# The share of an item's buyers who came back for it, and how soon they did, in milliseconds.
 REPEATS = TableSpec(
     "repeats", Scope.ITEM_VALUES, {"rate": "f4", "interval": "f4"}, defaults={"interval": 1}
 )
@@ -51,7 +51,15 @@ class Repeats(Signal):
         elapsed = np.fmax(newest, model.table(CLOCK)["now"]) - history["at"]
         due = _due(np.nan_to_num(elapsed / table["interval"][items], nan=1))
         steps = history["step"]
-        parts = rate, share * rate, share**2, due * rate, due * share, steps == 0, np.exp2(-steps / 2)
+        parts = (
+            rate,
+            share * rate,
+            share**2,
+            due * rate,
+            due * share,
+            steps == 0,
+            np.exp2(-steps / 2),
+        )
         data = (weights @ np.array(parts) * history["like"]).astype(np.float32)
         indptr = np.arange(history.n_rows + 1)
         ones = np.ones(history.n_rows)
@@ -59,7 +67,9 @@ class Repeats(Signal):
 
     def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
         _, _, items, shares = asked.shares
-        for item, share, name in zip(items.tolist(), shares.tolist(), asked.names.item(items), strict=True):
+        for item, share, name in zip(
+            items.tolist(), shares.tolist(), asked.names.item(items), strict=True
+        ):
             text = f"“{name.title or name.id}” is a repeat, and people do come back to it."
             yield item, Path("again", share, text, item_id=name.id)
 

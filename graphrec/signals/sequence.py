@@ -34,7 +34,9 @@ class Next(ItemRows):
         shop, count = data.shop, data.settings.links
         kept = shop.event_weights > 0
         times = -shop.baskets_ago[kept] if cls.is_forward else shop.baskets_ago[kept]
-        sequences = Sequences.of(shop.events.users[kept], shop.events.items[kept], times, data.n_items)
+        sequences = Sequences.of(
+            shop.events.users[kept], shop.events.items[kept], times, data.n_items
+        )
         factors = (data.buyers + 1) ** -POPULARITY_POWER
 
         def block(first: int, stop: int) -> Csr:

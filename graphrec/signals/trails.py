@@ -1,7 +1,5 @@
 """Trust where events have an order: neighbours who took the same steps vote for their next ones."""
 
-
-
 import numpy as np
 
 from graphrec.core.sparse import (
@@ -61,7 +59,9 @@ class Trails(Trust):
         latest = liked[np.argsort(-history["at"][liked], kind="stable")]
         holders = csr_from(history["item"][latest], history.row_ids[latest], 1, data.n_items)
         # A build with a cut-off time takes no updates, and so could not forget them.
-        holders = holders.firsts(HOLDERS_KEPT if data.settings.trust and not data.settings.until else 0)
+        holders = holders.firsts(
+            HOLDERS_KEPT if data.settings.trust and not data.settings.until else 0
+        )
         tables = {
             DEPOSITS: DEPOSITS.table(deposit=deposits),
             RECENT_HOLDERS: RECENT_HOLDERS.table(
@@ -93,11 +93,14 @@ class Trails(Trust):
             users, neighbours = np.arange(len(keys)), None
         history, rows = model.user_rows(HISTORY, keys, users)
         others = Steps(history.indptr, history["item"], history["like"], history["step"])
-        trails, meetings, met = meet(deposits, indptr, rows, others, buffers.slots(len(model.items)))
+        trails, meetings, met = meet(
+            deposits, indptr, rows, others, buffers.slots(len(model.items))
+        )
         if neighbours:  # a user's own edges hold their trails, with what feedback has added
             trails = np.where(neighbours.found.paths[:, 1] < 0, neighbours.found.strengths, trails)
-        *sums, voters = votes(indptr, rows, others, trails, meetings, weights, self.settings.neighbours)
-        return Scores(RowSums(*sums), Votes(neighbours, voters, met[voters]))
+        found = votes(indptr, rows, others, trails, meetings, weights, self.settings.neighbours)
+        voters = found[-1]
+        return Scores(RowSums(*found[:-1]), Votes(neighbours, voters, met[voters]))
 
     def update(self, model: ModelReader, change: Change) -> Delta:
         if not isinstance(change, LostHolders):
@@ -108,7 +111,9 @@ class Trails(Trust):
         changed = np.unique(holders.row_ids[is_gone])
         if not len(changed):
             return Delta()
-        return Delta({RECENT_HOLDERS: (change.items[changed], holders.where(~is_gone).take(changed))})
+        return Delta(
+            {RECENT_HOLDERS: (change.items[changed], holders.where(~is_gone).take(changed))}
+        )
 
 
 def _laid(history: Table, deposits: Floats, settings: Settings) -> Csr:
@@ -117,7 +122,9 @@ def _laid(history: Table, deposits: Floats, settings: Settings) -> Csr:
     return deposits_of(steps, deposits.astype(np.float32), 1 - settings.trail_evaporation)
 
 
-def _finder(history: Table, users: Ints, deposits: Floats, settings: Settings, workers: Workers) -> TrailFinder:
+def _finder(
+    history: Table, users: Ints, deposits: Floats, settings: Settings, workers: Workers
+) -> TrailFinder:
     """Of `users`, among all who have a row in `history`."""
     own = history.take(users)
     laid = _laid(own, deposits[own["item"]], settings)

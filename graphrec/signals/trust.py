@@ -161,15 +161,21 @@ class Trust(Signal):
         names = dict(zip(known.tolist(), asked.names.item(known), strict=True))
         if asked.for_shoppers or neighbours is None:
             pairs, places = np.unique(pair_keys(items, met + 1), return_inverse=True)
-            for pair, share in zip(pairs.tolist(), np.bincount(places, shares).tolist(), strict=True):
+            for pair, share in zip(
+                pairs.tolist(), np.bincount(places, shares).tolist(), strict=True
+            ):
                 name = names.get(pair % 2**32 - 1)
                 text = SAME_STEPS.format(name.title or name.id) if name else LIKE_MINDED
                 yield pair >> 32, Path("trust", share, text, item_id=name and name.id)
         elif len(terms):
             voters = terms if entries is None else entries[terms]
             paths, strengths = neighbours.found.paths[voters], neighbours.found.strengths[voters]
-            steps = dict(self._steps(model, asked, neighbours.subgraph, np.unique(paths[paths >= 0])))
-            rows = zip(*(column.tolist() for column in (items, shares, met, paths, strengths)), strict=True)
+            steps = dict(
+                self._steps(model, asked, neighbours.subgraph, np.unique(paths[paths >= 0]))
+            )
+            rows = zip(
+                *(column.tolist() for column in (items, shares, met, paths, strengths)), strict=True
+            )
             for item, share, meeting, edges, strength in rows:
                 route, name = tuple(steps[edge] for edge in edges if edge >= 0), names.get(meeting)
                 text = _in_words(route, name)
@@ -316,5 +322,7 @@ def _in_words(steps: tuple[Step, ...], meeting: ItemName | None) -> str:
         reason = f"; both like “{step.shared[0]}”" if step.shared else ""
         return f"trusts {step.target} in {step.cluster_label} ({step.trust:.2f}{reason})"
 
-    last = f"took this around the time of “{meeting.title or meeting.id}”" if meeting else "likes this"
+    last = (
+        f"took this around the time of “{meeting.title or meeting.id}”" if meeting else "likes this"
+    )
     return f"{steps[0].source} {', who '.join(map(clause, steps))}, who {last}."

@@ -117,11 +117,15 @@ class Update:
             learn(builder)
         credit = self._edge_credit(read_credit(self.transaction, user_keys), keys)
         history, stated_trust = self.cache.history, assemble_follows(keys, *stated)
-        self._tell_signals(ChangedUsers(keys, builder, self._profiles, stated_trust, credit, history))
+        self._tell_signals(
+            ChangedUsers(keys, builder, self._profiles, stated_trust, credit, history)
+        )
         self._apply(Delta({HISTORY: (user_keys, history.take(chosen))}))
 
     def forget(self, user_key: int) -> None:
-        self.cache = self.cache.renewed(np.array([user_key]), NO_KEYS, empty_csr(0), HISTORY.empty(0))
+        self.cache = self.cache.renewed(
+            np.array([user_key]), NO_KEYS, empty_csr(0), HISTORY.empty(0)
+        )
 
     def recount_holders(self, user_keys: Ints, item_keys: Ints) -> None:
         """These items have lost these holders. Paths through the few who are left end at once."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints
-from graphrec.engine.kernel import kernel, largest
+from graphrec.engine.kernel import kernel, largest, wide
 from graphrec.engine.trust.direct import HUB_RATERS, MET
 
 # A user's latest steps lay pheromone, and of a large basket no more than so many items.
@@ -73,7 +73,13 @@ def _trail_of(total: float, n_items: int) -> float:
 
 @kernel
 def strongest_trails(
-    deposits: Csr, users: Ints, holders: Csr, sizes: Ints, credit: Csr, most_credit: float, count: int
+    deposits: Csr,
+    users: Ints,
+    holders: Csr,
+    sizes: Ints,
+    credit: Csr,
+    most_credit: float,
+    count: int,
 ) -> Csr:
     """For each of `users`, who have a row of `deposits` each, their `count` best among all users.
 
@@ -138,7 +144,7 @@ def meet(deposits: Csr, indptr: Ints, rows: Ints, others: Steps, entry_of: Ints)
                     shared[n_shared] = held
                     n_shared += 1
                     if own_entry < ours:
-                        meeting, ours = np.int64(held), np.int64(own_entry)
+                        meeting, ours = wide(held), wide(own_entry)
             if n_shared:
                 total = 0.0
                 for entry in shared[:n_shared]:
