@@ -39,10 +39,10 @@ def demo(shared: Shared) -> None:
         click.echo(text, err=shared.format != "table")
 
     say(f"\nA generated shop: its {status.users} customers and {status.items} items are made up.")
-    say(f"\n{user} rated:")
-    own = orders[orders["user_id"] == user].merge(catalogue).sort_values("rating", ascending=False)
-    for rating, title in zip(own["rating"], own["title"], strict=True):
-        say(f"  {rating} of 5  {title}")
+    say(f"\n{user} bought and rated:")
+    own = orders[orders["user_id"] == user].merge(catalogue)
+    for date, rating, title in zip(own["date"], own["rating"], own["title"], strict=True):
+        say(f"  {date:%Y-%m-%d}  {rating} of 5  {title}")
     say(f"\ngraphrec recommends to {user}:")
     print_list(found, True, shared.format, paths_shown=1)
     if sys.stdout.isatty() and shared.format == "table":
