@@ -109,9 +109,11 @@ def _with_session(snapshot: Snapshot, query: Query, keys: Ints, past: Queries) -
             f"This needs links between items, which {snapshot.settings.method} has not. "
             "Run `graphrec build --method hybrid`."
         )
-    items = model.items.find(keys)
+    # The build may still hold an item that went with the only user who told of it.
+    is_known = np.isin(keys, list(snapshot.directory.item_names(keys)))
+    items = np.where(is_known, model.items.find(keys), -1)
     if ids and query.user_id is None and not (items >= 0).any():
-        if len(_unknown(snapshot, ids)) == len(set(ids)):
+        if not is_known.any():
             raise unknown("item", ids[0])
         if query.kind == Kind.SIMILAR:
             raise InputError(f"Item {ids[0]!r} is newer than the build. Run `graphrec build`.")

@@ -103,7 +103,7 @@ class ChangedUsers(NamedTuple):
 
 
 class LostHolders(NamedTuple):
-    """None of these users has any of these items any longer."""
+    """Some of these users may have lost some of these items. Their histories are up to date."""
 
     user_keys: Ints
     items: Ints

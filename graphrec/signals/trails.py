@@ -108,6 +108,9 @@ class Trails(Trust):
         table, rows = model.item_rows(RECENT_HOLDERS, change.items)
         holders = table.take(rows)
         is_gone = np.isin(holders["user"], change.user_keys)
+        history, rows = model.user_rows(HISTORY, holders["user"], np.flatnonzero(is_gone))
+        asked = csr_from(np.arange(len(rows)), change.items[holders.row_ids[is_gone]], 1, len(rows))
+        is_gone[is_gone] = ~asked.is_in(history.take(rows).csr())
         changed = np.unique(holders.row_ids[is_gone])
         if not len(changed):
             return Delta()

@@ -15,7 +15,7 @@ from graphrec.store.feedback import StoredFeedback
 def delete_user(
     transaction: Transaction, revision: int, user: int, now: int, feedback: Sequence[StoredFeedback]
 ) -> tuple[int, Ints]:
-    """Returns the number of their events, and the keys of their items.
+    """Returns the number of their events, and the keys of the items that they had or judged.
 
     Users and items that only this user told of go too. `feedback` is theirs, deleted already.
     """
@@ -24,11 +24,11 @@ def delete_user(
     events, later, rated, others = transaction.run("delete_user", user=user, now=now)[0]
     later = [*chain.from_iterable(later), *(event.at for event in feedback)]
     transaction.run("create_user_tombstone", user=user, until=now, later=later, revision=revision)
-    items = [event.item for event in feedback]
-    delete_bare_items(transaction, revision, [*{*rated, *items}])
+    items = sorted({*rated, *(event.item for event in feedback)})
+    delete_bare_items(transaction, revision, items)
     transaction.run("delete_user_rows", users=[user], build=None)
     delete_bare_users(transaction, revision, others)
-    return int(events), np.array(rated, np.int64)
+    return int(events), np.array(items, np.int64)
 
 
 def delete_bare_users(transaction: Transaction, revision: int, keys: list[int]) -> None:

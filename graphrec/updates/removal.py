@@ -78,8 +78,7 @@ def retract(
         nodes.mark("item", transaction, np.array([item]), revision)
         if update := _take_back(passed, updates, transaction, revision):
             update.refresh(np.array([user]))
-            lost = np.array([user] if len(gone) == len(stale) else [], np.int64)
-            update.recount_holders(lost, np.array([item]))
+            update.recount_holders(np.array([user]), np.array([item]))
         removals.delete_bare_items(transaction, revision, [item])
         return RemovalReport(len(gone), len(given))
 

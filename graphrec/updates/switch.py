@@ -36,13 +36,14 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
     def finish(transaction: Transaction, revision: int) -> bool:
         if not make_current(transaction, build):
             return False
-        if len(forgotten := read_changes(transaction, built_at, True, False).forgotten):
+        changed, _, forgotten = read_changes(transaction, built_at, True, False)
+        if len(forgotten):
             removals.delete_from_build(transaction, build, forgotten)
         users, items, _ = read_changes(transaction, since, True, False)
         apply(np.union1d(users, forgotten), items, transaction, revision)
         marked = read_changes(transaction, built_at, False, True).items
         if len(marked) and (update := updates.begin(transaction, revision)):
-            update.recount_holders(forgotten, marked)
+            update.recount_holders(np.union1d(changed, forgotten), marked)
         return True
 
     for _ in range(ROUNDS):

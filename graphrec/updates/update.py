@@ -128,7 +128,7 @@ class Update:
         )
 
     def recount_holders(self, user_keys: Ints, item_keys: Ints) -> None:
-        """These items have lost these holders. Paths through the few who are left end at once."""
+        """These items may have lost these holders. Paths through too few others end at once."""
         if not self.stored.has(HOLDERS) or not len(item_keys):
             return
         items = self.stored.items.find(item_keys)
