@@ -1,4 +1,4 @@
-// The edges whose pheromone feedback and requests have moved most, up or down.
+// The edges whose pheromone trails, feedback and requests have moved most, up or down.
 // $limit = 25: the most edges
 MATCH (build:Build {current: true})
 CALL (build) {

@@ -13,7 +13,7 @@ from graphrec.engine.kernel import kernel, roughly_largest
 
 RANK, POWER_ITERATIONS = 256, 3
 # The weight of the smooth part, against the step's.
-SMOOTH_WEIGHT = float(__import__("os").environ.get("SW", 1))
+SMOOTH_WEIGHT = 1.0
 # The powers of an item's buyers by which its links, and the links to it, are raised in each part.
 STEP_POWER, SMOOTH_POWER = 0.3, 0.5
 # A block of the dense product has no more cells than this.

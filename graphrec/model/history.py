@@ -64,7 +64,7 @@ def with_session(past: Table, items: Ints, times: Floats, now: float) -> Table:
     at = times[::-1]
     ago = np.cumsum(np.append(0, at[1:] != at[:-1]))
     distinct, firsts, places = np.unique(items[::-1], return_index=True, return_inverse=True)
-    order = np.argsort(firsts)
+    order = np.argsort(ago[firsts], kind="stable")  # a basket goes by item, as a stored one does
     kept = ~np.isin(past["item"], distinct)
     # The session's baskets push all earlier ones back.
     faded = BASKET_DECAY ** (ago[-1] + 1)
@@ -73,18 +73,21 @@ def with_session(past: Table, items: Ints, times: Floats, now: float) -> Table:
     shares = np.bincount(places, BASKET_DECAY**ago)
     shares[np.searchsorted(distinct, past["item"][~kept])] += old_part * past["share"][~kept]
     last = ago[firsts[order]]
+    newest = np.fmax.reduce(np.append(past["at"], times), initial=now)
     session = {
         "item": distinct[order],
         "like": np.ones(len(order)),
         "dislike": np.zeros(len(order)),
         "step": np.searchsorted(last, last),
-        "at": np.nan_to_num(at[firsts[order]], nan=np.fmax.reduce(past["at"], initial=now)),
+        "at": np.nan_to_num(at[firsts[order]], nan=newest),
         "share": shares[order] / (new_part + old_part),
     }
     earlier = {name: values[kept] for name, values in past.columns.items()}
     earlier["step"] = np.searchsorted(earlier["step"], earlier["step"]) + len(order)
     earlier["share"] *= old_part / (new_part + old_part)
     columns = {name: np.append(session[name], earlier[name]) for name in session}
+    # The order stands where the times disagree with it, since an age below 0 would outweigh all.
+    columns["at"] = np.minimum.accumulate(columns["at"])
     return HISTORY.table(np.array([0, len(columns["item"])]), **columns)
 
 

@@ -172,7 +172,7 @@ class EventWeighting(NamedTuple):
         """Each user's items by weight. The root brings likes closer together: that someone chose
         an item says more than its stars.
         """
-        likings, weights = self.likings(facts), self.decay.of_pairs(facts)
+        likings, weights = self.likings(facts), self.decay.of_pairs(facts) * _lifts(facts)
         is_liked = likings.data >= LEAST_PREFERENCE
         likes = np.where(is_liked, np.sqrt(likings.data) * weights, 0)
         return history_of(facts, likes, np.where(is_liked, 0, weights))
@@ -183,6 +183,23 @@ class EventWeighting(NamedTuple):
     @classmethod
     def from_table(cls, table: Table) -> EventWeighting:
         return cls(Scale(*table["scale"].tolist()), TimeDecay(*table["decay"].tolist()))
+
+
+def _lifts(facts: Facts) -> Floats:
+    """A factor on each pair's weight. The weightiest events of a user's last day count in full, as
+    a session's do, so that today's views are not drowned by an old order.
+    """
+    pairs, events = facts.pairs, facts.events
+    if not facts.kind_weights:
+        return np.ones(len(pairs.users))
+    newest, strongest = np.full(len(facts.user_keys), -np.inf), np.zeros(len(facts.user_keys))
+    np.fmax.at(newest, events.users, events.at)
+    is_recent = events.at > newest[events.users] - DAY
+    np.maximum.at(strongest, events.users, facts.event_weights * is_recent)
+    is_lifted = (pairs.at > newest[pairs.users] - DAY) & (facts.pair_weights > 0)
+    is_lifted &= strongest[pairs.users] > 0
+    against = np.maximum(strongest[pairs.users], facts.pair_weights)
+    return 1 / np.where(is_lifted, against.clip(max=1), 1)
 
 
 def _lowest_if_undone(ratings: Csr, facts: Facts) -> Csr:
