@@ -90,19 +90,32 @@ def shop(home, cypher):
 
 @pytest.fixture(scope="session")
 def generated():
-    return generate_shop(customers=100)
+    """Dated ratings, one for each pair of a user and an item, and the catalogue."""
+    lines, catalogue = generate_shop(customers=100)
+    firsts = lines.drop_duplicates(["user_id", "item_id"], ignore_index=True)
+    return firsts[["user_id", "item_id", "rating", "date"]], catalogue[["item_id", "title"]]
+
+
+@pytest.fixture(scope="session")
+def undated(generated):
+    """Here `hybrid` has no trails: edges go by Eq 3, and only feedback and requests move them."""
+    return generated[0].drop(columns="date"), generated[1]
 
 
 @pytest.fixture
-def use_build(home, saved_graphs, generated):
+def use_build(home, saved_graphs, generated, undated):
     """Tests that only read share one graph of the generated shop."""
 
-    def make(method):
+    def make(method, data):
+        shops = {"dated": generated, "undated": undated, "orders": generate_shop(customers=100)}
         with graphrec.connect(home.path) as shop:
-            shop.load(*generated)
+            shop.load(*shops[data])
             shop.build(method)
 
-    return lambda method: saved_graphs.put_in_place(method, lambda: make(method))
+    def use(method, data="dated"):
+        saved_graphs.put_in_place((method, data), lambda: make(method, data))
+
+    return use
 
 
 @pytest.fixture

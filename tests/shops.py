@@ -14,9 +14,9 @@ from graphrec.engine.trust.graph import trust_graph
 from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
 from graphrec.methods import registry
+from graphrec.model.history import history_of_votes
 from graphrec.model.model import Blend, ItemIndex, Model
 from graphrec.model.specs import CLUSTERS, HISTORY, ITEM_CLUSTERS, POPULARITY
-from graphrec.model.weighting import history_of_votes
 from graphrec.settings import make_settings
 from graphrec.signals.ranker import Ranker
 from graphrec.signals.trust import Trust
@@ -77,7 +77,7 @@ def ranker_of(graph, liked, settings, signal="plain trust", **tables):
             CLUSTERS: CLUSTERS.table(similarity=tables.get("similarity", [[1]])),
         },
         graph,
-        Blend((signal,)),
+        Blend({signal: {}}),
     )
     return Ranker(model, make_settings(settings))
 

@@ -164,6 +164,8 @@ def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
         stopped = cli("db", "stop", home=".graphrec-demo")
     assert "generated shop" in result.stdout
     assert result.stdout.split("recommends")[1].count("  personal  Men's") == 5
+    assert "hiker-1 trusts hiker-" in result.stdout
+    assert "went on to this" in result.stdout
     assert "Stopping" in stopped.stderr
     assert not Home(Path(".graphrec-demo")).running()
     assert shop.status().users == 0

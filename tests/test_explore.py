@@ -98,7 +98,8 @@ def test_every_named_query_gives_the_known_answer(known):
 
 def test_strongest_paths_are_those_of_a_plain_search(served, cypher):
     graph = networkx.DiGraph()
-    graph.add_weighted_edges_from((a, b, e["trust"]) for (a, b, _), e in edges_of(cypher).items())
+    for (a, b, _), edge in edges_of(cypher).items():
+        graph.add_edge(a, b, weight=edge["trust"] * edge["moved"])
     plain = [
         pd.Series([graph[a][b]["weight"] for a, b in path]).prod()
         for path in networkx.all_simple_edge_paths(graph, "hiker-1", "party-1", 4)

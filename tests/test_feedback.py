@@ -131,10 +131,12 @@ def teach(shop):
             shop.feedback(user, item, liked)
 
 
-def test_what_was_learned_survives_a_rebuild(live, cypher):
-    teach(live)
+@pytest.mark.parametrize("method", ["hybrid", pytest.param("atsrs", marks=pytest.mark.long)])
+def test_what_was_learned_survives_a_rebuild(shop, use_build, cypher, method):
+    use_build(method, "undated")
+    teach(shop)
     before = moved(cypher, "beach-3")
-    live.rebuild()
+    shop.rebuild()
     after = moved(cypher, "beach-3")
     assert len(before) > 10
     assert {ends[:2]: ratio for ends, ratio in after.items()} == pytest.approx(

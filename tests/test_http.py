@@ -65,7 +65,7 @@ def test_every_change_counts_in_the_next_request(http):
     described = [{"item_id": item, "title": title}, {"item_id": "item-001", "brand": "Alder"}]
     assert http.post("/items", json=described).json()["described_items"] == 2
     assert {"item_id": "item-001", "title": "Men's Brown Leather Hiking Boots"}.items() <= next(
-        row for row in http.get(f"{boots}/similar").json() if row["item_id"] == "item-001"
+        row for row in http.get(f"{boots}/similar?n=24").json() if row["item_id"] == "item-001"
     ).items()
     bought = {"user_id": user, "item_id": "item-000", "rating": 5, "at": "2026-05-01T10:00:00Z"}
     assert [http.post("/interactions", json=bought).json()["new_events"] for _ in "12"] == [1, 0]

@@ -16,13 +16,16 @@ def titles(found):
     return [row.title for row in found]
 
 
-def test_reasons_are_true_and_add_up(served, cypher, generated):
+@pytest.mark.parametrize("is_dated", [True, False])
+def test_reasons_are_true_and_add_up(shop, cypher, generated, undated, is_dated):
+    shop.load(*generated if is_dated else undated)
+    shop.build(edges_per_user=5)  # so that the ants have someone to find
     has = generated[0].groupby("user_id")["item_id"].agg(set)
     edges = {
         tuple(row.values())
         for row in cypher("MATCH (a)-[t:TRUSTS]->(b) RETURN a.id, b.id, t.trust")
     }
-    found = served.recommend("runner-1", 60, explain=True, learn=False)
+    found = shop.recommend("runner-1", 60, explain=True, learn=False)
     for row in found:
         assert sum(path.share for path in row.paths) == pytest.approx(row.score, rel=1e-5)
         for path in row.paths:
@@ -30,9 +33,11 @@ def test_reasons_are_true_and_add_up(served, cypher, generated):
             assert all((step.source, step.target, step.trust) in edges for step in path.steps)
             if path.kind == "trust":
                 assert row.item_id in has[path.steps[-1].target]
-            if path.kind == "together":
+            if path.kind in ("together", "next", "previous"):
                 assert any({path.item_id, row.item_id} <= items for items in has)
-    assert {"trust", "similar", "together"} <= {path.kind for row in found for path in row.paths}
+    kinds = {path.kind for row in found for path in row.paths}
+    assert {"trust", "similar", "together"} <= kinds
+    assert ("next" in kinds) == is_dated
     assert {len(path.steps) for row in found for path in row.paths} == {0, 1, 2}
 
 
@@ -77,7 +82,7 @@ def test_a_visitor_and_similar_items(served, cli, generated):
 
 
 def test_an_item_with_no_buyers_is_found_by_its_attributes(shop, generated):
-    new = pd.DataFrame({"item_id": ["new"], "title": ["Men's Black Waterproof Hiking Boots"]})
+    new = pd.DataFrame({"item_id": ["new"], "title": ["Men's Khaki Waterproof Hiking Boots"]})
     shop.load(generated[0], pd.concat([generated[1], new]))
     shop.build()
     assert sum("Boots" in title for title in titles(shop.similar("new", 5))) >= 3

@@ -18,11 +18,11 @@ from graphrec.engine.link_mlp import INPUTS, SIZE, Examples, _forward, loss_of, 
 from graphrec.engine.terms import gather_terms, term_lifts
 from graphrec.engine.trust.graph import main_clusters
 from graphrec.methods import registry
-from graphrec.methods.blend import Shortlists, _gains
 from graphrec.methods.validation import _choose
 from graphrec.model.facts import DAY
 from graphrec.model.specs import HISTORY
 from graphrec.signals.links import LINKS
+from graphrec.signals.popularity import ItemFeatures
 from graphrec.signals.ranker import Ranker
 
 
@@ -124,24 +124,13 @@ def test_the_networks_gradient_is_that_of_its_loss():
     assert error < 0.02 * np.linalg.norm(loss(start)[1])
 
 
-def test_the_blends_gain_is_the_discounted_rank_of_each_hit():
-    random, ones = np.random.default_rng(0), np.ones(30, np.float32)
-    features, gains = random.random((9000, 6), np.float32), np.zeros(9000, np.float32)
-    gains[::30] = 1
-    items = np.tile(np.arange(30, dtype=np.int32), 300)
-    shortlists = Shortlists(np.arange(0, 9001, 30), items, features, gains)
-    ranks = (features[:, 0].reshape(300, 30) >= features[::30, :1]).sum(axis=1)
-    found = _gains(shortlists, np.eye(6, dtype=np.float32)[0], ones, ones * 0)
-    np.testing.assert_allclose(found, (ranks + 4.0) ** -0.5 - 44**-0.5)
-
-
 def test_scores_against_a_plain_version():
     facts = facts_from(random_orders(6, users=40, items=12, count=260, rated=False))
     model = fit(facts, method="hybrid", signals=["links", "trust", "popularity"]).model
     ranker = Ranker(model, registry.settings_for({"search": "exact"}))
     owned, blend = model.table(HISTORY).csr(), model.blend.weights
     has, links = dense(owned, 12), dense(model.table(LINKS).csr(), 12)
-    boost, prior = ranker.item_weights
+    boost, prior = ItemFeatures.of(model).weighted(**blend["popularity"])
     everything = ranker.candidates(np.ones(12, bool))
     lists = ranker.rank_users(model.user_keys, owned, everything, 3, Workers())
     for user, key in enumerate(model.user_keys.tolist()):
@@ -151,7 +140,8 @@ def test_scores_against_a_plain_version():
             weights[side] @ has[found.users[side]] / (weights[side].sum() + shrinkage)
             for side, shrinkage in ((~is_far, 0.01), (is_far, 0.0001))
         )
-        total = blend["links"] * has[user] @ links + blend["direct"] * direct + blend["far"] * far
+        total = blend["links"]["all"] * has[user] @ links / np.sqrt(has[user].sum())
+        total += blend["trust"]["direct"] * direct + blend["trust"]["far"] * far
         scores = (total * boost + prior) * (1 - has[user])
         assert lists.scores[user] == pytest.approx(-np.sort(-scores)[:3], rel=1e-5)
         listed = lists.items[user] >= 0
@@ -179,11 +169,11 @@ def test_a_rows_factors_are_drawn_from_their_posterior():
     np.testing.assert_allclose(np.cov(draws.T), covariance, atol=0.03)
 
 
-def test_the_validation_set_is_the_latest_days_and_never_splits_one(generated):
+def test_the_validation_set_is_the_latest_days_and_last_baskets_and_never_splits_one(generated):
     facts = facts_from(generated[0])
-    held, is_future = _choose(facts, 0)
-    assert is_future
-    assert facts.pairs.at[held].min() // DAY > facts.pairs.at[~held].max() // DAY
+    held, future = _choose(facts, 0)
+    assert facts.events.at[future].min() // DAY > facts.events.at[~future].max() // DAY
+    assert held[future].all()
     # Here each user comes on two days of their own, so few are on both sides of any date.
     visits = [
         (f"u{u}", f"i{i}", 5, np.datetime64("2026-01-01") + 2 * u + i // 3)
@@ -191,7 +181,7 @@ def test_the_validation_set_is_the_latest_days_and_never_splits_one(generated):
         for i in range(6)
     ]
     facts = facts_from(orders(*visits))
-    held, is_future = _choose(facts, 0)
-    days = facts.given.with_data(facts.pairs.at // DAY)
-    assert not is_future
-    assert (held == (days.data > days.means()[days.row_ids])).all()
+    held, future = _choose(facts, 0)
+    users, at = facts.events.users, facts.events.at
+    assert not future.any()
+    assert (held == (at > np.bincount(users, at)[users] / 6)).all()

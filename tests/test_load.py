@@ -90,7 +90,9 @@ def test_the_graph_gives_back_the_facts_of_its_files(shop, driver, generated):
     shop.load(table, generated[1])
     stored = read_facts(Database(driver, None, None), Workers())
     direct = facts_from(table, generated[1])
-    assert sorted(zip(*stored.events, strict=True)) == sorted(zip(*direct.events, strict=True))
+    np.testing.assert_array_equal(
+        *(sorted(zip(*facts.events, strict=True)) for facts in (stored, direct))
+    )
     assert stored.concepts.names == direct.concepts.names
     for ours, theirs in zip(stored.item_concepts, direct.item_concepts, strict=True):
         np.testing.assert_array_equal(ours, theirs)

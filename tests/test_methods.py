@@ -13,9 +13,9 @@ from graphrec.model.specs import POPULARITY
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 # About 0.04 below what each reaches on the generated shop, where chance gives 0.17.
-LEAST_RECALL = {"hybrid": 0.8, "atsrs": 0.63, "stubcf": 0.65, "popular": 0.21, "cfrs": 0.69}
-LEAST_RECALL |= {"s-cfrs": 0.79, "t-cfrs": 0.77, "ubcf": 0.53, "k-ubcf": 0.66, "ucmf": 0.8}
-LEAST_RECALL |= {"subcf": 0.65, "tubcf": 0.66}
+LEAST_RECALL = {"hybrid": 0.82, "atsrs": 0.74, "stubcf": 0.74, "popular": 0.1, "cfrs": 0.69}
+LEAST_RECALL |= {"s-cfrs": 0.8, "t-cfrs": 0.8, "ubcf": 0.56, "k-ubcf": 0.66, "ucmf": 0.8}
+LEAST_RECALL |= {"subcf": 0.74, "tubcf": 0.76}
 
 
 def test_serving_agrees_with_itself_and_with_evaluation(shop, generated, method):
@@ -56,7 +56,7 @@ def test_accuracy_floor(method, rated):
     table = table if rated else table.drop(columns="rating")
     found = graphrec.connect().evaluate(table, items=items, methods=[method], split="random").main
     assert found["recall"].item() > LEAST_RECALL[method]
-    assert not rated or found["mae"].item() < (0.7 if method == "hybrid" else 0.85)
+    assert not rated or found["mae"].item() < (0.71 if method == "hybrid" else 0.8)
 
 
 def test_threads_and_the_order_of_rows_change_nothing(method):

@@ -124,7 +124,8 @@ def test_every_query_is_planned_and_none_is_deprecated(server, ask, generated):
         for status in summary.gql_status_objects:
             if status.raw_classification == "DEPRECATION":
                 faults[file.name] = status.status_description
-    for name in ("drop_projection", "drop_stale_projections", "name_nodes", "project_trust"):
+    of_gds = ["drop_projection", "drop_stale_projections", "name_nodes", "project_trust"]
+    for name in [*of_gds, "stream_communities", "stream_components", "stream_influence"]:
         assert "gds." in faults.pop(f"{name}.cypher")
     assert faults == {}
 

@@ -1,5 +1,6 @@
 """Accuracy floors on public data. They use validation rows: test rows are only for reports."""
 
+import pandas as pd
 from shops import DATA, facts_from, fit, needs_data
 
 import graphrec
@@ -29,13 +30,14 @@ def test_ants_come_close_to_exact_search_on_clothing():
 
 
 def test_hybrid_on_dense_rated_data():
+    """Without its dates, since items that are held out at random are not what comes next."""
     folder = DATA / "ml-100k"
     found = graphrec.connect().evaluate(
-        folder / "u1.base",
+        pd.read_table(folder / "u1.base", names=["user_id", "item_id", "rating"], usecols=range(3)),
         items=folder / "u.item",
         split="random",
         test_share=0.1,
         methods=["hybrid"],
     )
-    assert found.main["recall"].item() > 0.3
+    assert found.main["recall"].item() > 0.32
     assert found.main["mae"].item() < 0.712

@@ -191,7 +191,7 @@ def test_among_few_raters_a_mistyped_rating_stops_the_build_until_the_scale_is_g
     shop, generated
 ):
     hikers = generated[0][generated[0]["user_id"].str.fullmatch("hiker-[1-6]")]
-    shop.load(pd.concat([hikers, orders(("typist", "item-000", 55))]))
+    shop.load(pd.concat([hikers, orders(("typist", "item-000", 55), ("typist", "item-001", 1))]))
     with pytest.raises(InputError, match="run from 1 to 55, but only 1 of"):
         shop.build("atsrs")
     shop.build("atsrs", rating_scale=[1, 5])

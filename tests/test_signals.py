@@ -9,6 +9,7 @@ from graphrec import InputError
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.methods.hybrid import chosen_signals
 from graphrec.methods.registry import settings_for
+from graphrec.signals import diffusion
 from graphrec.signals.registry import HYBRID
 
 NAMES = [signal.name for signal in HYBRID]
@@ -21,8 +22,10 @@ def answers(shop, users):
     return [*lists, shop.recommend(history=["item-001", "item-007"], n=30, **options)]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_signal_alone(shop, home, name):
+@pytest.mark.parametrize(
+    ("name", "is_dated"), [(name, name != "diffusion") for name in NAMES] + [("trust", False)]
+)
+def test_a_signal_alone(shop, home, monkeypatch, name, is_dated):
     def check(*users):
         found = answers(shop, users)
         assert answers(warm, users) == found
@@ -36,8 +39,12 @@ def test_a_signal_alone(shop, home, name):
 
     table, catalogue = generate_shop(customers=600)  # so that items have enough buyers for EASE
     table = table[table["user_id"].str.match("hiker|party")]
-    bought_again = table[::4].assign(date=table["date"] - pd.Timedelta(days=1))
-    shop.load(pd.concat([table, bought_again]), catalogue)
+    bought_again = table[::4].assign(date=table["date"] - pd.Timedelta(days=1), order_id=None)
+    table = pd.concat([table, bought_again])
+    shop.load(table if is_dated else table.drop(columns="date"), catalogue)
+    # So that this shop counts as large and dense.
+    monkeypatch.setattr(diffusion, "MOST_ITEMS", 0)
+    monkeypatch.setattr(diffusion, "LEAST_ITEMS_A_USER", 0)
     shop.build(f"hybrid:signals={name}")
     with graphrec.connect(home.path) as warm:
         warm.warm(follow=True)

@@ -60,10 +60,11 @@ def test_stray_rows_cost_the_others_under_three_percent(recalls_with, stray):
 
 @pytest.mark.parametrize("method", ["hybrid", "popular"])
 def test_one_like_after_an_old_history_does_not_top_everyones_list(shop, method):
-    shop.load(fashion_shop(customers=400, items=120))
+    shop.load(table := fashion_shop(customers=400, items=120))
     shop.build(method)
     before = shop.recommend_all()
-    shop.feedback("u0", "i3", True)
+    # A recent customer's, so that the same events are held out, and only the like differs.
+    shop.feedback(table.nlargest(1, "at")["user_id"].item(), "i3", True)
     shop.rebuild()
     after = shop.recommend_all()
     # It counts as one of the last day's purchases, of which this shop has a dozen.
