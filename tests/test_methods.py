@@ -15,7 +15,7 @@ pytestmark = pytest.mark.parametrize("method", METHODS)
 # About 0.04 below what each reaches on the generated shop, where chance gives 0.17.
 LEAST_RECALL = {"hybrid": 0.82, "atsrs": 0.74, "stubcf": 0.74, "popular": 0.1, "cfrs": 0.69}
 LEAST_RECALL |= {"s-cfrs": 0.8, "t-cfrs": 0.8, "ubcf": 0.56, "k-ubcf": 0.66, "ucmf": 0.8}
-LEAST_RECALL |= {"subcf": 0.74, "tubcf": 0.76}
+LEAST_RECALL |= {"subcf": 0.74, "tubcf": 0.76, "markov": 0.32, "buy-again": 0.1}
 
 
 def test_serving_agrees_with_itself_and_with_evaluation(shop, generated, method):

@@ -10,7 +10,7 @@ from graphrec.core.sparse import NO_KEYS, Floats, Ints, index_of
 from graphrec.core.workers import Workers
 from graphrec.engine.als import fit_biases
 from graphrec.errors import InputError, check_choices
-from graphrec.methods import hybrid, popular
+from graphrec.methods import counting, hybrid, popular
 from graphrec.methods.base import Fitted, Method
 from graphrec.methods.papers import atsrs, baselines, stubcf, ucmf
 from graphrec.methods.validation import hold_out, recalls_of
@@ -27,6 +27,8 @@ METHODS: dict[str, Method] = {
     "atsrs": atsrs.ATSRS,
     "stubcf": stubcf.STUBCF,
     "popular": popular.POPULAR,
+    "markov": counting.MARKOV,
+    "buy-again": counting.BUY_AGAIN,
     "cfrs": baselines.CFRS,
     "s-cfrs": baselines.S_CFRS,
     "t-cfrs": baselines.T_CFRS,

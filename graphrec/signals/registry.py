@@ -1,6 +1,7 @@
 """The signals, by the names under which builds store them."""
 
 from graphrec.signals.base import Signal
+from graphrec.signals.baselines import Frequency, Transitions
 from graphrec.signals.diffusion import Diffusion
 from graphrec.signals.ease import Ease
 from graphrec.signals.links import Links
@@ -21,5 +22,5 @@ HYBRID: tuple[type[Signal], ...] = (
     Repeats,
     Popularity,
 )
-OTHERS: tuple[type[Signal], ...] = (Trails, PlainTrust, ClusterTrust)
+OTHERS: tuple[type[Signal], ...] = (Trails, PlainTrust, ClusterTrust, Transitions, Frequency)
 SIGNALS = {signal.name: signal for signal in HYBRID + OTHERS}
