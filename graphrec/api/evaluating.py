@@ -35,8 +35,9 @@ class Evaluating(Session):
             lists: Other tools' lists: files, or tables by name.
             by: Ways to group users or items, for a table of each.
             protocol: `items`, `trust`, `group_by`, `test`, `given_folds`, `split`, `test_share`,
-                `folds`, `cut_off`, `split_seed`, `sample`, `min_rating`, `n`, `metrics` and
-                `concepts`, as in docs/evaluation.md; and how to read files, as for `load`.
+                `folds`, `cut_off`, `split_seed`, `sample`, `min_rating`, `allow_repeats`, `n`,
+                `metrics` and `concepts`, as in docs/evaluation.md; and how to read files, as for
+                `load`.
         """
         from graphrec.evaluation.comparison import compare
 

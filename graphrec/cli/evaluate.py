@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 )
 @click.option("--lists", multiple=True, metavar="FILE", help="Another tool's lists to score.")
 @click.option(
-    "--by", type=click.Choice(["activity", "concept"]), multiple=True, help="Break results down."
+    "--by",
+    type=click.Choice(["activity", "concept", "gap"]),
+    multiple=True,
+    help="Break results down.",
 )
 @scheduler_option
 @shared_options
@@ -49,7 +52,7 @@ def evaluate(
     @cache
     def run() -> Evaluation:
         with shared.connect() as shop:
-            groups = ["activity", "concept"] if report else list(asked)
+            groups = ["activity", "concept", *asked] if report else list(asked)
             return shop.evaluate(methods=methods, lists=lists, by=groups, **protocol)
 
     def show(findings: Findings) -> None:

@@ -27,11 +27,12 @@ data_options = option_group(
     click.option("--split-seed", default=0, help="The seed of the split [0]."),
     click.option("--sample", type=int, metavar="USERS", help="Score only this many test users."),
     click.option("--min-rating", type=float, help="Count only items rated this well as hits."),
+    click.option("--allow-repeats", is_flag=True, help="Offer and count what a user has had."),
     click.option("-n", default=20, help="The length of a list [20]."),
     reading_options,
 )
 test_options = option_group(
-    click.option("--test", metavar="FILE", help="Test on this file, in place of a split."),
+    click.option("--test", metavar="FILE", help="Test on these rows or sessions, with no split."),
     click.option(
         "--fold",
         "given_folds",

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from graphrec.core.keys import keys_of
-from graphrec.core.sparse import Floats, Ints, Mask, empty_csr, index_of, stack
+from graphrec.core.sparse import Floats, Ints, Mask
 from graphrec.core.workers import Workers
 from graphrec.evaluation.folds import Fold
 from graphrec.methods import registry
 from graphrec.model.model import Model
-from graphrec.model.seen import seen_items
 from graphrec.settings import SearchSettings, Settings
-from graphrec.signals.ranker import Ranker
+from graphrec.signals.base import Queries
+from graphrec.signals.ranker import BLOCK, Ranker
 
 # Changing only these needs no new model. Neighbour methods store as many edges as `neighbours`.
 _SEARCH_ONLY = set(SearchSettings.model_fields) - {"neighbours"}
@@ -96,16 +96,25 @@ class Runner:
 
     def lists(self, settings: Settings, n: int, within: Mask | None = None) -> KeyedLists:
         """`within` marks training items. A user whom training lacks gets the visitor's list."""
-        (model, _), train = self.model(settings), self._fold.train
-        user_keys, item_keys = np.unique(self._fold.test.users), model.items.keys
-        seen = stack([seen_items(train, settings.event_weights), empty_csr(1)])
-        users = index_of(train.user_keys, user_keys)
-        seen = seen.take(np.where(users < 0, len(train.user_keys), users))
-        seen = seen._replace(indices=index_of(item_keys, train.item_keys)[seen.indices])
+        (model, _), fold = self.model(settings), self._fold
+        user_keys, item_keys = np.unique(fold.test.users), model.items.keys
+        hidden = fold.hidden(user_keys, item_keys, settings.event_weights)
         ranker = Ranker(model, settings)
-        offered = train.item_keys if within is None else train.item_keys[within]
+        offered = fold.train.item_keys if within is None else fold.train.item_keys[within]
         candidates = ranker.candidates(np.isin(item_keys, offered))
-        seen = seen.where(seen.indices >= 0)
-        items = ranker.rank_users(user_keys, seen, candidates, n, self._workers).items
+        if fold.sessions:
+            histories = fold.sessions.histories(model)
+
+            def block(first: int, stop: int) -> Ints:
+                visitors = np.arange(first, stop)
+                queries = Queries(histories.take(visitors), None, fold.allow_repeats, False)
+                return ranker.rank(queries, hidden.take(visitors), candidates, n).lists.items
+
+            blocks = self._workers.map_blocks("Recommending", block, len(user_keys), BLOCK)
+            items = np.concatenate(blocks)
+        else:
+            items = ranker.rank_users(
+                user_keys, hidden, candidates, n, self._workers, fold.allow_repeats
+            ).items
         rows, places = np.nonzero(items >= 0)
         return KeyedLists(user_keys[rows], item_keys[items[rows, places]], places + 1)

@@ -11,6 +11,8 @@ from graphrec.evaluation.protocol import Protocol
 from graphrec.loaders.reading import Source, read_lists
 from graphrec.methods.registry import METHODS
 
+FOR_VISITORS = ("hybrid", "popular", "markov", "buy-again")
+
 
 def compare(
     prepare: Callable[[], Experiment],
@@ -33,4 +35,8 @@ def compare(
         name: keyed_lists(read_lists(source, protocol.reading), protocol.n)
         for name, source in sources.items()
     }
-    return prepare().compare(algorithms, given, by=[*by, *["concept"] * bool(protocol.concepts)])
+    experiment = prepare()
+    if not methods and experiment.folds[0].sessions:
+        # The others would be fitted, at length, only to give their best-sellers.
+        algorithms = {name: own for name, own in algorithms.items() if name in FOR_VISITORS}
+    return experiment.compare(algorithms, given, by=[*by, *["concept"] * bool(protocol.concepts)])

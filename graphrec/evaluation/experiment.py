@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphrec.core.sparse import index_of, pair_keys
+from graphrec.core.sparse import index_of
 from graphrec.core.workers import Workers
 from graphrec.errors import InputError
 from graphrec.evaluation import groups
@@ -17,7 +17,7 @@ from graphrec.evaluation.metric_table import MetricTable
 from graphrec.evaluation.protocol import LIST_METRICS, METRICS, RATING_METRICS, Protocol
 from graphrec.settings import Settings
 
-BREAKDOWNS = ("activity", "concept")
+BREAKDOWNS = ("activity", "concept", "gap")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Evaluation:
 
     @property
     def main(self) -> pd.DataFrame:
-        """The rows of users that training knows, or of the others if there are no such."""
+        """The rows of users with earlier items, or of the others if there are no such."""
         return self.table[self.table["group"].eq(self.table["group"].iloc[0])]
 
 
@@ -100,13 +100,17 @@ class Experiment:
             f"on{each}. Lists hold {self.protocol.n} items."
         ]
         if repeats := sum(fold.repeats for fold in folds):
-            notes.append(f"{repeats:,} held-out pairs are left out, since training has them too.")
+            where = "their histories have" if folds[0].sessions else "training has"
+            notes.append(
+                f"{repeats:,} held-out pairs are left out, since {where} them too. "
+                "--allow-repeats counts them."
+            )
         return notes
 
 
 def _check_lists(name: str, lists: KeyedLists, fold: Fold) -> list[str]:
     train, tested = fold.train, np.unique(fold.test.users)
-    users, items = index_of(train.user_keys, lists.users), index_of(train.item_keys, lists.items)
+    items = index_of(train.item_keys, lists.items)
     missing = int((~np.isin(tested, lists.users)).sum())
     if missing == len(tested) or (items < 0).all():
         kind = "user" if missing == len(tested) else "item"
@@ -114,7 +118,7 @@ def _check_lists(name: str, lists: KeyedLists, fold: Fold) -> list[str]:
     counts = {
         "test users have no list, which counts as misses": missing,
         "rows hold an item that the user has in training": int(
-            np.isin(pair_keys(users, items), pair_keys(*train.pairs[:2])).sum()
+            fold.hides(lists.users, lists.items).sum()
         ),
         "rows hold an item that training does not know": int((items < 0).sum()),
     }

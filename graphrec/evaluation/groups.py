@@ -6,22 +6,22 @@ from itertools import chain, pairwise
 import numpy as np
 
 from graphrec.core.concept_names import best_fits, unknown_concept
-from graphrec.core.sparse import Mask, index_of
+from graphrec.core.sparse import Floats, Ints, Mask, index_of
 from graphrec.evaluation.folds import Fold
-from graphrec.model.facts import Facts
+from graphrec.model.facts import DAY, Facts
 
-SEEN, UNSEEN, ACTIVITY, CONCEPT = "seen users", "unseen users", "activity: ", "concept: "
+SEEN, VISITORS, UNSEEN = "seen users", "visitors", "unseen users"
+ACTIVITY, CONCEPT, GAP = "activity: ", "concept: ", "gap: "
 ACTIVITY_BOUNDS = (1, 3, 5, 10, 20, 50, 200)
 USUAL_CONCEPTS = 8
 
 
 def groups_of(fold: Fold, concepts: Sequence[str], by: Sequence[str]) -> dict[str, Mask]:
-    """Users with items in training, and those with none; then the former, broken down."""
+    """Users with earlier items, and those with none; then the former, broken down."""
     train = fold.train
-    users = index_of(train.user_keys, fold.test.users)
-    owned = np.bincount(train.pairs.users, minlength=len(train.user_keys))[users] * (users >= 0)
+    owned, latest = _pasts(fold)
     seen = owned > 0
-    groups = {SEEN: seen, UNSEEN: ~seen}
+    groups = {VISITORS if fold.sessions else SEEN: seen, UNSEEN: ~seen}
     if "activity" in by:
         for low, stop in pairwise((*ACTIVITY_BOUNDS, np.inf)):
             span = f"{low} to {stop - 1}" if stop < np.inf else f"{low} or more"
@@ -29,7 +29,24 @@ def groups_of(fold: Fold, concepts: Sequence[str], by: Sequence[str]) -> dict[st
     for name in concepts if "concept" in by else ():
         within = np.isin(fold.test.items, train.item_keys[items_within(train, name)])
         groups[CONCEPT + name] = seen & within
+    if "gap" in by:
+        days = fold.test.at // DAY - latest // DAY
+        groups |= {f"{GAP}the same day": days == 0, f"{GAP}a later day": days > 0}
     return groups
+
+
+def _pasts(fold: Fold) -> tuple[Ints, Floats]:
+    """For each held-out pair: how many items its user had before, and when they had the last."""
+    if fold.sessions:
+        keys, rows = fold.sessions.visitor_keys, fold.sessions.rows
+        owners, times = rows.row_ids, rows["at"]
+    else:
+        keys, pairs = fold.train.user_keys, fold.train.pairs
+        owners, times = pairs.users, pairs.at
+    # The last place stands for the users who are not among `keys`.
+    latest, users = np.full(len(keys) + 1, np.nan), index_of(keys, fold.test.users)
+    np.fmax.at(latest, owners, times)
+    return np.bincount(owners, minlength=len(latest))[users], latest[users]
 
 
 def items_within(facts: Facts, name: str) -> Mask:

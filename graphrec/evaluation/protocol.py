@@ -9,7 +9,7 @@ from graphrec.errors import InputError, check_choices
 if TYPE_CHECKING:
     from graphrec.loaders.reading import Reading, Source
 
-SPLITS = ("time", "random", "leave-one-out", "k-fold")
+SPLITS = ("time", "random", "leave-one-out", "last-basket", "sessions", "k-fold")
 LIST_METRICS = (
     "recall",
     "precision",
@@ -42,6 +42,7 @@ class Protocol:
     split_seed: int = 0
     sample: int | None = None
     min_rating: float | None = None
+    allow_repeats: bool = False
     n: int = 20
     metrics: Sequence[str] = ()
     concepts: Sequence[str] = ()

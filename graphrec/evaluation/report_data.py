@@ -58,8 +58,10 @@ def findings_of(evaluation: Evaluation) -> Findings:
     sections: list[Section] = []
     parts = {
         groups.SEEN: ("Users seen in training", "Each held-out item counts as a right answer."),
+        groups.VISITORS: ("Visitors", "Each is known only by the history of their session."),
         groups.UNSEEN: ("Users unseen in training", "They get the visitor's list: best-sellers."),
         groups.ACTIVITY: ("By activity", "Seen users, by how many items they have in training."),
+        groups.GAP: ("By gap", "Held-out items, by when they follow the user's last earlier one."),
         groups.CONCEPT: (
             "By concept",
             "Seen users' held-out items of one concept, in whole lists.",
@@ -67,7 +69,7 @@ def findings_of(evaluation: Evaluation) -> Findings:
     }
     for prefix, (title, text) in parts.items():
         rows = table[table["group"].str.startswith(prefix)]
-        if len(rows) and prefix in (groups.SEEN, groups.UNSEEN):
+        if len(rows) and prefix in (groups.SEEN, groups.VISITORS, groups.UNSEEN):
             rows = rows.sort_values(
                 headline[0], ascending=headline[0] in RATING_METRICS, kind="stable"
             )
