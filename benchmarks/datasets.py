@@ -45,6 +45,13 @@ def movielens(data: Path, scratch: Path) -> Dataset:
     )
 
 
+def movielens_ordered(data: Path, scratch: Path) -> Dataset:
+    folder = data / "ml-1m-ordered"
+    return Dataset(
+        folder / "train.csv.gz", folder / "test.csv", folder / "items.jsonl.gz", (128, 30, 2)
+    )
+
+
 def _split(table: pd.DataFrame, scratch: Path) -> tuple[Path, Path]:
     """Clothing's protocol: a tenth of each user's rows to test on, and a tenth for validation."""
     table = table.sample(frac=1, random_state=0)
@@ -55,4 +62,9 @@ def _split(table: pd.DataFrame, scratch: Path) -> tuple[Path, Path]:
     return scratch / "train.csv", scratch / "test.csv"
 
 
-DATASETS = {"demo": demo, "clothing": clothing, "ml-1m": movielens}
+DATASETS = {
+    "demo": demo,
+    "clothing": clothing,
+    "ml-1m": movielens,
+    "ml-1m-ordered": movielens_ordered,
+}

@@ -7,10 +7,10 @@ import sys
 from functools import partial
 from pathlib import Path
 
-import ablation
 import changes
 import cold_starts
 import commands
+import in_memory
 import ratings
 import replay
 import scale
@@ -19,13 +19,13 @@ from datasets import DATASETS
 
 PARTS = {
     **{name: partial(commands.run, name) for name in DATASETS},
+    **{f"{name}-in-memory": partial(in_memory.run, name) for name in DATASETS},
     "ratings": ratings.run,
     "replay": replay.run,
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     "scale": scale.run,
     "largest": scale.run_largest,
     "sweep": sweep.run,
-    "ablation": ablation.run,
     "cold-starts": cold_starts.run,
 }
 
