@@ -26,6 +26,6 @@ def slots(size: int) -> Ints:
 
 
 def accumulator(n_items: int) -> Accumulator:
-    if len(_buffers.accumulator.sums) < n_items:
+    if len(_buffers.accumulator.sums) != n_items:
         _buffers.accumulator = new_accumulator(n_items)
     return _buffers.accumulator

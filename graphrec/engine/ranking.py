@@ -92,17 +92,31 @@ def _add(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) -> Non
     if not len(indptr):
         return
     sums, touched, items, size, _ = accumulator
-    count = np.uint64(size[0])
-    for term in range(indptr[query], indptr[query + 1]):
-        weight = weights[term]
+    count, terms = np.uint64(size[0]), range(indptr[query], indptr[query + 1])
+    n_paths = 0
+    for term in terms:
+        n_paths += stops[term] - starts[term]
+    # With more paths than items, one pass over the items is quicker than a test on each path.
+    is_dense = n_paths > 2 * len(sums)
+    for term in terms:
+        weight, entries = weights[term], range(np.uint64(starts[term]), np.uint64(stops[term]))
         if weight == 0:
             continue
-        for entry in range(np.uint64(starts[term]), np.uint64(stops[term])):
+        if is_dense:
+            for entry in entries:
+                sums[np.uint32(indices[entry])] += weight * data[entry]
+            continue
+        for entry in entries:
             item = np.uint32(indices[entry])
             items[count] = item
             count += np.uint64(not touched[item])
             touched[item] = True
             sums[item] += weight * data[entry]
+    for other in range(len(sums) if is_dense else 0):
+        is_new = sums[other] != 0 and not touched[other]
+        items[count] = other
+        count += np.uint64(is_new)
+        touched[other] |= is_new
     size[0] = count
 
 

@@ -47,7 +47,7 @@ class Trails(Trust):
 
     @classmethod
     def start_weights(cls, data: TrainingData) -> dict[str, float]:
-        return {"next": 0.2, "after": 0.5, "before": 0.2, "ever": 0.05}
+        return {"after": 0.5, "before": 0.2, "ever": 0.05, "far": 0.3}
 
     @classmethod
     def fit(cls, data: TrainingData) -> Fit:
@@ -84,7 +84,9 @@ class Trails(Trust):
         is_public = model.table(HOLDERS)["holders"][items] >= queries.least_holders
         worth = model.table(DEPOSITS)["deposit"][items] * is_public
         deposits = _laid(queries.history, worth, self.settings)
-        neighbours = None if queries.user_keys is None else self.neighbours(model, queries)
+        neighbours = None
+        if queries.user_keys is not None:
+            neighbours = self.neighbours(model, queries, walks=bool(weights[-1]))
         if neighbours and queries.is_stored:
             keys, users = neighbours.subgraph.user_keys, neighbours.found.users
             indptr = neighbours.indptr
@@ -96,9 +98,12 @@ class Trails(Trust):
         trails, meetings, met = meet(
             deposits, indptr, rows, others, buffers.slots(len(model.items))
         )
+        is_far = np.zeros(len(rows), np.bool_)
         if neighbours:  # a user's own edges hold their trails, with what feedback has added
-            trails = np.where(neighbours.found.paths[:, 1] < 0, neighbours.found.strengths, trails)
-        found = votes(indptr, rows, others, trails, meetings, weights, self.settings.neighbours)
+            is_far = neighbours.found.paths[:, 1] >= 0
+            trails = np.where(is_far, trails, neighbours.found.strengths)
+        candidates = indptr, rows, trails, is_far, meetings
+        found = votes(candidates, others, weights, self.settings.neighbours)
         voters = found[-1]
         return Scores(RowSums(*found[:-1]), Votes(neighbours, voters, met[voters]))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.engine.kernel import kernel, largest, wide
 from graphrec.engine.trust.direct import HUB_RATERS, MET
 
@@ -24,6 +24,7 @@ ACTIVITY_POWER = 0.25
 # Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
 SHRINKAGE = 0.01
 _FADING = np.exp(-np.arange(10 * DEPOSIT_REACH) / DEPOSIT_REACH)
+_VOTE_FADING = np.exp(-np.arange(FARTHEST_VOTE + 1) / VOTE_REACH)
 
 
 class Steps(NamedTuple):
@@ -159,20 +160,17 @@ def meet(deposits: Csr, indptr: Ints, rows: Ints, others: Steps, entry_of: Ints)
 
 @kernel
 def votes(
-    indptr: Ints,
-    rows: Ints,
-    others: Steps,
-    strengths: Floats,
-    meetings: Ints,
-    weights: Floats,
-    count: int,
+    candidates: tuple[Ints, Ints, Floats, Mask, Ints], others: Steps, weights: Floats, count: int
 ) -> tuple[Ints, Ints, Ints, Floats, Ints, Floats, Ints]:
     """The fields of RowSums for each query's `count` strongest candidates, and who those are.
 
-    `weights` are those of what they took right after the meeting point, after it, with or before
-    it, and ever.
+    Args:
+        candidates: Their indptr; and each one's row in `others`, strength, whether the ants found
+            them past the user's own edges, and the entry of their meeting point.
+        weights: Of what they took after the meeting point, with or before it, and ever; and of
+            what the ants' finds took around it.
     """
-    at_once, after, before, ever = weights[0], weights[1], weights[2], weights[3]
+    indptr, rows, strengths, is_far, meetings = candidates
     other_rows, items, likes, steps = others
     queries, voters = np.zeros(len(indptr), np.int64), np.empty(len(rows), np.int64)
     starts, stops = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
@@ -184,28 +182,28 @@ def votes(
             voter = indptr[query] + place
             if own[place] > 0 and rows[voter] >= 0:
                 first, stop = other_rows[rows[voter]], other_rows[rows[voter] + 1]
-                if not ever:
+                if is_far[voter] or not weights[2]:
                     step = steps[meetings[voter]] if meetings[voter] >= 0 else -2 * FARTHEST_VOTE
                     near = steps[first:stop]
                     stop = first + np.searchsorted(near, step + FARTHEST_VOTE + 1)
                     first += np.searchsorted(near, step - FARTHEST_VOTE)
                 voters[size], starts[size], stops[size] = voter, first, stop
                 shares[size] = own[place] ** 2
-                total += shares[size]
+                total += 0 if is_far[voter] else shares[size]
                 size += 1
         shares[queries[query] : size] /= total
         queries[query + 1] = size
     indices = np.empty((stops[:size] - starts[:size]).sum(), np.int32)
     data, filled = np.empty(len(indices), np.float32), 0
-    fading = np.exp(-np.arange(FARTHEST_VOTE + 1) / VOTE_REACH)
     for term in range(size):
         meeting, begun = meetings[voters[term]], filled
+        after, before, ever = weights[0], weights[1], weights[2]
+        if is_far[voters[term]]:
+            after, before, ever = weights[3], weights[3] / 2, 0.0
         for entry in range(starts[term], stops[term]):
-            weight = ever
-            later = steps[meeting] - steps[entry]
+            weight, later = ever, steps[meeting] - steps[entry]
             if meeting >= 0 and entry != meeting and abs(later) <= FARTHEST_VOTE:
-                weight += (after if later > 0 else before) * fading[abs(later)]
-                weight += at_once * (later == 1)
+                weight += (after if later > 0 else before) * _VOTE_FADING[abs(later)]
             indices[filled], data[filled] = items[entry], weight * likes[entry]
             filled += 1
         starts[term], stops[term] = begun, filled
