@@ -12,10 +12,8 @@ from graphrec.core.workers import Workers
 from graphrec.engine.kernel import kernel, roughly_largest
 
 RANK, POWER_ITERATIONS = 256, 3
-# The weight of the smooth part, against the step's.
-SMOOTH_WEIGHT = 1.0
-# The powers of an item's buyers by which its links, and the links to it, are raised in each part.
-STEP_POWER, SMOOTH_POWER = 0.3, 0.5
+# Powers of an item's buyers: on the step to it, and on the smooth part to it and from it.
+STEP_POWER, INWARD_POWER, OUTWARD_POWER = 0.45, 0.65, -0.5
 # A block of the dense product has no more cells than this.
 BLOCK_CELLS = 2**23
 
@@ -29,8 +27,8 @@ def diffuse(owned: Csr, n_items: int, count: int, seed: int, workers: Workers) -
     graph: Any = owned.with_data(both**-0.5).to_scipy(n_items)
     rank = min(RANK, *graph.shape)
     vectors = randomized_svd(graph, rank, n_iter=POWER_ITERATIONS, random_state=seed)[2].T
-    outward = vectors * (SMOOTH_WEIGHT * buyers**-SMOOTH_POWER)[:, None]
-    inward = vectors * (buyers**SMOOTH_POWER)[:, None]
+    outward = vectors * (buyers**OUTWARD_POWER)[:, None]
+    inward = vectors * (buyers**INWARD_POWER)[:, None]
     by_item, raised = graph.T.tocsr(), graph * buyers**STEP_POWER
 
     def block(first: int, stop: int) -> Csr:

@@ -17,13 +17,13 @@ SAMPLED_USERS = 500
 
 
 class Diffusion(ItemRows):
-    """It weighs as much as the fitted signals together. Without dates, held-out items lie among a
+    """It outweighs the fitted signals together. Without dates, held-out items lie among a
     user's others, and favour sharper links than what the user takes later does.
     """
 
     name = "diffusion"
     table = TableSpec("diffusion", Scope.ITEM_ROWS, {"item": "i4", "weight": "f4"})
-    start = 1.0
+    start = 1.5
     is_fitted = False
 
     @classmethod

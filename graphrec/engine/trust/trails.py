@@ -20,7 +20,7 @@ DEPOSIT_REACH, VOTE_REACH = 12.0, 6.0
 # No vote goes to an item farther than this.
 FARTHEST_VOTE = 12
 # A trail is divided by this power of the other's number of items.
-ACTIVITY_POWER = 0.25
+ACTIVITY_POWER = 0.2
 # Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
 SHRINKAGE = 0.01
 _FADING = np.exp(-np.arange(10 * DEPOSIT_REACH) / DEPOSIT_REACH)
