@@ -99,11 +99,11 @@ def test_a_users_edges_are_their_strongest_trails(histories):
 
 @pytest.mark.parametrize("ever", [0, 0.1])
 def test_neighbours_vote_for_what_they_took_around_the_meeting_point(histories, ever):
-    at_once, after, before = 2, 1, 0.5
+    after, before = 1, 0.5
     indptr, others, met = meet_everyone(histories)
-    weights = np.array([at_once, after, before, ever])
+    candidates = indptr, others, met.trails, np.zeros(len(others), bool), met.entries
     queries, starts, stops, shares, items, data, _ = trails.votes(
-        indptr, others, steps_of(histories), met.trails, met.entries, weights, 3
+        candidates, steps_of(histories), np.array([after, before, ever, 0.0]), 3
     )
     for user in range(USERS):
         found, plain = np.zeros(ITEMS), np.zeros(ITEMS)
@@ -118,7 +118,7 @@ def test_neighbours_vote_for_what_they_took_around_the_meeting_point(histories, 
                 later = theirs[meeting][1] - step
                 near = (after if later > 0 else before) * np.exp(-abs(later) / trails.VOTE_REACH)
                 is_near = item != meeting and abs(later) <= trails.FARTHEST_VOTE
-                vote = ever + is_near * (near + at_once * (later == 1))
+                vote = ever + is_near * near
                 plain[item] += trail**2 / total * like * vote
         assert found == pytest.approx(plain, rel=1e-4)
 

@@ -110,7 +110,8 @@ def _with_session(snapshot: Snapshot, query: Query, keys: Ints, past: Queries) -
             "Run `graphrec build --method hybrid`."
         )
     # The build may still hold an item that went with the only user who told of it.
-    is_known = np.isin(keys, list(snapshot.directory.item_names(keys)))
+    names = snapshot.directory.item_names(keys)
+    is_known = np.array([key in names for key in keys.tolist()], np.bool_)
     items = np.where(is_known, model.items.find(keys), -1)
     if ids and query.user_id is None and not (items >= 0).any():
         if not is_known.any():
