@@ -107,11 +107,14 @@ def _parts(weights: Weights) -> list[Part]:
 
 
 def _worth_keeping(fit: Objective) -> Mask:
-    """Parts with a share in the scores, and the best part of each signal that is essential."""
+    """Parts with a share in the scores. A signal keeps its best part if it is essential, or if all
+    its parts together have half that share.
+    """
     shares, signals = fit.shares()[:-1], np.array([signal for signal, _ in fit.parts])
     is_kept = shares >= LEAST_SHARE
-    for name in {signal for signal in signals if SIGNALS[signal].is_essential}:
-        is_kept[np.where(signals == name, shares, -1).argmax()] = True
+    for name in set(signals.tolist()):
+        if SIGNALS[name].is_essential or shares[signals == name].sum() >= LEAST_SHARE / 2:
+            is_kept[np.where(signals == name, shares, -1).argmax()] = True
     return is_kept
 
 
