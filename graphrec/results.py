@@ -23,12 +23,13 @@ class Step:
     shared: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # not frozen, which would triple the cost of making one
 class Path:
     """One reason for an item. The shares of an item's paths add up to its score.
 
-    A path of kind "trust" has `steps` to a user who likes the item, and a `strength`. A link
-    starts from `item_id`, which the user has.
+    It stands for all paths with one start, and has the words of the greatest. For staff, `parts`
+    has each of them. A path of kind "trust" then has `steps` to a user who likes the item, and a
+    `strength`. A link starts from `item_id`, which the user has.
     """
 
     kind: str
@@ -37,11 +38,27 @@ class Path:
     steps: tuple[Step, ...] = ()
     strength: float | None = None
     item_id: str | None = None
+    parts: tuple[Path, ...] = ()
+
+    def record(self) -> dict[str, Any]:
+        row = {
+            "kind": self.kind,
+            "share": self.share,
+            "text": self.text,
+            "steps": list(map(vars, self.steps)) if self.steps else [],
+            "strength": self.strength,
+            "item_id": self.item_id,
+        }
+        if self.parts:
+            row["parts"] = [part.record() for part in self.parts]
+        return row
 
 
-@dataclass(slots=True)  # not frozen, which would triple the cost of making one
+@dataclass(slots=True)
 class Recommendation:
-    """`source` is "personal", or "popularity" where nothing else speaks for the item."""
+    """`source` tells what put the item there: see docs/lists.md. `fields` are the catalogue's
+    columns that were asked for.
+    """
 
     user_id: str | None
     item_id: str
@@ -50,6 +67,7 @@ class Recommendation:
     title: str | None
     source: str
     paths: tuple[Path, ...] = ()
+    fields: Mapping[str, Any] | None = None
 
     def record(self, explain: bool, for_user: bool) -> dict[str, Any]:
         """The row that commands and the service give."""
@@ -63,17 +81,28 @@ class Recommendation:
         }
         if not for_user:
             del row["user_id"]
+        if self.fields:
+            row |= self.fields
         if explain:
-            row["paths"] = [
-                vars(path) | {"steps": list(map(vars, path.steps))} for path in self.paths
-            ]
+            row["paths"] = [path.record() for path in self.paths]
         return row
 
 
+@dataclass(frozen=True)
+class AudienceMember:
+    user_id: str
+    rank: int
+    score: float
+
+
 class Recommendations(list[Recommendation]):
-    """A list. `unknown_items` are the ids in its request that were passed over, as no item's."""
+    """A list. `unknown_items` are the ids in its request that were passed over, as no item's.
+
+    `variant` names that of a placement, if the user or session was given one.
+    """
 
     unknown_items: tuple[str, ...] = ()
+    variant: str | None = None
 
 
 @dataclass(frozen=True)

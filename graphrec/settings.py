@@ -37,6 +37,7 @@ class SearchSettings(BaseModel):
     pheromone_drift: float = Field(1.1, ge=1, le=10)
     feedback_step: float = Field(0.3, ge=0, le=10)
     one_per_group: bool = True
+    own_audiences: bool = True
     threads: int | None = Field(None, ge=1, le=1024)
     scheduler: str | None = None
 

@@ -67,7 +67,7 @@ def release_claimed(transaction: Transaction, events: pd.DataFrame) -> None:
 
 def _load_batch(lines: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:
     new_items = create_missing("item", lines["item_id"].unique().tolist(), transaction, revision)
-    new_baskets = stored.create_baskets(transaction, lines["user_id"].unique().tolist())
+    new_baskets = stored.create_baskets(transaction, lines["user_id"].unique().tolist(), revision)
     merge = merge_events(stored.read_lines(transaction, np.unique(lines["user"])), lines)
     stored.replace_lines(transaction, merge.stale, merge.fresh)
     return merge.counts() + Counter(new_baskets=new_baskets, new_items=new_items)

@@ -8,6 +8,7 @@ from graphrec.core.attribute_types import Values, apply_types, as_text, column_t
 from graphrec.core.availability import withheld_after
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
+from graphrec.core.times import now
 from graphrec.loaders.columns import IGNORED, role_of, settle_columns, with_marks
 from graphrec.loaders.reading.separators import split_cell
 from graphrec.loaders.semantics.concepts import Catalogue, Concept
@@ -199,9 +200,10 @@ def write_descriptions(
 ) -> int:
     """`types` are those of the columns, by default as the graph has them."""
     kinds = stored.read_state(database).columns.types if types is None else types
+    began = now()
 
     def write(some: Mapping[str, Description], transaction: Transaction, revision: int) -> int:
-        new_items = stored.write_items(transaction, revision, some, kinds)
+        new_items = stored.write_items(transaction, revision, some, kinds, began)
         if update := updates.begin(transaction, revision):
             update.add_items(keys_of(some))
         return new_items

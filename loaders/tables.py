@@ -12,7 +12,7 @@ from graphrec.loaders.interactions import split_guests
 from graphrec.loaders.items import plan_items
 from graphrec.loaders.merging import one_row_per_event_id
 from graphrec.loaders.sources import Sources
-from graphrec.model.facts import Events, Facts, at_order_times
+from graphrec.model.facts import Events, Facts, at_order_times, order_numbers
 from graphrec.store.facts import assemble_concepts, assemble_follows, assemble_items
 
 
@@ -68,4 +68,5 @@ def facts_of(sources: Sources) -> Facts:
         *described,
         follows,
         guest_keys=np.unique(of_guests["user"]),
+        orders=order_numbers(rows["order_id"].to_numpy(object)),
     )

@@ -6,6 +6,10 @@ WITH COLLECT {
 UNWIND range(0, size($keys) - 1) AS row
 MERGE (item:Item {key: $keys[row]})
 ON CREATE SET item.id = $ids[row]
+SET item.listedAt = CASE
+  WHEN $attributes[row].inCatalogue AND NOT coalesce(item.inCatalogue, false)
+  THEN datetime({epochMillis: $now}) ELSE item.listedAt
+END
 SET item += $attributes[row]
 SET item.inCatalogue = coalesce(item.inCatalogue, false),
   item.available = item.withheldAs IS NULL AND item.withdrawnByHand IS NULL,

@@ -1,20 +1,23 @@
 """Lists and predicted ratings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import isnan, nan
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
 from graphrec.core.arguments import as_id, as_ids
-from graphrec.errors import InputError
-from graphrec.lists.query import Kind, describe_options, make_query
-from graphrec.results import Recommendations
+from graphrec.errors import GraphrecError, InputError, check_choices
+from graphrec.lists.placements import KINDS
+from graphrec.lists.query import Kind, Query, checked_options, describe_options
+from graphrec.lists.syntax import ConditionError
+from graphrec.results import AudienceMember, Recommendations
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from graphrec.loaders.reading import Source
+    from graphrec.snapshot.snapshot import Snapshot
 
 
 def _with_options[Call: Callable[..., Any]](kinds: Kind) -> Callable[[Call], Call]:
@@ -29,9 +32,14 @@ def _with_options[Call: Callable[..., Any]](kinds: Kind) -> Callable[[Call], Cal
 
 
 class Listing(Session):
-    @_with_options(Kind.USER | Kind.VISITOR)
+    @_with_options(Kind.RECOMMEND)
     def recommend(
-        self, user_id: str | None = None, n: int = 10, *, learn: bool = True, **options: Any
+        self,
+        user_id: str | None = None,
+        n: int | None = None,
+        *,
+        learn: bool = True,
+        **options: Any,
     ) -> Recommendations:
         """Rank items for a user, for a visitor with a `history`, or for a user in a session.
 
@@ -44,15 +52,10 @@ class Listing(Session):
         from graphrec.lists.kinds import one_list
 
         history = options.pop("history", None)
-        if user_id is not None:
-            query = make_query(Kind.USER, as_id(user_id), options | {"n": n})
-        elif history is not None:
-            query = make_query(Kind.VISITOR, None, options | {"n": n})
-        else:
+        if user_id is None and history is None and options.get("among") is None:
             raise InputError("Give a user, a history, or both.")
-        if history is not None:
-            query.history, query.history_times = _timed(history)
-        snapshot, (found, ranking) = self._read(lambda now: (now, one_list(now, query)))
+        query = self._query(Kind.RECOMMEND, n, options, user_id, history)
+        snapshot, (found, ranking) = self._read_list(lambda now: (now, one_list(now, query)))
         if learn and user_id is not None:
             from graphrec.store.pheromone import write_back
 
@@ -61,28 +64,123 @@ class Listing(Session):
         return found
 
     @_with_options(Kind.SIMILAR)
-    def similar(self, item_id: str, n: int = 10, **options: Any) -> Recommendations:
-        """The items that go with one item, by what it is and by who has it.
+    def similar(self, item_id: str, n: int | None = None, **options: Any) -> Recommendations:
+        """What could stand in for an item.
 
         Args:
             item_id: That item.
         """
-        from graphrec.lists.kinds import one_list
+        return self._list(self._query(Kind.SIMILAR, n, options, history=[as_id(item_id)]))
 
-        query = make_query(Kind.SIMILAR, None, options | {"n": n})
-        query.history = (as_id(item_id),)
-        return self._read(lambda snapshot: one_list(snapshot, query))[0]
+    @_with_options(Kind.TOGETHER)
+    def together(
+        self, item_ids: str | Iterable[str], n: int | None = None, **options: Any
+    ) -> Recommendations:
+        """What is bought with an item, or with a cart.
 
-    @_with_options(Kind.EVERYONE)
-    def recommend_all(self, n: int = 10, **options: Any) -> pd.DataFrame:
-        """Every user's list, as user_id, item_id, rank, score and source. Writes nothing.
+        Args:
+            item_ids: One item, or several.
+        """
+        if not (cart := as_ids(item_ids)):
+            raise InputError("Give an item, or the items of a cart.")
+        return self._list(self._query(Kind.TOGETHER, n, options, history=cart))
+
+    @_with_options(Kind.AGAIN)
+    def again(self, user_id: str, n: int | None = None, **options: Any) -> Recommendations:
+        """A user's own items that people buy again, the most due first.
+
+        Args:
+            user_id: A stored user.
+        """
+        return self._list(self._query(Kind.AGAIN, n, options, as_id(user_id)))
+
+    @_with_options(Kind.TRENDING)
+    def trending(self, n: int | None = None, **options: Any) -> Recommendations:
+        """What sells now.
 
         Args:
         """
-        from graphrec.lists.kinds import for_everyone
+        return self._list(self._query(Kind.TRENDING, n, options))
 
-        query = make_query(Kind.EVERYONE, None, options | {"n": n})
-        return self._read(lambda snapshot: for_everyone(snapshot, query, self._workers))
+    @_with_options(Kind.NEWEST)
+    def newest(self, n: int | None = None, **options: Any) -> Recommendations:
+        """What has just come in.
+
+        Args:
+        """
+        return self._list(self._query(Kind.NEWEST, n, options))
+
+    @_with_options(Kind.AUDIENCE)
+    def audience(self, item_id: str, n: int | None = None, **options: Any) -> list[AudienceMember]:
+        """The users who would want an item. It scores every user, from memory, and is for staff.
+
+        Args:
+            item_id: That item.
+        """
+        from graphrec.lists.audience import audience_of
+
+        query = self._query(Kind.AUDIENCE, n, options, history=[as_id(item_id)])
+        return self._read(lambda snapshot: audience_of(snapshot, query, self._workers))
+
+    @_with_options(Kind.PLACEMENT)
+    def placement(
+        self,
+        name: str,
+        user_id: str | None = None,
+        *,
+        session_id: str | None = None,
+        **options: Any,
+    ) -> Recommendations:
+        """A named list of the setting `placements`. It answers for anyone, known or not.
+
+        Its filters and rules hold beside those that are given here. Other options replace its own.
+
+        Args:
+            name: The placement's.
+            user_id: Any user, or None.
+            session_id: What keeps a visitor in one variant.
+        """
+        from graphrec.lists.placing import placed
+
+        placement = self._placements[name]
+        user, session = (None if id is None else as_id(id) or None for id in (user_id, session_id))
+        asked = self._query(Kind.PLACEMENT, None, {}, user, options.pop("history", None))
+        given = self._checked(Kind.PLACEMENT, options)
+        return self._read_list(lambda now: placed(now, placement, asked, given, user or session))
+
+    @_with_options(Kind.EVERYONE)
+    def recommend_all(
+        self,
+        n: int | None = None,
+        *,
+        kind: str = "recommend",
+        placement: str | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """Every user's list, as user_id, item_id, rank, score and source. Writes nothing.
+
+        With `fields` or `explain` it has titles too, and with `explain` a shopper's `reasons`.
+
+        Args:
+            kind: Or `again`; or `similar` or `together`, for every item, as `for_item_id`.
+            placement: The name of one, for its list in place of a kind's.
+        """
+        from graphrec.lists.everyone import for_everyone
+        from graphrec.lists.placing import placed
+
+        check_choices("kind of list for all", [kind], ("recommend", "again", "similar", "together"))
+        given = self._checked(Kind.EVERYONE, options | {"n": n})
+        if placement is None:
+            query = Query(KINDS[kind], **given)
+            return self._read_list(lambda now: for_everyone(now, query, self._workers))
+        chosen = self._placements[placement]
+        query = Query(Kind.PLACEMENT, **{**chosen.variants[0].options, **given})
+
+        def answer(snapshot: Snapshot, asked: Query) -> Recommendations:
+            user, told = Query(asked.kind, asked.user_id), {"explain": asked.explain}
+            return placed(snapshot, chosen, user, given | told, asked.user_id)
+
+        return self._read_list(lambda now: for_everyone(now, query, self._workers, answer))
 
     def predict(self, pairs: Source, **reading: Any) -> pd.DataFrame:
         """A rating for each row, as user_id, item_id, prediction and source.
@@ -98,6 +196,45 @@ class Listing(Session):
         table = read_pairs(pairs, how)
         how.note_skipped(self._workers.progress)
         return self._read(lambda snapshot: predict_pairs(snapshot, table, self._workers))
+
+    def _query(
+        self,
+        kind: Kind,
+        n: int | None,
+        options: Mapping[str, Any],
+        user_id: str | None = None,
+        history: Any = None,
+    ) -> Query:
+        query = Query(kind, **self._checked(kind, {**options, "n": n}))
+        if user_id is not None:
+            query.user_id = as_id(user_id)
+        if history is not None:
+            query.history, query.history_times = _timed(history)
+        return query
+
+    def _checked(self, kind: Kind, options: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            return checked_options(kind, options)
+        except ConditionError as error:
+            raise self._naming_fields(error) from None
+
+    def _list(self, query: Query) -> Recommendations:
+        from graphrec.lists.kinds import one_list
+
+        return self._read_list(lambda snapshot: one_list(snapshot, query).rows)
+
+    def _read_list[Result](self, read: Callable[[Snapshot], Result]) -> Result:
+        try:
+            return self._read(read)
+        except ConditionError as error:
+            raise self._naming_fields(error) from None
+
+    def _naming_fields(self, error: ConditionError) -> InputError:
+        try:
+            fields = self._read(lambda snapshot: snapshot.directory.fields.in_words())
+        except GraphrecError:  # the fault in the condition is the one to report
+            fields = ""
+        return InputError(f"{error} {fields}".strip())
 
 
 def _timed(history: Any) -> tuple[tuple[str, ...], tuple[float, ...]]:

@@ -11,6 +11,7 @@ from graphrec.connection import Connection
 from graphrec.core.progress import SILENT, Progress
 from graphrec.core.workers import Workers
 from graphrec.errors import InputError, NoBuildError
+from graphrec.lists.placements import read_placements
 from graphrec.results import Health, Status
 from graphrec.settings import make_settings
 from graphrec.store.current import find_build
@@ -29,7 +30,8 @@ class Session:
     def __init__(self, connection: Connection, settings: Mapping[str, Any], progress: Progress):
         self._connection = connection
         self._settings = dict(settings)
-        checked = make_settings(settings)
+        self._placements = read_placements(self._settings.pop("placements", {}))
+        checked = make_settings(self._settings)
         self._workers = Workers(checked.threads, progress, checked.scheduler)
         self._snapshots: SnapshotManager | None = None
         self._refresher: Refresher | None = None
@@ -68,10 +70,13 @@ class Session:
         self._stop_following()
         self._warm, self._snapshots = True, None
         if follow:
+            from graphrec.lists.placing import prepare
             from graphrec.snapshot.refresher import Refresher
 
             self._connection.loaded()
-            self._refresher = Refresher(self._connection, self._settings, self._workers)
+            self._refresher = Refresher(
+                self._connection, self._settings, self._workers, partial(prepare, self._placements)
+            )
         else:
             self._read(lambda snapshot: snapshot)
 

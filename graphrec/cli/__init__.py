@@ -16,16 +16,16 @@ from graphrec.cli.demo import demo
 from graphrec.cli.evaluate import evaluate
 from graphrec.cli.export import export
 from graphrec.cli.feedback import feedback
+from graphrec.cli.item_lists import audience, newest, similar, together, trending
 from graphrec.cli.load import load
 from graphrec.cli.ontology import ontology
 from graphrec.cli.options import refuse_repeats, shared_options
 from graphrec.cli.output import printable
 from graphrec.cli.predict import predict
 from graphrec.cli.query import paths, query
-from graphrec.cli.recommend import recommend
+from graphrec.cli.recommend import again, placement, recommend
 from graphrec.cli.removal import forget, retract
 from graphrec.cli.serve import serve
-from graphrec.cli.similar import similar
 from graphrec.cli.status import status
 from graphrec.cli.stock import restore, withdraw
 from graphrec.cli.study import study
@@ -73,7 +73,8 @@ def main() -> None:
 
 for command in (
     *(demo, load, build, status, ontology, export, db),
-    *(recommend, similar, predict, serve),
+    *(recommend, similar, together, again, trending, newest, audience, placement),
+    *(predict, serve),
     *(feedback, retract, forget, withdraw, restore),
     *(query, paths, browse, analyze, graphml),
     *(evaluate, tune, study),

@@ -44,7 +44,7 @@ def demo(shared: Shared) -> None:
     for date, rating, title in zip(own["date"], own["rating"], own["title"], strict=True):
         say(f"  {date:%Y-%m-%d}  {rating} of 5  {title}")
     say(f"\ngraphrec recommends to {user}:")
-    print_list(found, True, shared.format, paths_shown=1)
+    print_list(found, True, shared.format)
     if sys.stdout.isatty() and shared.format == "table":
         # The link holds a whole query, and would push the list off the screen.
         link = f"\x1b]8;;{link}\x1b\\{status.browser}\x1b]8;;\x1b\\"

@@ -14,12 +14,22 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def _as_text_where_mixed(table: pd.DataFrame) -> pd.DataFrame:
+    """A catalogue's column may hold lists, or texts among numbers."""
+
+    def text(cell: object) -> str:
+        return "|".join(cell) if isinstance(cell, list) else str(cell)
+
+    mixed = [str(name) for name, kind in table.dtypes.items() if kind == "object"]
+    return table.assign(**{name: table[name].map(text, na_action="ignore") for name in mixed})
+
+
 def _write_csv(table: pd.DataFrame, path: Path) -> None:
     import pyarrow
     from pyarrow import csv
 
     # Arrow writes ten times as fast as pandas, but quotes either every text or none.
-    columns = pyarrow.Table.from_pandas(table, preserve_index=False)
+    columns = pyarrow.Table.from_pandas(_as_text_where_mixed(table), preserve_index=False)
     try:
         csv.write_csv(columns, path, csv.WriteOptions(quoting_style="none", quoting_header="none"))
     except pyarrow.ArrowInvalid:
@@ -32,7 +42,7 @@ _WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".jsonl": lambda table, path: table.to_json(
         path, orient="records", lines=True, double_precision=15
     ),
-    ".parquet": lambda table, path: table.to_parquet(path, index=False),
+    ".parquet": lambda table, path: _as_text_where_mixed(table).to_parquet(path, index=False),
 }
 
 

@@ -1,22 +1,20 @@
 """graphrec serve"""
 
 import os
-import re
 
 import click
 
 from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.terminal import Notes
-
-UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+from graphrec.errors import InputError
+from graphrec.lists.syntax import seconds
 
 
 def _seconds(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"([1-9][0-9]{0,5}) ?([smhd])", text.lower())):
-        raise click.BadParameter("Write a number and a unit, such as 30m, 6h or 1d.")
-    return int(found[1]) * UNITS[found[2]]
+    try:
+        return None if text is None else seconds(text)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command()

@@ -196,7 +196,10 @@ def index_of(sorted_keys: Ints, keys: ArrayLike) -> Ints:
     wanted = np.asarray(keys, np.int64)
     if not len(sorted_keys):
         return np.full(wanted.shape, -1, np.int32)
-    found = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    if wanted.shape == (1,):  # as in most requests, where NumPy's calls cost more than the search
+        place = min(sorted_keys.searchsorted(key := wanted[0]), len(sorted_keys) - 1)
+        return np.array([place if sorted_keys[place] == key else -1], np.int32)
+    found = np.minimum(sorted_keys.searchsorted(wanted), len(sorted_keys) - 1)
     return np.where(sorted_keys[found] == wanted, found, -1).astype(np.int32)
 
 

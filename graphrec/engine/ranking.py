@@ -1,15 +1,11 @@
-"""The score, and the best items by it. Serving, evaluation, fitting and reasons all use this."""
+"""The score, as sums of paths. Serving, evaluation, fitting and reasons all use this."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, Mask
-from graphrec.engine.kernel import kernel, largest, roughly_largest
-
-# Kernels take this many sums, since each other number would be compiled again.
-MOST_SUMS = 8
+from graphrec.engine.kernel import kernel, roughly_largest
 
 
 class RowSums(NamedTuple):
@@ -40,34 +36,17 @@ class ItemWeights(NamedTuple):
     prior: Floats
 
 
-class Candidates(NamedTuple):
-    """What may be offered. `by_popularity` has at least the allowed items, best-selling first.
-
-    A list holds one item of each of `groups`, if there are any.
-    """
-
-    allowed: Mask
-    popularity: Floats
-    by_popularity: Ints
-    groups: Ints
-
-
-class Lists(NamedTuple):
-    """One row per query, padded with item -1. `personal` is false where only popularity speaks."""
-
-    items: Ints
-    scores: Floats
-    personal: Mask
-
-
 class Accumulator(NamedTuple):
-    """A sparse vector of sums. The first `size[0]` of `items` have been `touched`."""
+    """A sparse vector of sums. The first `size[0]` of `items` have been `touched`.
+
+    `marks` is scratch for the choice of a list.
+    """
 
     sums: Floats
     touched: Mask
     items: Ints
     size: Ints
-    slot_of_group: Ints
+    marks: Ints
 
 
 def new_accumulator(n_items: int) -> Accumulator:
@@ -76,7 +55,7 @@ def new_accumulator(n_items: int) -> Accumulator:
         np.zeros(n_items, np.bool_),
         np.empty(n_items + 1, np.int32),
         np.zeros(1, np.int64),
-        np.full(n_items, -1, np.int32),
+        np.zeros(n_items, np.int8),
     )
 
 
@@ -87,7 +66,7 @@ def score_of(total: float, boost: float, prior: float) -> float:
 
 
 @kernel
-def _add(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) -> None:
+def add_sums(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) -> None:
     indptr, starts, stops, weights, indices, data = row_sums
     if not len(indptr):
         return
@@ -121,98 +100,11 @@ def _add(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) -> Non
 
 
 @kernel
-def _clear(accumulator: Accumulator) -> None:
+def clear(accumulator: Accumulator) -> None:
     for item in accumulator.items[: accumulator.size[0]]:
         accumulator.sums[item] = 0
         accumulator.touched[item] = False
     accumulator.size[0] = 0
-
-
-@kernel
-def _fill_list(
-    accumulator: Accumulator, weights: ItemWeights, candidates: Candidates, row: Lists
-) -> None:
-    """The best of the touched items and the best-sellers, one of each group. NaN excludes one."""
-    sums, touched, items, count, slot_of_group = accumulator
-    allowed, popularity, by_popularity, groups = candidates
-    boost, prior = weights
-    n, n_touched = len(row.items), count[0]
-    offered = np.empty(n_touched + n, np.int32)
-    scores, ties = np.empty(len(offered), np.float32), np.empty(len(offered), np.float32)
-    size = fills = 0
-    for place in range(n_touched + len(by_popularity)):
-        if fills == n:
-            break
-        is_fill = place >= n_touched
-        item = np.uint32(by_popularity[place - n_touched] if is_fill else items[place])
-        if np.isnan(sums[item]) or not allowed[item] or (is_fill and touched[item]):
-            continue
-        score = score_of(sums[item], boost[item], prior[item]) if item < len(boost) else 0.0
-        slot = size
-        if len(groups):
-            sibling = slot_of_group[groups[item]]
-            if sibling < 0:
-                slot_of_group[groups[item]] = slot
-            elif (score, popularity[item]) > (scores[sibling], ties[sibling]):
-                slot = sibling
-            else:
-                continue
-        offered[slot], scores[slot], ties[slot] = item, score, popularity[item]
-        if slot == size:
-            size += 1
-            fills += is_fill
-    for rank, slot in enumerate(largest(scores[:size], ties[:size], n)):
-        row.items[rank] = offered[slot]
-        row.scores[rank] = scores[slot]
-        row.personal[rank] = sums[offered[slot]] > 0
-    if len(groups):
-        for item in offered[:size]:
-            slot_of_group[groups[item]] = -1
-
-
-@kernel
-def _top_n(
-    parts: tuple[Any, ...],
-    weights: tuple[Any, ...],
-    candidates: tuple[Any, ...],
-    excluded: tuple[Ints, Ints],
-    scratch: tuple[Any, ...],
-    n: int,
-) -> tuple[Ints, Floats, Mask]:
-    indptr, indices = excluded
-    accumulator, shape = Accumulator(*scratch), (len(indptr) - 1, n)
-    items = np.full(shape, -1, np.int32)
-    scores, personal = np.zeros(shape), np.zeros(shape, np.bool_)
-    for query in range(len(items)):
-        for part in parts:
-            if len(part[0]):  # a call would cost more than the test
-                _add(accumulator, part, query)
-        own = indices[indptr[query] : indptr[query + 1]]
-        for item in own:
-            accumulator.sums[item] = np.nan
-        row = Lists(items[query], scores[query], personal[query])
-        _fill_list(accumulator, ItemWeights(*weights), Candidates(*candidates), row)
-        for item in own:
-            accumulator.sums[item] = 0
-        _clear(accumulator)
-    return items, scores, personal
-
-
-_PADDING = (tuple(NO_SUMS),) * MOST_SUMS
-
-
-def top_n(
-    sums: Sequence[RowSums],
-    weights: ItemWeights,
-    candidates: Candidates,
-    excluded: Csr,
-    accumulator: Accumulator,
-    n: int,
-) -> Lists:
-    """Each query's best n candidates, other than those in its row of `excluded`."""
-    # numba takes plain tuples in a fraction of the time that it needs for named ones.
-    parts = (*map(tuple, sums), *_PADDING[len(sums) :])
-    return Lists(*_top_n(parts, weights[:], candidates[:], excluded[:2], accumulator[:], n))
 
 
 @kernel
@@ -221,7 +113,7 @@ def best_items(row_sums: tuple[Any, ...], excluded: Csr, accumulator: Accumulato
     indptr = np.zeros(len(excluded.indptr), np.int64)
     items = np.empty((len(indptr) - 1) * n, np.int32)
     for query in range(len(indptr) - 1):
-        _add(accumulator, row_sums, query)
+        add_sums(accumulator, row_sums, query)
         for item in excluded.indices[excluded.indptr[query] : excluded.indptr[query + 1]]:
             accumulator.sums[item] = 0
         touched = accumulator.items[: accumulator.size[0]]
@@ -230,7 +122,7 @@ def best_items(row_sums: tuple[Any, ...], excluded: Csr, accumulator: Accumulato
             items[size] = touched[slot]
             size += 1
         indptr[query + 1] = size
-        _clear(accumulator)
+        clear(accumulator)
     return Csr(indptr, items[: indptr[-1]], np.ones(indptr[-1], np.float32))
 
 
@@ -239,10 +131,10 @@ def sums_at(row_sums: tuple[Any, ...], cells: Csr, accumulator: Accumulator) -> 
     """The sum for each entry of `cells`, which is query by item."""
     found = np.empty(len(cells.indices), np.float32)
     for query in range(len(cells.indptr) - 1):
-        _add(accumulator, row_sums, query)
+        add_sums(accumulator, row_sums, query)
         for entry in range(cells.indptr[query], cells.indptr[query + 1]):
             found[entry] = accumulator.sums[cells.indices[entry]]
-        _clear(accumulator)
+        clear(accumulator)
     return found
 
 
@@ -254,16 +146,29 @@ class Shares(NamedTuple):
     items: Ints
     shares: Floats
 
+    def take(self, chosen: Ints) -> Shares:
+        terms, entries, items, shares = self
+        return Shares(terms[chosen], entries[chosen], items[chosen], shares[chosen])
 
-def shares_of(row_sums: RowSums, items: Ints, boost: Floats) -> Shares:
-    """The paths of a lone query to these items."""
-    lengths = np.where(row_sums.weights != 0, row_sums.stops - row_sums.starts, 0)
-    terms = np.repeat(np.arange(len(lengths)), lengths)
-    entries = np.arange(len(terms)) + (row_sums.starts - np.cumsum(lengths) + lengths)[terms]
-    is_listed = np.zeros(len(boost), np.bool_)
-    is_listed[items[items < len(boost)]] = True
-    wanted = is_listed[row_sums.indices[entries]] & (row_sums.data[entries] != 0)
-    terms, entries = terms[wanted], entries[wanted]
-    targets = row_sums.indices[entries]
-    shares = row_sums.weights[terms] * row_sums.data[entries] * boost[targets]
-    return Shares(terms, entries, targets, shares)
+
+def shares_of(row_sums: RowSums, row_of: Ints, boost: Floats) -> Shares:
+    """The paths of a lone query to the items whose `row_of` is not -1."""
+    return Shares(*_shares_of(row_sums[:], row_of, boost))
+
+
+@kernel
+def _shares_of(
+    row_sums: tuple[Any, ...], row_of: Ints, boost: Floats
+) -> tuple[Ints, Ints, Ints, Floats]:
+    _, starts, stops, weights, indices, data = row_sums
+    room = (stops - starts).sum()
+    terms, entries = np.empty(room, np.int64), np.empty(room, np.int64)
+    items, shares, size = np.empty(room, np.int64), np.empty(room), 0
+    for term, weight in enumerate(weights):
+        for entry in range(np.uint64(starts[term]), np.uint64(stops[term])):
+            item = np.uint32(indices[entry])
+            if row_of[item] >= 0 and weight * data[entry] != 0:
+                terms[size], entries[size], items[size] = term, entry, item
+                shares[size] = weight * data[entry] * boost[item]
+                size += 1
+    return terms[:size], entries[:size], items[:size], shares[:size]

@@ -95,7 +95,9 @@ async def _explain_misfit(request: Request, error: RequestValidationError) -> Re
         return is_of_list == isinstance(error.body, list)
 
     def place(fault: dict[str, Any]) -> str:
-        parts = fault["loc"][2 if fault["loc"][0] == "body" else 1 :]
+        # A write's body is one of two forms, whose name comes first.
+        has_forms = fault["loc"][0] == "body" and "lists" not in request.scope["route"].tags
+        parts = fault["loc"][2 if has_forms else 1 :]
         return (
             ".".join(str(part) for part in parts if part not in ("str", "int", "float")) or "body"
         )

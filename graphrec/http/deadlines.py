@@ -7,6 +7,7 @@ from concurrent.futures import Future
 
 from anyio import to_thread
 
+from graphrec.core.waiting import MAY_WAIT, WouldWaitError
 from graphrec.errors import BusyError, DatabaseError
 from graphrec.store.watchdog import LOCK_WAIT_SECONDS
 
@@ -26,6 +27,18 @@ async def read_in_thread[Result](read: Callable[[], Result]) -> Result:
         raise DatabaseError(
             f"Neo4j did not answer within {READ_SECONDS} seconds. Try again."
         ) from None
+
+
+async def read_at_once[Result](read: Callable[[], Result]) -> Result:
+    """A list takes less time than handing it to a thread would, unless it needs the server."""
+    token = MAY_WAIT.set(False)
+    try:
+        return read()
+    except WouldWaitError:
+        pass
+    finally:
+        MAY_WAIT.reset(token)
+    return await read_in_thread(read)
 
 
 async def write_in_turn[Result](

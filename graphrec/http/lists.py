@@ -1,103 +1,170 @@
-"""The routes that give lists. None of them changes anything."""
+"""The routes that give lists. None of them changes anything, not even as a POST."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from starlette.datastructures import QueryParams
 
 from graphrec.errors import InputError
-from graphrec.http.deadlines import read_in_thread
-from graphrec.http.shapes import Listed, options_shape
-from graphrec.lists.query import FOR_SHOPPERS, OPTIONS, Kind
+from graphrec.http.deadlines import read_at_once, read_in_thread
+from graphrec.http.shapes import Listed, Member, Text, options_shape
+from graphrec.lists.query import FOR_SHOPPERS, MOST, OPTIONS, Form, Kind
 from graphrec.recommender import Recommender
 from graphrec.results import Recommendations
 
-REPEATABLE = {name for name, option in OPTIONS.items() if isinstance(option.default, tuple)}
+REPEATABLE = {"item", *(name for name, option in OPTIONS.items() if option.form is Form.TEXTS)}
 UNKNOWN_HEADER, UNKNOWN_NAMED = "Graphrec-Unknown-Items", 20
+VARIANT_HEADER = "Graphrec-Variant"
 QUERIES_REMEMBERED = 128
 
-if TYPE_CHECKING:
-    type UserListing = BaseModel
-    type VisitorListing = BaseModel
-    type Listing = BaseModel
-else:
-    UserListing = options_shape("UserListing", Kind.USER)
-    VisitorListing = options_shape("VisitorListing", Kind.VISITOR)
-    Listing = options_shape("Listing", Kind.SIMILAR)
-
-
-class _ListRoute(APIRoute):
-    """Checks each distinct query string once: FastAPI's own check takes half as long as a list."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        shape = get_type_hints(self.endpoint)["listing"]
-
-        def check(query: bytes) -> Any:
-            given = QueryParams(query)
-            for name in given.keys() - REPEATABLE:
-                if len(set(given.getlist(name))) > 1:
-                    raise InputError(f"{name[:100]} is given more than once. Give one value.")
-            values = {k: given.getlist(k) if k in REPEATABLE else given[k] for k in given}
-            try:
-                return shape.model_validate(values)
-            except ValidationError as error:
-                faults = [fault | {"loc": ("query", *fault["loc"])} for fault in error.errors()]
-                raise RequestValidationError(faults) from None
-
-        checked = lru_cache(QUERIES_REMEMBERED)(check)
-
-        async def handle(request: Request) -> Any:
-            listing = checked(request.scope["query_string"])
-            return await self.endpoint(**request.path_params, listing=listing)
-
-        return handle
+type Answer = Callable[..., Awaitable[Response]]
 
 
 def add_lists(app: FastAPI, shop: Recommender) -> None:
-    def route(path: str) -> Callable[[Callable[..., Any]], None]:
-        options: dict[str, Any] = {"response_model": list[Listed], "tags": ["lists"]}
-        return partial(app.router.add_api_route, path, route_class_override=_ListRoute, **options)
+    route = partial(_route, app)
 
-    @route("/users/{user_id:id}/recommendations")
-    async def recommend(user_id: str, listing: Annotated[UserListing, Query()]) -> Response:
+    @route("/users/{user_id:id}/recommendations", options_shape("ForUser", Kind.RECOMMEND))
+    async def recommend(options: dict[str, Any], user_id: str) -> Response:
         """The best items for a user."""
-        return await _answer(partial(shop.recommend, user_id, learn=False), listing, True)
+        return await _answer(partial(shop.recommend, user_id, learn=False, **options), True)
 
-    @route("/recommendations")
-    async def recommend_to_visitor(listing: Annotated[VisitorListing, Query()]) -> Response:
+    @route("/recommendations", options_shape("ForVisitor", Kind.RECOMMEND))
+    async def recommend_to_visitor(options: dict[str, Any]) -> Response:
         """The best items for someone who is not stored. With no history, the best-sellers."""
-        return await _answer(shop.recommend, listing, True)
+        return await _answer(partial(shop.recommend, **{"history": (), **options}), True)
 
-    @route("/items/{item_id:id}/similar")
-    async def similar(item_id: str, listing: Annotated[Listing, Query()]) -> Response:
-        """The items that go with one."""
-        return await _answer(partial(shop.similar, item_id), listing, False)
+    @route("/items/{item_id:id}/similar", options_shape("Similar", Kind.SIMILAR))
+    async def similar(options: dict[str, Any], item_id: str) -> Response:
+        """What could stand in for an item."""
+        return await _answer(partial(shop.similar, item_id, **options), False)
+
+    anyone = (Text | None, None)
+
+    @route(
+        "/placements/{name:id}",
+        options_shape("Placement", Kind.PLACEMENT, user_id=anyone, session_id=anyone),
+    )
+    async def placement(options: dict[str, Any], name: str) -> Response:
+        """A named list of graphrec.toml. It answers for any user or session, known or not."""
+        return await _answer(partial(shop.placement, name, **options), True)
+
+    @route("/items/{item_id:id}/together", options_shape("Together", Kind.TOGETHER))
+    async def together(options: dict[str, Any], item_id: str) -> Response:
+        """What is bought with an item."""
+        return await _answer(partial(shop.together, item_id, **options), False)
+
+    cart = list[Text], Field(min_length=1, max_length=MOST, description="An item of the cart.")
+
+    @route("/together", options_shape("Cart", Kind.TOGETHER, item=cart))
+    async def together_with_cart(options: dict[str, Any]) -> Response:
+        """What is bought with a cart."""
+        others = {name: value for name, value in options.items() if name != "item"}
+        return await _answer(partial(shop.together, options["item"], **others), False)
+
+    @route("/users/{user_id:id}/again", options_shape("Again", Kind.AGAIN))
+    async def again(options: dict[str, Any], user_id: str) -> Response:
+        """A user's own items that are due again."""
+        return await _answer(partial(shop.again, user_id, **options), True)
+
+    @route("/trending", options_shape("Trending", Kind.TRENDING))
+    async def trending(options: dict[str, Any]) -> Response:
+        """What sells now."""
+        return await _answer(partial(shop.trending, **options), False)
+
+    @route("/newest", options_shape("Newest", Kind.NEWEST))
+    async def newest(options: dict[str, Any]) -> Response:
+        """What has just come in."""
+        return await _answer(partial(shop.newest, **options), False)
+
+    @route("/items/{item_id:id}/audience", options_shape("Audience", Kind.AUDIENCE), Member)
+    async def audience(options: dict[str, Any], item_id: str) -> Response:
+        """The users who would want an item. It is for staff."""
+        found = await read_in_thread(partial(shop.audience, item_id, **options))
+        return Response(to_json(list(map(vars, found))), media_type="application/json")
 
 
-async def _answer(
-    rank: Callable[..., Recommendations], listing: BaseModel, for_user: bool
-) -> Response:
-    options = vars(listing)
-    explain = options["explain"]
-    if explain:
-        options = options | {"explain": FOR_SHOPPERS}
-    # A plain list takes less time than handing it to a thread would. A concept may need the server.
-    if explain or options["within"]:
-        found = await read_in_thread(partial(rank, **options))
-    else:
-        found = rank(**options)
+def _route(
+    app: FastAPI, path: str, shape: type[BaseModel], row: type[BaseModel] = Listed
+) -> Callable[[Answer], None]:
+    """The options come in the query string or, where they could outgrow it, in a POST's body."""
+
+    def add(answer: Answer) -> None:
+        of_path = list(signature(answer).parameters.values())[1:]
+        for method, place in (("GET", Query()), ("POST", Body())):
+
+            async def endpoint(request: Request, listing: BaseModel, **ids: str) -> Response:
+                if request.query_params:
+                    raise InputError("A POST has all its options in the body, as one JSON object.")
+                return await answer(_options_in(listing), **ids)
+
+            own = {"request": Request, "listing": Annotated[shape, place]}
+            named = [Parameter(n, Parameter.KEYWORD_ONLY, annotation=a) for n, a in own.items()]
+            endpoint.__signature__ = Signature(of_path + named)  # type: ignore[attr-defined]
+            app.router.add_api_route(
+                path,
+                endpoint,
+                methods=[method],
+                name=answer.__name__,
+                description=answer.__doc__,
+                response_model=list[row],  # type: ignore[valid-type]
+                tags=["lists"],
+                route_class_override=_quick_route(shape, answer) if method == "GET" else None,
+            )
+
+    return add
+
+
+def _quick_route(shape: type[BaseModel], answer: Answer) -> type[APIRoute]:
+    """Checks each distinct query string once: FastAPI's own check takes half as long as a list."""
+
+    @lru_cache(QUERIES_REMEMBERED)
+    def checked(query: bytes) -> dict[str, Any]:
+        given = QueryParams(query)
+        for name in given.keys() - REPEATABLE:
+            if len(set(given.getlist(name))) > 1:
+                raise InputError(f"{name[:100]} is given more than once. Give one value.")
+        values = {k: given.getlist(k) if k in REPEATABLE else given[k] for k in given}
+        try:
+            return _options_in(shape.model_validate(values))
+        except ValidationError as error:
+            faults = [fault | {"loc": ("query", *fault["loc"])} for fault in error.errors()]
+            raise RequestValidationError(faults) from None
+
+    async def handle(request: Request) -> Response:
+        return await answer(checked(request.scope["query_string"]), **request.path_params)
+
+    class QuickRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            return handle
+
+    return QuickRoute
+
+
+def _options_in(listing: BaseModel) -> dict[str, Any]:
+    options = listing.model_dump(exclude_unset=True)
+    return options | {"explain": FOR_SHOPPERS} if options.get("explain") else options
+
+
+async def _answer(rank: partial[Recommendations], for_user: bool) -> Response:
+    found = await read_at_once(rank)
+    explain = bool(rank.keywords.get("explain")) or any(row.paths for row in found)
     rows = [row.record(explain, for_user) for row in found]
     response = Response(to_json(rows), media_type="application/json")
     if found.unknown_items:
-        named = (
-            quote(id[:100], "", errors="replace") for id in found.unknown_items[:UNKNOWN_NAMED]
-        )
+        named = map(_quoted, found.unknown_items[:UNKNOWN_NAMED])
         response.headers[UNKNOWN_HEADER] = ",".join(named)
+    if found.variant:
+        response.headers[VARIANT_HEADER] = _quoted(found.variant)
     return response
+
+
+def _quoted(text: str) -> str:
+    return quote(text[:100], "", errors="replace")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr, create_model
 
-from graphrec.lists.query import Kind, options_of
+from graphrec.lists.query import Form, Kind, options_of
 
 MOST_ROWS = 1000
 
@@ -21,17 +21,24 @@ class Closed(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-def options_shape(name: str, kind: Kind) -> type[BaseModel]:
-    """The query string of a kind of list."""
+class _Options(Closed):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+def options_shape(name: str, kind: Kind, **more: Any) -> type[BaseModel]:
+    """The query string of a kind of list, or the body of its POST."""
     fields: dict[str, Any] = {}
-    for key, (default, help, _, _, least, most) in options_of(kind).items():
-        if isinstance(default, tuple):
-            fields[key] = list[Text], Field([], max_length=most, description=help)
-        elif isinstance(default, bool):
-            fields[key] = bool, Field(default, description=help)
-        else:
-            fields[key] = int, Field(default, ge=least, le=most, description=help)
-    return create_model(name, __base__=Closed, **fields)
+    for key, (form, help, *_, least, most) in options_of(kind).items():
+        match form:
+            case Form.TEXTS:
+                fields[key] = list[Text], Field([], max_length=most, description=help)
+            case Form.TEXT:
+                fields[key] = Text | None, Field(None, description=help)
+            case Form.FLAG:
+                fields[key] = bool, Field(False, description=help)
+            case Form.COUNT:
+                fields[key] = int | None, Field(None, ge=least, le=most, description=help)
+    return create_model(name, __base__=_Options, **more, **fields)
 
 
 class Event(Closed):
@@ -69,7 +76,17 @@ class Reason(BaseModel):
     item_id: str | None = Field(description="The user's own item that a link starts from.")
 
 
+class Member(BaseModel):
+    user_id: str
+    rank: int
+    score: float
+
+
 class Listed(BaseModel):
+    """The catalogue's `fields` that were asked for stand beside these."""
+
+    model_config = ConfigDict(extra="allow")
+
     user_id: str | None = None
     item_id: str
     rank: int

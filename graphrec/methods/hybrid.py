@@ -25,18 +25,21 @@ from graphrec.model.privacy import ENOUGH_HOLDERS
 from graphrec.model.specs import (
     CLOCK,
     CLUSTERS,
+    FIRST_EVENTS,
     HISTORY,
     HOLDERS,
     POPULARITY,
     TRUST_CONFIG,
     WEIGHTING,
 )
+from graphrec.model.styles import style_tables
 from graphrec.model.tables import Tables
 from graphrec.model.training import TrainingData
 from graphrec.model.trust_builder import TrustConfig
 from graphrec.settings import Settings
 from graphrec.signals import registry
 from graphrec.signals.base import Fit, Signal
+from graphrec.signals.complements import Complements
 from graphrec.signals.popularity import recent_likes
 from graphrec.signals.repeats import Repeats
 from graphrec.signals.trails import Trails
@@ -78,7 +81,8 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         data = TrainingData(
             customers, shop, content, clusters.of_items, settings, workers, earlier=learned
         )
-        model, found = _fit_signals(signals, data, blend, clusters.tables | content.tables())
+        given = clusters.tables | content.tables() | _for_other_lists(data)
+        model, found = _fit_signals(signals, data, blend, given)
 
     def extras() -> GraphExtras:
         labels, similar = clusters.labels(facts), content.nearest.firsts(settings.similar_items)
@@ -90,6 +94,17 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
     if model.blend.repeat_weights:
         fitted["with_repeats"] = _in_use(model.blend.repeat_weights)
     return Fitted(model, extras, fitted, recalls)
+
+
+def _for_other_lists(data: TrainingData) -> Tables:
+    """What the kinds of list other than a user's, and the default rules, need."""
+    shop, (users, items, _, at, _) = data.shop, data.shop.events
+    firsts = np.full(data.n_items, np.nan)
+    if not np.isnan(at).all():
+        # A stray date makes no item older than the shop.
+        np.fmin.at(firsts, items, at.clip(usual_span(at, users)[0]))
+    tables = data.type_tables | style_tables(shop) | Complements.fit(data).tables
+    return tables | {FIRST_EVENTS: FIRST_EVENTS.table(at=firsts)}
 
 
 def _in_use(weights: Weights) -> dict[str, Any]:

@@ -100,6 +100,16 @@ def at_order_times(users: Ints, order_ids: NDArray[np.object_], at: Floats) -> F
     return np.where(has_order, firsts, at)
 
 
+def order_numbers(order_ids: NDArray[np.object_]) -> Ints:
+    """They tell one user's orders apart. An event of no order has 0."""
+    has_order = order_ids != ""
+    if not has_order.any():
+        return np.zeros(len(order_ids), np.int32)
+    import pandas as pd
+
+    return np.asarray((pd.factorize(order_ids, sort=True)[0] + 1) * has_order, np.int32)
+
+
 def sum_up(users: Ints, items: Ints, ratings: Floats, at: Floats) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
     pair = pair_keys(users, items)
@@ -121,7 +131,8 @@ class Facts:
 
     `kinds` and `reviews` have a text for each event, and `titles` for each item. Items with the
     same number in `groups` are variants of one product. `follows` is stated trust, user by user.
-    Each guest's basket stands as a user whose key is among `guest_keys`.
+    Each guest's basket stands as a user whose key is among `guest_keys`. `orders` is empty, or has
+    each event's number from `order_numbers`.
     """
 
     user_keys: Ints
@@ -136,6 +147,7 @@ class Facts:
     credit: Credit = field(default_factory=Credit.none)
     kind_weights: Mapping[str, float] = field(default_factory=dict)
     guest_keys: Ints = field(default_factory=lambda: NO_KEYS)
+    orders: Ints = field(default_factory=lambda: NO_KEYS)
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -215,7 +227,8 @@ class Facts:
     def keeping(self, chosen: Ints | Mask) -> Facts:
         """All else the same, with only the chosen events."""
         events, kinds, reviews = self.events.take(chosen), self.kinds[chosen], self.reviews[chosen]
-        return replace(self, events=events, kinds=kinds, reviews=reviews)
+        orders = self.orders[chosen] if len(self.orders) else self.orders
+        return replace(self, events=events, kinds=kinds, reviews=reviews, orders=orders)
 
     @cached_property
     def without_bots(self) -> Facts:

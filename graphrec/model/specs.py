@@ -1,5 +1,7 @@
 """The tables that belong to no one signal."""
 
+from math import nan
+
 from graphrec.model.tables import Scope, TableSpec
 
 # Each user's items, newest first, and what they are worth: as a like, or else as a dislike.
@@ -18,6 +20,13 @@ ITEM_CLUSTERS = TableSpec("item_clusters", Scope.ITEM_VALUES, {"cluster": "i4"})
 CLUSTERS = TableSpec("clusters", Scope.GLOBAL, {"similarity": "f4"})
 # Variants of one product have the same number, below the number of items. Absent if none have.
 GROUPS = TableSpec("groups", Scope.ITEM_VALUES, {"group": "i4"})
+# A concept's index, or -1; and the bits of women, men and children.
+TYPES = TableSpec("types", Scope.ITEM_VALUES, {"type": "i4"}, defaults={"type": -1})
+AUDIENCES = TableSpec("audiences", Scope.ITEM_VALUES, {"audiences": "i1"})
+# When each item had its first event, in epoch milliseconds, or NaN.
+FIRST_EVENTS = TableSpec("first_events", Scope.ITEM_VALUES, {"at": "f8"}, defaults={"at": nan})
+# Items by the terms of their descriptions.
+TERMS = TableSpec("terms", Scope.ITEM_ROWS, {"term": "i4", "weight": "f4"}, whole=True)
 # How many have each item, counted no further than privacy needs.
 HOLDERS = TableSpec("holders", Scope.ITEM_VALUES, {"holders": "i1"})
 
@@ -48,7 +57,9 @@ MEDOIDS = TableSpec(
     {"indptr": "i8", "concept": "i4", "facet_of": "i4", "facet_weights": "f4", "eq13": "?"},
     for_lists=False,
 )
-TERMS = TableSpec(
-    "terms", Scope.ITEM_ROWS, {"term": "i4", "weight": "f4"}, for_lists=False, whole=True
+CONCEPT_ROLES = TableSpec(
+    "concept_roles", Scope.GLOBAL, {"type_size": "i4", "audiences": "i1"}, for_lists=False
 )
+# Present where groups were found from titles.
+STYLES = TableSpec("styles", Scope.ITEM_VALUES, {"style": "i8"}, for_lists=False)
 VOCABULARY = TableSpec("vocabulary", Scope.GLOBAL, {"key": "i8", "weight": "f4"}, for_lists=False)

@@ -51,6 +51,11 @@ class TableSpec:
         """Whether each row is stored by itself."""
         return self.has_rows and not self.whole
 
+    @property
+    def is_read_first(self) -> bool:
+        """Whether it is in the one record that every request reads."""
+        return self.for_lists and not self.has_rows
+
     def table(self, indptr: Ints | None = None, /, **columns: ArrayLike) -> Table:
         """A table with exactly the declared columns, in their declared types."""
         if columns.keys() != self.columns.keys() or (indptr is not None) != self.has_rows:

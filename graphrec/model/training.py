@@ -9,6 +9,7 @@ from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.core.workers import Workers
 from graphrec.model.content import ItemContent
 from graphrec.model.facts import Facts
+from graphrec.model.item_types import type_tables
 from graphrec.model.tables import Table, Tables
 from graphrec.model.weighting import EventWeighting
 from graphrec.settings import Settings
@@ -58,3 +59,7 @@ class TrainingData:
     @cached_property
     def buyers(self) -> Floats:
         return np.bincount(self.shop.pairs.items, minlength=self.n_items).astype(np.float32)
+
+    @cached_property
+    def type_tables(self) -> Tables:
+        return type_tables(self.shop)

@@ -1,13 +1,13 @@
 """What a signal is: something that speaks for items, with a path behind each part of its score."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from graphrec.core.sparse import Csr, Floats, Ints, Mask
-from graphrec.engine.ranking import NO_SUMS, RowSums, Shares
+from graphrec.engine.ranking import NO_SUMS, ItemWeights, RowSums, Shares
 from graphrec.engine.trust.credit import EdgeCredit
 from graphrec.model.delta import Delta
 from graphrec.model.facts import Facts
@@ -73,10 +73,9 @@ class Names(Protocol):
 
 
 class Explaining(NamedTuple):
-    """One list's items, and the paths of one signal to them. Shoppers see no other user's name."""
+    """Some paths of one scorer, for one list. Shoppers see no other user's name."""
 
     queries: Queries
-    items: Ints
     scores: Scores
     shares: Shares
     names: Names
@@ -112,8 +111,33 @@ class LostHolders(NamedTuple):
 type Change = NewItems | ChangedUsers | LostHolders
 
 
-class Signal(ABC):
-    """It is made once for a build and some settings. Its calls get the model's latest revision."""
+class Scorer(ABC):
+    """Whatever gives paths to items. Its calls get the model's latest revision."""
+
+    @abstractmethod
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
+        """Every path from each query to an item. `weights` are those of its parts."""
+
+    @abstractmethod
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[Path]:
+        """Each of the paths that are asked for, in words."""
+
+    def starts(self, scores: Scores, shares: Shares) -> Ints | None:
+        """For each path, the entry of the history that it starts at. With None, the paths to an
+        item are one reason.
+        """
+        return None
+
+
+class Scoring(NamedTuple):
+    """How a kind of list is scored: its scorers, each with its weights, and the items' weights."""
+
+    scorers: Sequence[tuple[Scorer, Floats]]
+    item_weights: ItemWeights
+
+
+class Signal(Scorer):
+    """A scorer that a build fits. It is made once for a build and some settings."""
 
     name: ClassVar[str]
     # Whether some lists depend on it even where the validation set does not.
@@ -138,14 +162,6 @@ class Signal(ABC):
     @abstractmethod
     def fit(cls, data: TrainingData) -> Fit:
         """Derive its tables. They hold no weight of the blend."""
-
-    @abstractmethod
-    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
-        """Every path from each query to an item. `weights` are in the order of `start_weights`."""
-
-    @abstractmethod
-    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
-        """Each path in words, with its item."""
 
     def update(self, model: ModelReader, change: Change) -> Delta:
         """What must not wait for the next build."""

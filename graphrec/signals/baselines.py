@@ -85,11 +85,7 @@ class Frequency(Signal):
         starts, stops = history.indptr[:-1], history.indptr[1:]
         return Scores(RowSums(indptr, starts, stops, own, history["item"], shares))
 
-    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[Path]:
         _, _, items, shares = asked.shares
-        names = asked.names.item(items)
-        for item, share, name in zip(items.tolist(), shares.tolist(), names, strict=True):
-            yield (
-                item,
-                Path("again", share, f"“{name.title or name.id}” is a repeat.", item_id=name.id),
-            )
+        for share, name in zip(shares.tolist(), asked.names.item(items), strict=True):
+            yield Path("again", share, "You chose it before.", item_id=name.id)

@@ -18,5 +18,5 @@ class Ease(ItemRows):
         return Fit({cls.table: cls.table.from_csr(coefficients)})
 
     def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        way = "more" if rows["weight"][entry] > 0 else "less"
-        return "regression", f"Other items being equal, having “{{}}” makes this {way} likely."
+        way = "often" if rows["weight"][entry] > 0 else "seldom"
+        return "regression", f"People who have “{{}}” {way} choose this."

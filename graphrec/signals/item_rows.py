@@ -8,7 +8,7 @@ import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.kernel import kernel
-from graphrec.engine.ranking import RowSums
+from graphrec.engine.ranking import RowSums, Shares
 from graphrec.model.history import WEIGHTINGS
 from graphrec.model.model import ModelReader
 from graphrec.model.specs import HOLDERS
@@ -57,15 +57,17 @@ class ItemRows(Signal):
         sums = RowSums(indptr, starts, stops, weights, table["item"], table["weight"])
         return Scores(sums, (table, sources))
 
-    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
-        table, sources = asked.scores.detail
-        terms, entries, items, shares = asked.shares
-        names = asked.names.item(sources[terms])
-        paths = zip(entries.tolist(), items.tolist(), shares.tolist(), names, strict=True)
-        for entry, item, share, source in paths:
+    def starts(self, scores: Scores, shares: Shares) -> Ints:
+        entries: Ints = scores.detail[1][shares.terms]
+        return entries
+
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[Path]:
+        table, (_, entries, _, shares) = asked.scores.detail[0], asked.shares
+        sources = asked.queries.history["item"][self.starts(asked.scores, asked.shares)]
+        paths = zip(entries.tolist(), shares.tolist(), asked.names.item(sources), strict=True)
+        for entry, share, source in paths:
             kind, words = self.reason(table, entry)
-            text = words.format(source.title or source.id)
-            yield item, Path(kind, share, text, item_id=source.id)
+            yield Path(kind, share, words.format(source.title or source.id), item_id=source.id)
 
 
 def per_purchase(links: Csr, buyers: Floats) -> Csr:
@@ -82,7 +84,7 @@ def _terms(
     least_holders: int,
     public_kinds: int,
 ) -> tuple[Ints, Ints, Ints, Floats, Ints]:
-    """The first four fields of RowSums, and the item that each term starts from."""
+    """The first four fields of RowSums, and the entry of the history that each term starts at."""
     queries, items, worth = history
     row_starts, rows, kinds = table
     room = len(items)
@@ -107,6 +109,6 @@ def _terms(
                     size += public_kinds >> kinds[link] & 1
             for term in range(begun, size):
                 weights[term] = worth[entry]
-                sources[term] = items[entry]
+                sources[term] = entry
         indptr[query + 1] = size
     return indptr, starts[:size], stops[:size], weights[:size], sources[:size]

@@ -1,5 +1,6 @@
 """Links between items that are alike or bought together, weighted by a small network."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 
 import numpy as np
@@ -10,12 +11,14 @@ from graphrec.engine import link_candidates as pairs
 from graphrec.engine.item_knn import bought_together
 from graphrec.engine.link_candidates import CandidatePairs, KnnGraphs
 from graphrec.engine.link_mlp import LinkMlp, find_examples, train
+from graphrec.engine.ranking import RowSums
 from graphrec.model.delta import Delta
+from graphrec.model.history import WEIGHTINGS
 from graphrec.model.model import ModelReader
 from graphrec.model.privacy import LEAST_OTHERS
 from graphrec.model.tables import Scope, Table, TableSpec, side_by_side, stack_tables
 from graphrec.model.training import TrainingData
-from graphrec.signals.base import Change, Fit, NewItems
+from graphrec.signals.base import Change, Fit, NewItems, Queries, Scores
 from graphrec.signals.item_rows import ItemRows
 
 LINKS = TableSpec("links", Scope.ITEM_ROWS, {"item": "i4", "weight": "f4", "kind": "i1"})
@@ -190,3 +193,22 @@ def _merged(old: Table, new: Table, fresh: Ints, n_built: int) -> Table:
     kept = ~is_capped
     kept[np.flatnonzero(is_capped)[capped.heaviest(capped.data, pairs.NEAREST)]] = True
     return links.where(kept)
+
+
+class ReweighedLinks(Links):
+    """The same links for another kind of list, each times a factor. Any history is one basket."""
+
+    weights = np.array([weighting == "all" for weighting in WEIGHTINGS], float)
+
+    @abstractmethod
+    def factors(self, model: ModelReader, sources: Ints, links: Table) -> Floats:
+        """For each entry of `links`, whose rows are those of the items `sources`."""
+
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
+        sums, (table, starts) = super().score(model, queries, weights)
+        bounds = np.column_stack([sums.starts, sums.stops]).ravel()
+        links = Table(table.columns, bounds).take(np.arange(0, len(bounds), 2))
+        data = links["weight"] * self.factors(model, queries.history["item"][starts], links)
+        ends = links.indptr[:-1], links.indptr[1:]
+        sums = RowSums(sums.indptr, *ends, sums.weights, links["item"], data.astype(np.float32))
+        return Scores(sums, (links, starts))

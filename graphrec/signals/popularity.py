@@ -65,11 +65,8 @@ class Popularity(Signal):
     def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         return Scores()
 
-    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
-        for item, share in zip(
-            asked.shares.items.tolist(), asked.shares.shares.tolist(), strict=True
-        ):
-            yield item, Path("popularity", share, "Other people like it.")
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[Path]:
+        return ()
 
 
 class ItemFeatures(NamedTuple):

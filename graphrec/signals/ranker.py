@@ -1,7 +1,7 @@
 """A model's signals, added up and ranked: for one list or for many, from memory or from Neo4j."""
 
-from collections import defaultdict
 from copy import copy
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +9,20 @@ import numpy as np
 from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.core.workers import Workers
 from graphrec.engine import buffers
-from graphrec.engine.ranking import Candidates, ItemWeights, Lists, Shares, shares_of, top_n
-from graphrec.model.model import ModelReader
-from graphrec.model.specs import GROUPS, HISTORY, POPULARITY
-from graphrec.results import Path
+from graphrec.engine.ranking import ItemWeights
+from graphrec.engine.selection import Candidates, Lists, top_n
+from graphrec.model.model import ModelReader, Weights
+from graphrec.model.specs import AUDIENCES, GROUPS, HISTORY, POPULARITY
 from graphrec.settings import Settings
-from graphrec.signals.base import Explaining, Names, Queries, Scores, Signal
+from graphrec.signals import complements, substitutes
+from graphrec.signals.base import Queries, Scorer, Scores, Scoring
 from graphrec.signals.popularity import ItemFeatures, Popularity
 from graphrec.signals.registry import SIGNALS
 from graphrec.signals.trust import Trust
 
 BLOCK = 256
+# Other variants of what a user has get one rank in so many.
+OWN_STYLE_GAP = 5
 
 
 class Ranking(NamedTuple):
@@ -27,13 +30,9 @@ class Ranking(NamedTuple):
 
     lists: Lists
     queries: Queries
-    scores: dict[Signal, Scores]
+    scores: dict[Scorer, Scores]
     item_weights: ItemWeights
-
-
-class _Weights(NamedTuple):
-    of_signals: list[Floats]
-    of_items: ItemWeights
+    candidates: Candidates
 
 
 class Ranker:
@@ -41,14 +40,8 @@ class Ranker:
         self.model = model
         self.settings = settings
         self.signals = [SIGNALS[name](model, settings) for name in model.blend.signals]
-        features, (weights, for_repeats) = ItemFeatures.of(model), model.blend
-        self._weights = {
-            allow_repeats: _Weights(
-                [np.array(list(chosen[signal.name].values()), float) for signal in self.signals],
-                features.weighted(**chosen.get(Popularity.name, {})),
-            )
-            for allow_repeats, chosen in ((False, weights), (True, for_repeats or weights))
-        }
+        self.features, (weights, for_repeats) = ItemFeatures.of(model), model.blend
+        self._blends = {False: self._blend(weights), True: self._blend(for_repeats or weights)}
 
     def moved_to(self, model: ModelReader) -> Ranker:
         """For a later revision of the same build."""
@@ -58,16 +51,43 @@ class Ranker:
         later.model = model
         return later
 
-    def candidates(self, allowed: Mask) -> Candidates:
+    def blend(self, allow_repeats: bool) -> Scoring:
+        """The fitted signals: for a user, or a visitor."""
+        return self._blends[allow_repeats]
+
+    @cached_property
+    def substitutes(self) -> Scoring:
+        return substitutes.scoring(self.model, self.settings, self.features)
+
+    @cached_property
+    def complements(self) -> Scoring:
+        return complements.scoring(self.model, self.settings, self.features)
+
+    @cached_property
+    def plain_weights(self) -> ItemWeights:
+        """With no boost for sales, and no prior."""
+        return self.features.weighted()
+
+    def candidates(self, allowed: Mask, factors: Floats | None = None) -> Candidates:
         """`allowed` may run on past the model's items, to newer ones that can only fill a list."""
-        n_items = len(self.model.items)
-        popularity = np.pad(self.model.table(POPULARITY)["popularity"], (0, len(allowed) - n_items))
-        order = np.argsort(-popularity, kind="stable").astype(np.int32)
-        groups = np.empty(0, np.int32)
-        if self.settings.one_per_group and self.model.has(GROUPS):
+        model, n_items = self.model, len(self.model.items)
+        newer = (0, len(allowed) - n_items)
+        popularity = np.pad(model.table(POPULARITY)["popularity"], newer)
+        if factors is None:
+            found = Candidates.of(allowed, popularity)
+        else:
+            found = Candidates.of(allowed, popularity * factors)._replace(factors=factors)
+        if self.settings.one_per_group and model.has(GROUPS):
             alone = np.arange(n_items, len(allowed), dtype=np.int32)
-            groups = np.concatenate([self.model.table(GROUPS)["group"], alone])
-        return Candidates(allowed, popularity, order[allowed[order]], groups)
+            groups = np.concatenate([model.table(GROUPS)["group"], alone])
+            found = found._replace(groups=groups, own_group_gap=OWN_STYLE_GAP)
+        if self.settings.own_audiences and model.has(AUDIENCES):
+            audiences = np.pad(model.table(AUDIENCES)["audiences"], newer)
+            sales = {bit: popularity[audiences == bit].sum() for bit in (1, 2, 4)}
+            found = found._replace(
+                audiences=audiences, open_audience=max(sales, key=sales.__getitem__)
+            )
+        return found
 
     def queries(self, user_keys: Ints, allow_repeats: bool = False) -> Queries:
         """For stored users, with their stored histories."""
@@ -75,22 +95,25 @@ class Ranker:
         return Queries(history.take(rows), user_keys, allow_repeats)
 
     def rank(
-        self, queries: Queries, excluded: Csr, candidates: Candidates, n: int, prior: bool = True
+        self,
+        queries: Queries,
+        excluded: Csr,
+        candidates: Candidates,
+        n: int,
+        scoring: Scoring | None = None,
+        pins: dict[int, int] | None = None,
     ) -> Ranking:
-        """`excluded` has a row for each query. Without `prior`, best-sellers only fill lists."""
-        of_signals, weights = self._weights[queries.allow_repeats]
-        scores = {
-            signal: signal.score(self.model, queries, own)
-            for signal, own in zip(self.signals, of_signals, strict=True)
-            if isinstance(signal, Trust) or own.any()
-        }
-        if not prior:
-            weights = weights._replace(prior=np.zeros_like(weights.prior))
+        """`excluded` has a row for each query. `pins` has items by their places, from 0."""
+        scorers, weights = scoring or self._blends[queries.allow_repeats]
+        scores = {scorer: scorer.score(self.model, queries, own) for scorer, own in scorers}
         sums = [found.sums for found in scores.values() if len(found.sums.indptr)]
         n_items = len(candidates.allowed)
-        accumulator = buffers.accumulator(n_items)
-        lists = top_n(sums, weights, candidates, excluded, accumulator, min(n, n_items))
-        return Ranking(lists, queries, scores, weights)
+        pinned = np.full(min(n, n_items), -1, np.int32)
+        for place, item in pins.items() if pins else ():
+            pinned[place] = item
+        rows = excluded, queries.history.csr()
+        lists = top_n(sums, weights, candidates, rows, pinned, buffers.accumulator(n_items))
+        return Ranking(lists, queries, scores, weights, candidates)
 
     def rank_users(
         self,
@@ -109,22 +132,11 @@ class Ranker:
         blocks = workers.map_blocks("Recommending", block, len(user_keys), BLOCK)
         return Lists(*map(np.concatenate, zip(*blocks, strict=True)))
 
-    def explain(
-        self, ranking: Ranking, items: Ints, names: Names, for_shoppers: bool
-    ) -> dict[int, list[Path]]:
-        """Every path that added to the scores of these items, in a ranking of one query."""
-        paths = defaultdict[int, list[Path]](list)
-        boost, prior = ranking.item_weights
-        for signal, scores in ranking.scores.items():
-            if len(scores.sums.indptr):
-                shares = shares_of(scores.sums, items, boost)
-            elif isinstance(signal, Popularity):
-                known = items[items < len(prior)]
-                known = known[prior[known] > 0]
-                shares = Shares(known, known, known, prior[known])
-            else:
-                continue
-            asked = Explaining(ranking.queries, items, scores, shares, names, for_shoppers)
-            for item, path in signal.explain(self.model, asked):
-                paths[item].append(path)
-        return paths
+    def _blend(self, weights: Weights) -> Scoring:
+        """Trust stays even with no weight, since feedback gives it one."""
+        scorers: list[tuple[Scorer, Floats]] = []
+        for signal in self.signals:
+            own = np.array(list(weights[signal.name].values()), float)
+            if isinstance(signal, Trust) or own.any():
+                scorers.append((signal, own))
+        return Scoring(scorers, self.features.weighted(**weights.get(Popularity.name, {})))

@@ -16,7 +16,10 @@ from graphrec.signals.base import Explaining, Fit, Queries, Scores, Signal
 
 # The share of an item's buyers who came back for it, and how soon they did, in milliseconds.
 REPEATS = TableSpec(
-    "repeats", Scope.ITEM_VALUES, {"rate": "f4", "interval": "f4"}, defaults={"interval": 1}
+    "repeats",
+    Scope.ITEM_VALUES,
+    {"rate": "f4", "interval": "f4", "is_repeated": "?"},
+    defaults={"interval": 1},
 )
 # An item's own figures count as much as the shop's after this many buyers, and this many repeats.
 PRIOR_BUYERS, PRIOR_REPEATS = 5, 2
@@ -25,6 +28,7 @@ PARTS = ("rate", "share", "share squared", "due", "due share", "last", "2 steps"
 
 class Repeats(Signal):
     name = "repeats"
+    words = "You chose it before, and people come back to it."
 
     @classmethod
     def for_shop(cls, facts: Facts) -> type[Signal] | None:
@@ -41,7 +45,9 @@ class Repeats(Signal):
         came_back = shop.pairs.counts > 1
         returners = np.bincount(shop.pairs.items, came_back, data.n_items)
         rates = (returners + PRIOR_BUYERS * came_back.mean()) / (data.buyers + PRIOR_BUYERS)
-        return Fit({REPEATS: REPEATS.table(rate=rates, interval=_intervals(shop, data.n_items))})
+        intervals = _intervals(shop, data.n_items)
+        table = REPEATS.table(rate=rates, interval=intervals, is_repeated=returners > 0)
+        return Fit({REPEATS: table})
 
     def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         history, table = queries.history, model.table(REPEATS)
@@ -65,13 +71,24 @@ class Repeats(Signal):
         ones = np.ones(history.n_rows)
         return Scores(RowSums(indptr, history.indptr[:-1], history.indptr[1:], ones, items, data))
 
-    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[tuple[int, Path]]:
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterable[Path]:
         _, _, items, shares = asked.shares
-        for item, share, name in zip(
-            items.tolist(), shares.tolist(), asked.names.item(items), strict=True
-        ):
-            text = f"“{name.title or name.id}” is a repeat, and people do come back to it."
-            yield item, Path("again", share, text, item_id=name.id)
+        for share, name in zip(shares.tolist(), asked.names.item(items), strict=True):
+            yield Path("again", share, self.words, item_id=name.id)
+
+
+class Due(Repeats):
+    """For the list `again`: only what someone has come back for, by how due it is."""
+
+    words = "You have had it before, and may need it again."
+    weights = np.array([part in ("due", "due share") for part in PARTS], float)
+
+    def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
+        sums = super().score(model, queries, weights).sums
+        is_repeated = model.table(REPEATS)["is_repeated"][sums.indices]
+        # What was bought just now is not due, but comes before what no one buys twice.
+        least = np.float32(1e-6) * (queries.history["like"] > 0)
+        return Scores(sums._replace(data=np.maximum(sums.data, least) * is_repeated))
 
 
 def _due(intervals_passed: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Floats, Ints, empty_csr, index_of, pair_keys
+from graphrec.core.sparse import Floats, Ints, empty_csr, index_of
 from graphrec.engine import buffers
 from graphrec.engine.kernel import kernel, wide
 from graphrec.engine.ranking import RowSums
@@ -51,7 +51,7 @@ FEEDBACK_WEIGHT = 0.2
 DRIFT_MARGIN = 0.02
 SHARED_ITEMS_NAMED = 2
 LIKE_MINDED = "People whose taste is like yours like this."
-SAME_STEPS = "People who took “{}” also took this around then."
+SAME_STEPS = "People with choices like yours, such as “{}”, chose this too."
 
 
 class Neighbours(NamedTuple):
@@ -153,33 +153,29 @@ class Trust(Signal):
         trust, drift = subgraph.graph.trust, self.search.drift
         return _vote_weights(indptr, found.strengths, found.paths, trust, (direct, far, drift))
 
-    def explain(self, model: ModelReader, asked: Explaining) -> Iterator[tuple[int, Path]]:
-        terms, _, items, shares = asked.shares
+    def explain(self, model: ModelReader, asked: Explaining) -> Iterator[Path]:
+        terms, shares = asked.shares.terms, asked.shares.shares.tolist()
         neighbours, entries, meeting_items = asked.scores.detail
-        met = np.full(len(terms), -1) if meeting_items is None else meeting_items[terms]
-        known = np.unique(met[met >= 0])
-        names = dict(zip(known.tolist(), asked.names.item(known), strict=True))
+        meetings: list[ItemName | None] = [None] * len(terms)
+        if meeting_items is not None:
+            met = meeting_items[terms]
+            names = zip(asked.names.item(met), met.tolist(), strict=True)
+            meetings = [name if item >= 0 else None for name, item in names]
         if asked.for_shoppers or neighbours is None:
-            pairs, places = np.unique(pair_keys(items, met + 1), return_inverse=True)
-            for pair, share in zip(
-                pairs.tolist(), np.bincount(places, shares).tolist(), strict=True
-            ):
-                name = names.get(pair % 2**32 - 1)
+            for share, name in zip(shares, meetings, strict=True):
                 text = SAME_STEPS.format(name.title or name.id) if name else LIKE_MINDED
-                yield pair >> 32, Path("trust", share, text, item_id=name and name.id)
+                yield Path("trust", share, text, item_id=name and name.id)
         elif len(terms):
             voters = terms if entries is None else entries[terms]
             paths, strengths = neighbours.found.paths[voters], neighbours.found.strengths[voters]
             steps = dict(
                 self._steps(model, asked, neighbours.subgraph, np.unique(paths[paths >= 0]))
             )
-            rows = zip(
-                *(column.tolist() for column in (items, shares, met, paths, strengths)), strict=True
-            )
-            for item, share, meeting, edges, strength in rows:
-                route, name = tuple(steps[edge] for edge in edges if edge >= 0), names.get(meeting)
+            rows = zip(shares, meetings, paths.tolist(), strengths.tolist(), strict=True)
+            for share, name, edges, strength in rows:
+                route = tuple(steps[edge] for edge in edges if edge >= 0)
                 text = _in_words(route, name)
-                yield item, Path("trust", share, text, route, strength, name and name.id)
+                yield Path("trust", share, text, route, strength, name and name.id)
 
     def _steps(
         self, model: ModelReader, asked: Explaining, subgraph: Subgraph, edges: Ints

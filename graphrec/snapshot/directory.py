@@ -9,6 +9,7 @@ from graphrec.core.sparse import Ints
 from graphrec.core.workers import Workers
 from graphrec.errors import unknown
 from graphrec.results import ItemName
+from graphrec.snapshot.fields import Fields, MemoryFields
 from graphrec.store import facts, lookup
 from graphrec.store.current import ChangeSet
 from graphrec.store.database import Database
@@ -22,6 +23,7 @@ class Directory:
         self.database = database
         self._kinds = kinds
         self._event_weights = event_weights
+        self.fields = Fields(database)
 
     def seen_by(self, user_id: str) -> SeenItems:
         found = self._read_seen(keys_of([user_id]), Workers(1))
@@ -50,6 +52,7 @@ class MemoryDirectory(Directory):
     def __init__(self, source: Directory, user_keys: Ints, workers: Workers) -> None:
         super().__init__(source.database, source._kinds, source._event_weights)
         self.users = self._read_seen(user_keys, workers)
+        self.fields: MemoryFields = MemoryFields(self.database)
         self._ids = {seen.key: id for id, seen in self.users.items()}
         self._names = lookup.name_items(self.database, facts.read_items(self.database).keys)
 
@@ -57,6 +60,8 @@ class MemoryDirectory(Directory):
         """An item that has left the stock may have left the graph, along with its last buyer."""
         changed = self._read_seen(changes.users, Workers(1)) if len(changes.users) else {}
         self._names.update(lookup.name_items(self.database, changes.items))
+        if len(changes.items):
+            self.fields.catch_up(changes.items)
         if len(left_stock):
             remaining = lookup.known_keys(self.database, "item", left_stock)
             for key in np.setdiff1d(left_stock, remaining).tolist():

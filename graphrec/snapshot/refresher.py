@@ -5,11 +5,9 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
-
-import numpy as np
+from weakref import ref
 
 from graphrec.connection import Connection
-from graphrec.core.sparse import empty_csr
 from graphrec.core.workers import Workers
 from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
@@ -23,20 +21,27 @@ log = logging.getLogger("graphrec")
 
 
 class Refresher:
-    """The last snapshot answers while a new build is read, and while the server is down."""
+    """The last snapshot answers while a new build is read, and while the server is down.
+
+    `prepare` reads what lists will need of the catalogue, each time that the items change.
+    """
 
     def __init__(
-        self, connection: Connection, settings: Mapping[str, Any], workers: Workers
+        self,
+        connection: Connection,
+        settings: Mapping[str, Any],
+        workers: Workers,
+        prepare: Callable[[Snapshot], None],
     ) -> None:
+        self._prepare = prepare
+        self._prepared: Callable[[], object] = lambda: None
         self._connection, self._settings, self._workers = connection, settings, workers
         self._snapshots: SnapshotManager | None = None
         self._snapshot: Snapshot | None = None
         self._trouble: str | None = None
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._catch_up()
-        if snapshot := self._snapshot:  # the first list loads the kernels
-            ranker, nobody = snapshot.ranker, np.zeros(1, np.int64)
-            ranker.rank(ranker.queries(nobody), empty_csr(1), snapshot.stock.candidates, 1)
+        self._prepare_once()
         connection.starts_server = False
         self._thread = threading.Thread(target=self._follow, name="graphrec refresher", daemon=True)
         self._thread.start()
@@ -77,6 +82,11 @@ class Refresher:
                 log.warning("Neo4j answers again.")
             self._trouble = None
 
+    def _prepare_once(self) -> None:
+        if (snapshot := self._snapshot) and self._prepared() is not snapshot.stock:
+            self._prepare(snapshot)
+            self._prepared = ref(snapshot.stock)
+
     def _follow(self) -> None:
         while not self._stopped.wait(POLL_SECONDS):
             try:
@@ -84,6 +94,7 @@ class Refresher:
                     if self._trouble:
                         self._connection.revive()
                 self._catch_up()
+                self._prepare_once()
             except Exception as error:  # whatever it is, the thread must outlive it
                 if str(error) != self._trouble:
                     log.warning("%s", error, exc_info=not isinstance(error, GraphrecError))

@@ -1,17 +1,19 @@
 """The current build at one revision, through Cypher or from memory. Requests cannot tell which."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphrec.core.sparse import NO_KEYS
 from graphrec.core.workers import Workers
 from graphrec.model.model import ModelReader
+from graphrec.model.specs import CLOCK
 from graphrec.model.tables import Scope
 from graphrec.settings import Settings
 from graphrec.signals.ranker import Ranker
 from graphrec.snapshot.directory import Directory, MemoryDirectory
 from graphrec.snapshot.overlay import ChangedRows, OverlayModel
+from graphrec.snapshot.sales import RecentSales
 from graphrec.snapshot.stock import Stock
 from graphrec.store.current import Build, ChangeSet, read_changes
 from graphrec.store.database import Database
@@ -28,6 +30,7 @@ class Snapshot:
     ranker: Ranker
     stock: Stock
     directory: Directory
+    kept_sales: RecentSales | None = None
 
     @classmethod
     def open(cls, database: Database, build: Build, settings: Settings) -> Snapshot:
@@ -52,6 +55,18 @@ class Snapshot:
     def is_in_memory(self) -> bool:
         return self.ranker.model is not self.stored
 
+    @property
+    def clock(self) -> float:
+        """The end of the shop's usual dates at its build, or NaN."""
+        model = self.ranker.model
+        return float(model.table(CLOCK)["now"]) if model.has(CLOCK) else np.nan
+
+    @property
+    def sales(self) -> RecentSales:
+        return self.kept_sales or RecentSales(
+            self.database, self.clock, self.stored.kinds, self.settings.event_weights
+        )
+
     def in_memory(self, workers: Workers) -> Snapshot:
         if self.is_in_memory:
             return self
@@ -60,9 +75,14 @@ class Snapshot:
         ranker = self.ranker.moved_to(OverlayModel(self.stored.whole(user_keys, workers)))
         # This snapshot may outlive its build, and the labels with it.
         self.stored.cluster_labels  # noqa: B018
-        return Snapshot(
-            self.stored, ranker, Stock(self.database, self.build, ranker, True), directory
-        )
+        stock = Stock(self.database, self.build, ranker, True)
+        return Snapshot(self.stored, ranker, stock, directory, self.sales)
+
+    def merged(self, workers: Workers) -> Snapshot:
+        """In memory, with all changes merged in, for work on every user."""
+        whole = self.in_memory(workers)
+        assert isinstance(model := whole.ranker.model, OverlayModel)
+        return replace(whole, ranker=whole.ranker.moved_to(OverlayModel(model.merged())))
 
     def at(self, build: Build, since: int) -> Snapshot:
         """The same build, with what has changed after the revision `since`."""
@@ -78,7 +98,8 @@ class Snapshot:
             is_new = stock is not self.stock
             left = np.setdiff1d(stock.withdrawn, self.stock.withdrawn) if is_new else NO_KEYS
             self.directory.catch_up(changes, left)
-        return Snapshot(stored, ranker, stock, self.directory)
+            self.sales.catch_up(build, changes, since)
+        return Snapshot(stored, ranker, stock, self.directory, self.kept_sales)
 
 
 def _renewed(model: OverlayModel, stored: StoredModel, changes: ChangeSet) -> OverlayModel:

@@ -1,15 +1,17 @@
 """Which items a snapshot knows, and which of them it may offer."""
 
+from collections.abc import Callable, Hashable
+from typing import Any
+
 import numpy as np
 
-from graphrec.core.sparse import Ints, Mask, index_of
+from graphrec.core.sparse import Ints, index_of
 from graphrec.signals.ranker import Ranker
-from graphrec.store import lookup
 from graphrec.store.current import Build
 from graphrec.store.database import Database
 from graphrec.store.stock import read_stock
 
-CONCEPTS_REMEMBERED = 256
+REMEMBERED = 256
 
 
 class Stock:
@@ -18,14 +20,13 @@ class Stock:
     """
 
     def __init__(self, database: Database, build: Build, ranker: Ranker, remembers: bool) -> None:
-        self._database = database
         self._index = ranker.model.items
         later, self.withdrawn = read_stock(database, build)
         self._fillers = np.sort(later[self._index.find(later) < 0])
         self.keys = np.concatenate([self._index.keys, self._fillers])
         self.candidates = ranker.candidates(~np.isin(self.keys, self.withdrawn))
         self.remembers = remembers
-        self._within: dict[str, Mask] = {}
+        self._remembered: dict[Hashable, Any] = {}
 
     def find(self, keys: Ints) -> Ints:
         """Each item's index, or -1 for one that is newer still."""
@@ -35,11 +36,13 @@ class Stock:
             found[later >= 0] = later[later >= 0] + len(self._index)
         return found
 
-    def within(self, concept: str) -> Mask:
-        if (found := self._within.get(concept)) is None:
-            found = np.isin(self.keys, lookup.items_within(self._database, concept))
-            if len(self._within) >= CONCEPTS_REMEMBERED:
-                self._within.clear()
+    def remembered[Result](self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """What follows from the items alone, such as the mask of a filter."""
+        found: Result | None = self._remembered.get(key)
+        if found is None:
+            found = compute()
+            if len(self._remembered) >= REMEMBERED:
+                self._remembered.clear()
             if self.remembers:
-                self._within[concept] = found
+                self._remembered[key] = found
         return found

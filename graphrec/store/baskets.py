@@ -48,11 +48,11 @@ def read_lines(reader: Reader, basket_keys: Ints) -> pd.DataFrame:
     return event_table(reader.read_columns("read_basket_lines", baskets=basket_keys.tolist()))
 
 
-def create_baskets(transaction: Transaction, ids: list[str]) -> int:
+def create_baskets(transaction: Transaction, ids: list[str], revision: int) -> int:
     """Returns how many were new."""
     transaction.flush()
     before = transaction.nodes_created
-    transaction.run("merge_baskets", keys=keys_of(ids).tolist(), ids=ids)
+    transaction.run("merge_baskets", keys=keys_of(ids).tolist(), ids=ids, revision=revision)
     return transaction.nodes_created - before
 
 

@@ -85,12 +85,12 @@ class _Writer:
     def write_records(self, manifest: Manifest) -> None:
         """The tables that are not sliced."""
         unsliced = {spec: table for spec, table in self.model.tables.items() if not spec.is_sliced}
-        for_lists = as_arrays({spec: table for spec, table in unsliced.items() if spec.for_lists})
+        for_lists = as_arrays({spec: own for spec, own in unsliced.items() if spec.is_read_first})
         for_lists["manifest"] = np.array(manifest.to_json().encode())
         for_lists["item_keys"] = self.model.items.keys
         self._write_record(FOR_LISTS, for_lists)
         for spec, table in unsliced.items():
-            if not spec.for_lists:
+            if not spec.is_read_first:
                 self._write_record(spec.name, as_arrays({spec: table}))
 
     def write_items(self) -> Iterator[int]:

@@ -11,7 +11,7 @@ from graphrec.store.database import Database, Transaction
 
 OWN_PROPERTIES = frozenset(
     {"id", "key", "available", "revision", "factRevision"}
-    | {"inCatalogue", "withheldAs", "withdrawnByHand"}
+    | {"inCatalogue", "listedAt", "withheldAs", "withdrawnByHand"}
 )
 # Catalogue columns are in lower case, so a prefix with a capital can clash with none.
 CLASH_PREFIX = "Column_"
@@ -129,10 +129,11 @@ def write_items(
     revision: int,
     items: Mapping[str, Description],
     types: Mapping[str, str],
+    now: int,
 ) -> int:
     """Set attributes (None removes one) and replace concepts. Returns how many items are new.
 
-    An item that was listed, or withdrawn by hand, stays so.
+    An item that was listed, or withdrawn by hand, stays so. Others are listed at `now`.
     """
     keys = keys_of(items).tolist()
     attributes = [
@@ -153,5 +154,6 @@ def write_items(
         iris=list(places),
         concepts=concepts,
         revision=revision,
+        now=now,
     )
     return transaction.nodes_created - before

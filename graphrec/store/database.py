@@ -13,6 +13,7 @@ from typing import Any
 import neo4j
 from neo4j import exceptions
 
+from graphrec.core.waiting import before_waiting
 from graphrec.errors import DatabaseError
 from graphrec.store.failures import RETRY_PAUSES, has_halted, in_words, with_retries
 from graphrec.store.queries import chained, query
@@ -118,6 +119,7 @@ class Database(Reader):
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One round trip. A server that is down is reported at once."""
+        before_waiting()
 
         def attempt() -> list[neo4j.Record]:
             with self._session(neo4j.READ_ACCESS) as session:

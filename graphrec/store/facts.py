@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from, index_of
 from graphrec.core.workers import Workers
-from graphrec.model.facts import Concepts, Events, Facts, at_order_times
+from graphrec.model.facts import Concepts, Events, Facts, at_order_times, order_numbers
 from graphrec.store.baskets import read_basket_lines
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database, Reader
@@ -46,7 +46,7 @@ def _names(database: Database, query: str) -> Names:
 def read_event_columns(
     reader: Reader, user_keys: Ints, reviews: bool, workers: Workers
 ) -> list[NDArray[Any]]:
-    """The columns of EVENT_TYPES."""
+    """The columns of EVENT_TYPES, and then the numbers of the orders."""
 
     def read(first: int, stop: int) -> list[NDArray[Any]]:
         users = user_keys[first:stop].tolist()
@@ -54,7 +54,7 @@ def read_event_columns(
         columns = {name: np.array(found[name], kind) for name, kind in EVENT_TYPES.items()}
         orders = np.array(found["order_id"], object)
         columns["at"] = at_order_times(columns["user"], orders, columns["at"])
-        return list(columns.values())
+        return [*columns.values(), order_numbers(orders)]
 
     blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
     return list(map(np.concatenate, zip(*blocks, strict=True)))
@@ -98,9 +98,10 @@ def read_facts(database: Database, workers: Workers) -> Facts:
             lines.quantities,
             lines.kinds,
             unreviewed,
+            np.ones(count, np.int32),
         )
         columns = [np.concatenate(both) for both in zip(columns, more, strict=True)]
-    users, items, ratings, times, quantities, kinds, reviews = columns
+    users, items, ratings, times, quantities, kinds, reviews, orders = columns
     guest_keys = np.unique(lines.baskets)
     user_keys = np.union1d(customer_keys, guest_keys)
     # Items are read after events, so that a load under way cannot leave an event without its item.
@@ -123,6 +124,7 @@ def read_facts(database: Database, workers: Workers) -> Facts:
         follows,
         credit,
         guest_keys=guest_keys,
+        orders=orders,
     )
     # Forgetting a user meanwhile may have taken an item away.
     return facts.keeping(events.items >= 0)

@@ -49,9 +49,7 @@ class StoredModel:
         self._built_keys = arrays["item_keys"]
         # As the build wrote them, and so shared by all its revisions.
         self._unsliced = {
-            spec: from_arrays(spec, arrays)
-            for spec in self.specs
-            if spec.for_lists and not spec.is_sliced
+            spec: from_arrays(spec, arrays) for spec in self.specs if spec.is_read_first
         }
         # Later items' rows of whole tables, each with the revision at which it was read.
         self._later_rows: dict[TableSpec, tuple[Ints, Table]] = {}

@@ -11,16 +11,21 @@ from graphrec.methods.clustering import described_as_medoids, medoids_of
 from graphrec.model import content
 from graphrec.model.delta import Delta
 from graphrec.model.facts import Facts
+from graphrec.model.item_types import types_of
 from graphrec.model.specs import (
     CONCEPT_KEYS,
+    CONCEPT_ROLES,
     CONCEPTS,
     GROUPS,
     ITEM_CLUSTERS,
     MEDOIDS,
     POPULARITY,
+    STYLES,
     TERMS,
+    TYPES,
     VOCABULARY,
 )
+from graphrec.model.styles import styles_of
 from graphrec.settings import Settings
 from graphrec.signals.base import NewItems
 from graphrec.signals.registry import SIGNALS
@@ -50,8 +55,14 @@ def place_items(
             cluster=_clusters(model, items, concepts, facts, workers)
         ),
     }
-    if model.has(GROUPS):
+    if model.has(STYLES):
+        styles = styles_of([i.words for i in described], [i.concepts for i in described])
+        tables[STYLES] = STYLES.table(style=styles)
+        tables[GROUPS] = GROUPS.table(group=_style_groups(model, items, styles))
+    elif model.has(GROUPS):
         tables[GROUPS] = GROUPS.table(group=_groups(model, items, [i.group for i in described]))
+    if model.has(TYPES):
+        tables |= types_of(concepts, model.table(CONCEPT_ROLES))
     if model.has(TERMS):
         titles = np.array([item.words for item in described], object)
         vectors = content.vectors_of(titles, concepts, len(concept_keys), model.table(VOCABULARY))
@@ -92,3 +103,14 @@ def _groups(model: StoredModel, items: Ints, names: list[str | None]) -> list[in
             numbers[name] = int(model.table(GROUPS)["group"][siblings[0]])
     named = zip(items.tolist(), names, strict=True)
     return [numbers.setdefault(group, item) if group else item for item, group in named]
+
+
+def _style_groups(model: StoredModel, items: Ints, styles: Ints) -> list[int]:
+    """The same, where groups were found from titles."""
+    known, groups = model.table(STYLES)["style"], model.table(GROUPS)["group"]
+    siblings = np.setdiff1d(np.flatnonzero(np.isin(known, styles)), items)
+    numbers: dict[int, int] = dict(
+        zip(known[siblings].tolist(), groups[siblings].tolist(), strict=True)
+    )
+    named = zip(items.tolist(), styles.tolist(), strict=True)
+    return [numbers.setdefault(style, item) if style else item for item, style in named]

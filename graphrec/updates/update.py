@@ -159,7 +159,8 @@ class Update:
         own = index_of(keys, np.sort(user_keys))
         rows = stored.read_rows(stored.sliced(Scope.USER_ROWS), keys[own])[1]
         tables = {spec: table.spread(own, len(keys)) for spec, table in rows.items()}
-        return Model(stored.items, keys, tables | stored.unsliced_for_lists(), graph, stored.blend)
+        tables |= {spec: stored.table(spec) for spec in stored.specs if spec.is_read_first}
+        return Model(stored.items, keys, tables, graph, stored.blend)
 
     def pass_on(self, credit: Credit) -> None:
         """Add to the credit that edges have from other users' feedback."""
@@ -195,7 +196,7 @@ class Update:
 
     def _read_facts(self, user_keys: Ints) -> Facts:
         """The events that the build's settings admit. Items are numbered by their own keys."""
-        users, items, *values, kinds, reviews = read_event_columns(
+        users, items, *values, kinds, reviews, _ = read_event_columns(
             self.transaction, user_keys, False, Workers(1)
         )
         item_keys, items = np.unique(items, return_inverse=True)

@@ -1,0 +1,6 @@
+// As read_recent_events, for the guests' baskets that have changed after the revision `$changed`.
+MATCH (basket:Basket) USING INDEX SEEK basket:Basket(revision) WHERE basket.revision > $changed
+MATCH (basket)-[line:HOLDS]->(item)
+WHERE coalesce(line.at.epochMillis > $since, basket.revision > $after)
+RETURN collect(basket.key) AS holders, collect(item.key) AS items,
+  collect(coalesce(line.at.epochMillis, NaN)) AS at, collect(coalesce(line.kind, '')) AS kinds

@@ -1,0 +1,70 @@
+"""The users who would want an item."""
+
+import numpy as np
+
+from graphrec.core.keys import keys_of
+from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.core.times import DAY
+from graphrec.core.workers import Workers
+from graphrec.engine import buffers
+from graphrec.engine.ranking import sums_at
+from graphrec.errors import InputError
+from graphrec.lists.kinds import hidden_from
+from graphrec.lists.query import Query
+from graphrec.model.outliers import bots
+from graphrec.model.tables import Table
+from graphrec.results import AudienceMember
+from graphrec.signals.base import Queries
+from graphrec.signals.ranker import BLOCK, Ranker
+from graphrec.snapshot.directory import MemoryDirectory
+from graphrec.snapshot.snapshot import Snapshot
+from graphrec.store.lookup import require_items
+
+# A score tells what a user would choose, and their activity whether they will choose anything.
+# That is their number of items, each halving with so much time, to this power.
+HALF_LIFE, ACTIVITY_POWER = 90 * DAY, 0.5
+
+
+def audience_of(snapshot: Snapshot, query: Query, workers: Workers) -> list[AudienceMember]:
+    """Each user's score for the query's one item, as in their own list, times their activity."""
+    keys = require_items(snapshot.directory.item_names(keys_of(query.history)), query.history)
+    snapshot = snapshot.merged(workers)
+    assert isinstance(snapshot.directory, MemoryDirectory)
+    ranker, items = snapshot.ranker, snapshot.ranker.model.items.find(keys)
+    if items[0] < 0:
+        raise InputError(f"Item {query.history[0]!r} is newer than the build. Build again.")
+    users = sorted(snapshot.directory.users.copy().items(), key=lambda pair: pair[1].key)
+    user_keys = np.array([seen.key for _, seen in users], np.int64)
+
+    def block(first: int, stop: int) -> Floats:
+        queries = ranker.queries(user_keys[first:stop], query.allow_repeats)
+        return scores_for(ranker, queries, items, snapshot.clock)[:, 0]
+
+    scores = np.concatenate(workers.here.map_blocks("Scoring users", block, len(users), BLOCK))
+    scores[bots(np.array([len(seen.owned) for _, seen in users]))] = 0
+    found: list[AudienceMember] = []
+    for place in np.argsort(-scores, kind="stable").tolist():
+        if len(found) == query.stop or scores[place] <= 0:
+            break
+        user_id, seen = users[place]
+        if keys[0] not in hidden_from(seen, query):
+            found.append(AudienceMember(user_id, len(found) + 1, float(scores[place])))
+    return found[query.offset :]
+
+
+def scores_for(ranker: Ranker, queries: Queries, items: Ints, clock: float) -> Floats:
+    """Query by item."""
+    count, (scorers, (boost, prior)) = queries.history.n_rows, ranker.blend(queries.allow_repeats)
+    cells = Csr(np.arange(count + 1) * len(items), np.tile(items, count), np.empty(0, np.float32))
+    totals, accumulator = np.zeros(len(cells.indices)), buffers.accumulator(len(boost))
+    for scorer, weights in scorers:
+        totals += sums_at(scorer.score(ranker.model, queries, weights).sums[:], cells, accumulator)
+    scores = np.maximum(totals.reshape(count, len(items)) * boost[items] + prior[items], 0)
+    activity = _activity(queries.history, clock) ** ACTIVITY_POWER
+    return np.asarray(scores * activity[:, None], np.float32)
+
+
+def _activity(history: Table, clock: float) -> Floats:
+    ages = np.nan_to_num(clock - history["at"]).clip(0, 20 * HALF_LIFE)
+    worth = history["like"] * np.exp2(-ages / HALF_LIFE)
+    return np.bincount(history.row_ids, worth, history.n_rows).astype(float)
