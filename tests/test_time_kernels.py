@@ -181,8 +181,8 @@ def test_diffusion_is_a_step_on_the_normalised_graph_and_its_smooth_part(monkeyp
     buyers = has.sum(axis=0)
     graph = has / np.sqrt(np.outer(has.sum(axis=1), buyers))
     vectors = np.linalg.svd(graph)[2][:3]
-    smooth = vectors.T @ vectors * np.outer(1 / buyers, buyers) ** diffusion.SMOOTH_POWER
-    plain = graph.T @ graph * buyers**diffusion.STEP_POWER + diffusion.SMOOTH_WEIGHT * smooth
+    powers = np.outer(buyers**diffusion.OUTWARD_POWER, buyers**diffusion.INWARD_POWER)
+    plain = graph.T @ graph * buyers**diffusion.STEP_POWER + vectors.T @ vectors * powers
     found = diffusion.diffuse(rows(*map(np.flatnonzero, has)), 12, 12, 0, Workers())
     np.testing.assert_allclose(
         found.to_scipy(12).toarray(), plain.clip(0) * (1 - np.eye(12)), atol=1e-4

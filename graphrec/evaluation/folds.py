@@ -198,6 +198,8 @@ def _checked(fold: Fold) -> Fold:
     if not len(test.users):
         raise InputError(f"{empty}: nothing is held out. Try another --split.")
     fold = fold._replace(train=fold.train.narrowed())
+    if fold.train.is_ordered and not fold.sessions and _lies_in_the_past(test, fold.train):
+        fold = fold._replace(train=replace(fold.train, ignores_order=True))
     repeated = fold.hides(test.users, test.items)
     if repeated.all():
         raise InputError(
@@ -205,3 +207,10 @@ def _checked(fold: Fold) -> Fold:
             "Try --allow-repeats, or another --split."
         )
     return fold._replace(repeats=int(repeated.sum())).keeping(~repeated)
+
+
+def _lies_in_the_past(test: HeldOut, train: Facts) -> bool:
+    """Whether most held-out pairs come before their user's last event in training."""
+    latest = np.full(len(train.user_keys) + 1, np.nan)
+    np.fmax.at(latest, train.events.users, train.events.at)
+    return bool(np.mean(test.at < latest[index_of(train.user_keys, test.users)]) > 0.5)

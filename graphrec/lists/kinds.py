@@ -97,21 +97,21 @@ def _scoring(
             return recency.trending(snapshot, query.window), candidates
         case Kind.NEWEST:
             return recency.newest(snapshot), candidates
-    due = [(Due(ranker.model, ranker.settings), Due.weights)] if ranker.model.has(REPEATS) else []
-    is_owned = np.zeros(len(candidates.allowed) + 1, np.bool_)
-    is_owned[snapshot.stock.find(snapshot.directory.seen_by(str(query.user_id)).owned)] = True
-    own = candidates.narrowed(is_owned[:-1]).without_default_rules()
-    return Scoring(due, ranker.plain_weights), own._replace(fills=own.fills[:0])
+    model, is_offered, due = ranker.model, np.zeros_like(candidates.allowed), []
+    require_hybrid(snapshot, Kind.AGAIN)
+    if model.has(REPEATS):  # only what someone has come back for
+        owned = model.items.find(snapshot.directory.seen_by(str(query.user_id)).owned)
+        is_offered[owned[owned >= 0]] = model.table(REPEATS)["is_repeated"][owned[owned >= 0]]
+        due.append((Due(model, ranker.settings), Due.weights))
+    own = candidates._replace(allowed=candidates.allowed & is_offered, fills=candidates.fills[:0])
+    return Scoring(due, ranker.plain_weights), own.without_default_rules()
 
 
 def _with_session(snapshot: Snapshot, query: Query, keys: Ints, past: Queries) -> Queries:
     """`keys` are those of the query's history. Items that the model lacks are passed over."""
     model, ids, is_of_items = snapshot.ranker.model, query.history, query.kind in OF_ITEMS
-    if (is_of_items or query.kind is Kind.RECOMMEND) and not can_link(snapshot, query.kind):
-        raise InputError(
-            f"This needs links between items, which {snapshot.settings.method} has not. "
-            "Run `graphrec build --method hybrid`."
-        )
+    if is_of_items or query.kind is Kind.RECOMMEND:
+        require_hybrid(snapshot, query.kind)
     # The build may still hold an item that went with the only user who told of it.
     names = snapshot.directory.item_names(keys)
     is_known = np.array([key in names for key in keys.tolist()], np.bool_)
@@ -131,9 +131,17 @@ def _with_session(snapshot: Snapshot, query: Query, keys: Ints, past: Queries) -
     return Queries(history, past.user_keys, query.allow_repeats, is_stored=False)
 
 
-def can_link(snapshot: Snapshot, kind: Kind) -> bool:
-    """Whether the build can give this kind of list for a history."""
-    return snapshot.ranker.model.has(TYPES if kind in OF_ITEMS else CLOCK)
+def can_give(snapshot: Snapshot, kind: Kind) -> bool:
+    """Whether the build has what this kind of list needs. For RECOMMEND, that is from a history."""
+    return snapshot.ranker.model.has(CLOCK if kind is Kind.RECOMMEND else TYPES)
+
+
+def require_hybrid(snapshot: Snapshot, kind: Kind) -> None:
+    if not can_give(snapshot, kind):
+        raise InputError(
+            f"This needs links between items, which {snapshot.settings.method} has not. "
+            "Run `graphrec build --method hybrid`."
+        )
 
 
 def _pins(snapshot: Snapshot, query: Query, allowed: Mask, hidden: Ints) -> dict[int, int]:

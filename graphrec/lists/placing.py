@@ -9,7 +9,7 @@ from typing import Any
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import Mask
 from graphrec.errors import InputError, UnknownIdError
-from graphrec.lists.kinds import OF_ITEMS, can_link, one_list
+from graphrec.lists.kinds import OF_ITEMS, can_give, one_list
 from graphrec.lists.placements import Placement, Placements, Variant, draw
 from graphrec.lists.query import FOR_SHOPPERS, Kind, Query, distinct_pins
 from graphrec.lists.recency import awaiting_their_chance
@@ -66,7 +66,8 @@ def _with_options(query: Query, own: Mapping[str, Any], given: Mapping[str, Any]
     for name in own.keys() & given.keys() - {"among"}:
         if isinstance(own[name], tuple):
             options[name] = own[name] + given[name]
-    return replace(query, **options | {"pin": distinct_pins(options.get("pin", ()))})
+    options["pin"] = distinct_pins(options.get("pin", ()))
+    return replace(query, **options)
 
 
 def _as_known(snapshot: Snapshot, query: Query) -> Query:
@@ -92,9 +93,9 @@ def _as_known(snapshot: Snapshot, query: Query) -> Query:
 
 def _can_answer(snapshot: Snapshot, query: Query, kind: Kind) -> bool:
     if kind in _PERSONAL and query.history:
-        return can_link(snapshot, kind)
+        return can_give(snapshot, kind)
     if kind in (Kind.RECOMMEND, Kind.AGAIN):
-        return query.user_id is not None
+        return query.user_id is not None and (kind is Kind.RECOMMEND or can_give(snapshot, kind))
     return kind not in OF_ITEMS
 
 

@@ -22,6 +22,7 @@ from graphrec.settings import Settings, make_settings
 from graphrec.signals.popularity import ItemFeatures, Popularity, boost_of
 from graphrec.signals.ranker import Ranker
 from graphrec.signals.registry import SIGNALS
+from graphrec.signals.repeats import Repeats
 from graphrec.signals.sequence import Next
 from graphrec.signals.trails import Trails
 
@@ -83,7 +84,12 @@ def fit_weights(
     parts = _parts(start)
     weights = np.array([start[signal][part] for signal, part in parts])
     best = Objective(lists, ItemFeatures.of(model), weights, parts).minimised()
-    if len(lists.indptr) > ENOUGH_USERS:
+    if len(lists.indptr) <= ENOUGH_USERS:
+        # A user's own items could not be offered, and so those parts had no say.
+        is_own = np.array([signal == Repeats.name for signal, _ in parts], np.bool_)
+        if (is_idle := is_own & ~lists.features.any(axis=0)).any():
+            best = best.with_only(~is_idle)
+    else:
         best = best.with_only(_worth_keeping(best))
         if Trails.name in start:
             best = _on_trails_where_they_tie(best)

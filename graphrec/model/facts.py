@@ -132,7 +132,8 @@ class Facts:
     `kinds` and `reviews` have a text for each event, and `titles` for each item. Items with the
     same number in `groups` are variants of one product. `follows` is stated trust, user by user.
     Each guest's basket stands as a user whose key is among `guest_keys`. `orders` is empty, or has
-    each event's number from `order_numbers`.
+    each event's number from `order_numbers`. An evaluation `ignores_order` where it asks for items
+    from the midst of histories.
     """
 
     user_keys: Ints
@@ -148,6 +149,7 @@ class Facts:
     kind_weights: Mapping[str, float] = field(default_factory=dict)
     guest_keys: Ints = field(default_factory=lambda: NO_KEYS)
     orders: Ints = field(default_factory=lambda: NO_KEYS)
+    ignores_order: bool = False
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -165,7 +167,7 @@ class Facts:
     @cached_property
     def is_ordered(self) -> bool:
         """Whether times tell which came first of enough users' events to learn from."""
-        if np.isnan(self.events.at).mean() > 0.5:
+        if self.ignores_order or np.isnan(self.events.at).mean() > 0.5:
             return False
         several = np.bincount(self.events.users) > 1
         return bool(

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from graphrec.core.sparse import Csr
+from graphrec.core.sparse import Csr, Ints
 from graphrec.model.facts import Facts
 from graphrec.model.specs import AUDIENCES, CONCEPT_ROLES, TYPES
 from graphrec.model.tables import Table, Tables
@@ -16,6 +16,8 @@ UNISEX = "Unisex"
 _CATEGORY = re.compile(r"categor|type|genre|department|aisle|taxonomy")
 # An item's type is its rarest such concept that has this many items.
 FEWEST_ITEMS = 3
+# Its family is the commonest that has no more than this share of the items, or else its type.
+LARGEST_FAMILY = 1 / 3
 
 
 def type_tables(facts: Facts) -> Tables:
@@ -26,7 +28,7 @@ def type_tables(facts: Facts) -> Tables:
         is_type = np.array([bool(_CATEGORY.search(facet)) for facet in facets], np.bool_)
     bits = AUDIENCE_BITS | {UNISEX: AUDIENCE_BITS["Women"] | AUDIENCE_BITS["Men"]}
     roles = CONCEPT_ROLES.table(
-        type_size=sizes * (is_type & (sizes >= FEWEST_ITEMS)),
+        type_share=sizes * (is_type & (sizes >= FEWEST_ITEMS)) / len(facts.item_keys),
         audiences=[
             bits.get(name, 0) * (facet == AUDIENCE)
             for name, facet in zip(names, facets, strict=True)
@@ -37,12 +39,22 @@ def type_tables(facts: Facts) -> Tables:
 
 def types_of(concepts: Csr, roles: Table) -> Tables:
     """`concepts` is item by concept, with their ancestors."""
-    sizes = concepts.with_data(roles["type_size"][concepts.indices])
-    sizes = sizes.where(sizes.data > 0)
-    rarest = sizes.heaviest(-sizes.data, 1)
-    types, audiences = np.full(concepts.n_rows, -1), np.zeros(concepts.n_rows, np.int8)
-    types[sizes.row_ids[rarest]] = sizes.indices[rarest]
+    shares = concepts.with_data(roles["type_share"][concepts.indices])
+    shares = shares.where(shares.data > 0)
+    types = _greatest(shares.with_data(-shares.data))
+    families = _greatest(shares.where(shares.data <= LARGEST_FAMILY))
+    audiences = np.zeros(concepts.n_rows, np.int8)
     np.bitwise_or.at(audiences, concepts.row_ids, roles["audiences"][concepts.indices])
     # What is for women and men alike tells nothing of its buyer.
     audiences[audiences & 3 == 3] = 0
-    return {TYPES: TYPES.table(type=types), AUDIENCES: AUDIENCES.table(audiences=audiences)}
+    return {
+        TYPES: TYPES.table(type=types, family=np.where(families < 0, types, families)),
+        AUDIENCES: AUDIENCES.table(audiences=audiences),
+    }
+
+
+def _greatest(rows: Csr) -> Ints:
+    """The column of each row's greatest entry, or -1."""
+    found, entries = np.full(rows.n_rows, -1), rows.heaviest(rows.data, 1)
+    found[rows.row_ids[entries]] = rows.indices[entries]
+    return found

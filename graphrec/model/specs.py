@@ -20,8 +20,14 @@ ITEM_CLUSTERS = TableSpec("item_clusters", Scope.ITEM_VALUES, {"cluster": "i4"})
 CLUSTERS = TableSpec("clusters", Scope.GLOBAL, {"similarity": "f4"})
 # Variants of one product have the same number, below the number of items. Absent if none have.
 GROUPS = TableSpec("groups", Scope.ITEM_VALUES, {"group": "i4"})
-# A concept's index, or -1; and the bits of women, men and children.
-TYPES = TableSpec("types", Scope.ITEM_VALUES, {"type": "i4"}, defaults={"type": -1})
+# Concepts' indices, or -1: what an item is, narrowly and broadly.
+TYPES = TableSpec(
+    "types",
+    Scope.ITEM_VALUES,
+    {"type": "i4", "family": "i4"},
+    defaults={"type": -1, "family": -1},
+)
+# The bits of women, men and children.
 AUDIENCES = TableSpec("audiences", Scope.ITEM_VALUES, {"audiences": "i1"})
 # When each item had its first event, in epoch milliseconds, or NaN.
 FIRST_EVENTS = TableSpec("first_events", Scope.ITEM_VALUES, {"at": "f8"}, defaults={"at": nan})
@@ -58,7 +64,7 @@ MEDOIDS = TableSpec(
     for_lists=False,
 )
 CONCEPT_ROLES = TableSpec(
-    "concept_roles", Scope.GLOBAL, {"type_size": "i4", "audiences": "i1"}, for_lists=False
+    "concept_roles", Scope.GLOBAL, {"type_share": "f4", "audiences": "i1"}, for_lists=False
 )
 # Present where groups were found from titles.
 STYLES = TableSpec("styles", Scope.ITEM_VALUES, {"style": "i8"}, for_lists=False)

@@ -78,17 +78,15 @@ class Repeats(Signal):
 
 
 class Due(Repeats):
-    """For the list `again`: only what someone has come back for, by how due it is."""
+    """For the list `again`: by how due each item is."""
 
     words = "You have had it before, and may need it again."
     weights = np.array([part in ("due", "due share") for part in PARTS], float)
 
     def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         sums = super().score(model, queries, weights).sums
-        is_repeated = model.table(REPEATS)["is_repeated"][sums.indices]
-        # What was bought just now is not due, but comes before what no one buys twice.
-        least = np.float32(1e-6) * (queries.history["like"] > 0)
-        return Scores(sums._replace(data=np.maximum(sums.data, least) * is_repeated))
+        # What was bought just now is not due, and comes last.
+        return Scores(sums._replace(data=np.maximum(sums.data, np.float32(1e-6))))
 
 
 def _due(intervals_passed: Floats) -> Floats:

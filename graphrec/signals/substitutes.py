@@ -17,8 +17,10 @@ from graphrec.signals.base import Explaining, Queries, Scorer, Scores, Scoring
 from graphrec.signals.links import LINKS, REASONS, ReweighedLinks
 from graphrec.signals.popularity import ItemFeatures
 
-# Added to the cosine of an item of the same type.
-SAME_TYPE = 0.5
+# Added to the cosine of an item of the same type, and to that of one of the same family.
+SAME_KIND = {"type": 0.5, "family": 1.0}
+# A link to another family counts this much, since it leads to a complement as a rule.
+OTHER_FAMILY = 0.25
 # A link counts by the cosine of its items plus this, so it decides where nothing is described.
 LEAST_COSINE = 0.05
 # Of two that are as alike, the one that sells comes first.
@@ -39,20 +41,20 @@ class Alike(Scorer):
 
     def __init__(self, model: ModelReader) -> None:
         self._vectors = model.table(TERMS).csr()
-        self._types = model.table(TYPES)["type"]
-        self._n_terms = int(self._vectors.indices.max(initial=-1)) + 1
-        typed = np.flatnonzero(self._types >= 0)
-        of_types = csr_from(self._types[typed], typed, 1, int(self._types.max(initial=-1)) + 1)
-        self._holders = stack([self._vectors.transposed(self._n_terms), of_types])
+        n_terms = int(self._vectors.indices.max(initial=-1)) + 1
+        parts, self._rows = [self._vectors.transposed(n_terms)], {}
+        for name, concepts in model.table(TYPES).columns.items():
+            typed, first = np.flatnonzero(concepts >= 0), sum(part.n_rows for part in parts)
+            parts.append(csr_from(concepts[typed], typed, 1, int(concepts.max(initial=-1)) + 1))
+            self._rows[name] = np.where(concepts >= 0, first + concepts, -1)
+        self._holders = stack(parts)
 
     def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
         (item,) = queries.history["item"].tolist()
         own = slice(*self._vectors.indptr[item : item + 2])
-        terms, worth = self._vectors.indices[own], self._vectors.data[own].astype(float)
-        if self._types[item] >= 0:
-            terms = np.append(terms, self._n_terms + self._types[item])
-            worth = np.append(worth, SAME_TYPE)
-        indptr, items, data = self._holders
+        terms = np.append(self._vectors.indices[own], [self._rows[k][item] for k in SAME_KIND])
+        worth = np.append(self._vectors.data[own], list(SAME_KIND.values()))[terms >= 0]
+        terms, (indptr, items, data) = terms[terms >= 0], self._holders
         ends = indptr[terms], indptr[terms + 1]
         return Scores(RowSums(np.array([0, len(terms)]), *ends, worth, items, data))
 
@@ -74,4 +76,6 @@ class AlikeLinks(ReweighedLinks):
         vectors = model.table(TERMS).csr().take(np.append(sources[0], links["item"]))
         scratch = np.zeros(int(vectors.indices.max(initial=0)) + 1, np.float32)
         alike = cosines(vectors, 0, np.arange(1, vectors.n_rows, dtype=np.int32), scratch)
-        return np.asarray((alike + LEAST_COSINE) / max(links["weight"].max(), 1e-30))
+        families = model.table(TYPES)["family"]
+        kinship = np.where(families[links["item"]] == families[sources[0]], 1, OTHER_FAMILY)
+        return np.asarray((alike + LEAST_COSINE) * kinship / max(links["weight"].max(), 1e-30))

@@ -81,7 +81,8 @@ class Snapshot:
     def merged(self, workers: Workers) -> Snapshot:
         """In memory, with all changes merged in, for work on every user."""
         whole = self.in_memory(workers)
-        assert isinstance(model := whole.ranker.model, OverlayModel)
+        model = whole.ranker.model
+        assert isinstance(model, OverlayModel)
         return replace(whole, ranker=whole.ranker.moved_to(OverlayModel(model.merged())))
 
     def at(self, build: Build, since: int) -> Snapshot:

@@ -109,8 +109,6 @@ def _style_groups(model: StoredModel, items: Ints, styles: Ints) -> list[int]:
     """The same, where groups were found from titles."""
     known, groups = model.table(STYLES)["style"], model.table(GROUPS)["group"]
     siblings = np.setdiff1d(np.flatnonzero(np.isin(known, styles)), items)
-    numbers: dict[int, int] = dict(
-        zip(known[siblings].tolist(), groups[siblings].tolist(), strict=True)
-    )
+    numbers = {int(known[sibling]): int(groups[sibling]) for sibling in siblings}
     named = zip(items.tolist(), styles.tolist(), strict=True)
     return [numbers.setdefault(style, item) if style else item for item, style in named]
