@@ -99,6 +99,11 @@ class Experiment:
             f"Split: {folds[0].description}. {train:,} pairs to train on and {test:,} to test "
             f"on{each}. Lists hold {self.protocol.n} items."
         ]
+        if any(fold.train.ignores_order for fold in folds):
+            notes.append(
+                "The held-out pairs lie among their users' others, so hybrid ignores the order of "
+                "events. A split by time asks what a shop does."
+            )
         if repeats := sum(fold.repeats for fold in folds):
             where = "their histories have" if folds[0].sessions else "training has"
             notes.append(

@@ -23,6 +23,8 @@ from graphrec.store.lookup import require_items
 # A score tells what a user would choose, and their activity whether they will choose anything.
 # That is their number of items, each halving with so much time, to this power.
 HALF_LIFE, ACTIVITY_POWER = 90 * DAY, 0.5
+# Added to each score, since whoever buys much may buy anything. A list's best score is about 1.
+ANYONE = 0.01
 
 
 def audience_of(snapshot: Snapshot, query: Query, workers: Workers) -> list[AudienceMember]:
@@ -60,6 +62,7 @@ def scores_for(ranker: Ranker, queries: Queries, items: Ints, clock: float) -> F
     for scorer, weights in scorers:
         totals += sums_at(scorer.score(ranker.model, queries, weights).sums[:], cells, accumulator)
     scores = np.maximum(totals.reshape(count, len(items)) * boost[items] + prior[items], 0)
+    scores += ANYONE
     activity = _activity(queries.history, clock) ** ACTIVITY_POWER
     return np.asarray(scores * activity[:, None], np.float32)
 

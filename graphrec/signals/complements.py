@@ -42,16 +42,16 @@ SECTION_COMPLEMENTS = TableSpec(
 )
 # An item's own orders count as much as its section's once it has this many buyers.
 PRIOR_BUYERS = 5
-# A count is divided by this power of its item's orders.
-POPULARITY_POWER = 0.2
-# An item of the same type is more often a substitute.
+# Clothes of one type are often ordered together to be tried on, and so count this much.
 SAME_TYPE = 0.3
 # The span of the dates is this many half-lives of an order.
-HALF_LIVES = 4
+HALF_LIVES = 2
 # A section keeps this many others, and this many best-sellers of each.
 SECTIONS_KEPT, ITEMS_KEPT = 12, 25
 # Of the links through customers' whole histories, which fill in where orders are few.
-LINKS_WEIGHT = 0.1
+LINKS_WEIGHT = 0.3
+# On recent over all-time sales.
+TREND_POWER = 0.3
 # A larger basket is a stock-taking or a wholesaler's, and says nothing of what goes together.
 LARGEST_BASKET = 200
 
@@ -63,7 +63,7 @@ def scoring(model: ModelReader, settings: Settings, features: ItemFeatures) -> S
         scorers.append((SectionComplements(), np.ones(1)))
     if model.has(LINKS):
         scorers.append((CustomerLinks(model, settings), ReweighedLinks.weights * LINKS_WEIGHT))
-    return Scoring(scorers, features.weighted(trend=0.5))
+    return Scoring(scorers, features.weighted(trend=TREND_POWER))
 
 
 class Complements(ItemRows):
@@ -80,8 +80,8 @@ class Complements(ItemRows):
         orders = np.bincount(baskets.indices, minlength=data.n_items).clip(1)
         counts = found.data * np.sqrt(orders[sources] * orders[targets])
         chances = counts / (data.buyers[sources] + PRIOR_BUYERS)
-        chances *= (orders[targets] / np.average(orders, weights=orders)) ** -POPULARITY_POWER
-        chances[_are_of_one_type(shop, types, sources, targets)] *= SAME_TYPE
+        if any(shop.concepts.labels[concept] for concept in np.unique(types[types >= 0])):
+            chances[_are_of_one_type(shop, types, sources, targets)] *= SAME_TYPE
         sections = _sections_of(types, data.type_tables[AUDIENCES]["audiences"])
         return Fit(
             {
@@ -129,7 +129,8 @@ class CustomerLinks(ReweighedLinks):
         is_wanted = (rows["kind"] == links.TOGETHER) | (rows["kind"] == links.SIMILAR_THEN_TOGETHER)
         types = model.table(TYPES)["type"]
         own = types[sources[rows.row_ids]]
-        return np.asarray(is_wanted * np.where((own >= 0) & (own == types[rows["item"]]), 0.1, 1))
+        is_same = (own >= 0) & (own == types[rows["item"]])
+        return np.asarray(is_wanted * np.where(is_same, SAME_TYPE, 1))
 
 
 def _sections_of(types: Ints, audiences: Ints) -> Ints:
