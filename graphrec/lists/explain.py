@@ -141,12 +141,18 @@ def _paths_to(items: Ints, ranking: Ranking) -> tuple[dict[Scorer, Shares], Ints
 
 
 def _starts(ranking: Ranking, found: dict[Scorer, Shares]) -> Ints:
-    """An entry of the history or else, after those, the scorer's own number."""
-    parts, n_entries = [], len(ranking.queries.history["item"])
-    for number, (scorer, shares) in enumerate(found.items(), n_entries):
+    """An entry of the history, the first of its style; or else, after those, the scorer's own."""
+    parts, history, groups = [], ranking.queries.history["item"], ranking.candidates.groups
+    for number, (scorer, shares) in enumerate(found.items(), len(history)):
         starts = scorer.starts(ranking.scores[scorer], shares)
         parts.append(np.full(len(shares.items), number, np.int32) if starts is None else starts)
-    return np.concatenate(parts, dtype=np.int32)
+    every = np.concatenate(parts, dtype=np.int32)
+    styles = groups[history].tolist() if len(groups) else []
+    if len(set(styles)) == len(styles):
+        return every
+    firsts: dict[int, int] = {}
+    merged = [firsts.setdefault(style, entry) for entry, style in enumerate(styles)]
+    return np.array([*merged, *range(len(history), len(history) + len(found))], np.int32)[every]
 
 
 def _add_parts(

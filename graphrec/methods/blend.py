@@ -10,7 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, Ints, Mask, csr_from, empty_csr, pair_keys, stacked
+from graphrec.core.sparse import (
+    Csr,
+    Floats,
+    Ints,
+    Mask,
+    csr_from,
+    empty_csr,
+    pair_keys,
+    run_starts,
+    stacked,
+)
 from graphrec.core.workers import Workers
 from graphrec.engine import buffers
 from graphrec.engine.kernel import kernel
@@ -251,7 +261,8 @@ def _shortlists(ranker: Ranker, users: Ints, held: Csr, excluded: Csr, is_past: 
             signal.score(model, queries, start).sums[:], excluded, accumulator, SHORTLIST
         )
         cells.append(pair_keys(best.row_ids, best.indices))
-    keys = np.unique(np.concatenate(cells))
+    keys = np.sort(np.concatenate(cells))
+    keys = keys[run_starts(keys)[:-1]]
     listed = csr_from(keys >> 32, keys % 2**32, 1, len(users))
     listed = listed.where(~listed.is_in(excluded))
     is_hit = listed.is_in(held)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _VARIANT_WORDS = frozenset(
 )
 # The last part of "Tee - Red", "Tee / M", "Tee, Red" or "Tee (1)".
 _TAIL = re.compile(r"(.+)(?:\s[-\u2013|]\s|[/,(])(.{0,40})")
-_COPY_NUMBER = re.compile(r"\s*\(\d\)\W*$")
+_COPY_NUMBER = re.compile(r"\(\d\)\W{0,7}$")
 
 
 def style_tables(facts: Facts) -> Tables:
@@ -59,14 +60,27 @@ def _style_of(title: str, concepts: Sequence[Sequence[str]]) -> str:
     With a brand, its own colours go wherever they stand. Without one, "Red coat" and "Blue coat"
     may well be two products.
     """
-    brands = sorted(name.casefold() for facet, name in concepts if facet == BRAND)
-    own = " ".join(name for facet, name in concepts if facet in VARIANT_FACETS)
-    variants, title = set(_WORD.findall(own.casefold())), _COPY_NUMBER.sub("", title.casefold())
-    while parts := _TAIL.fullmatch(title):
-        if set(_WORD.findall(parts[2])) - variants - _VARIANT_WORDS:
+    brands, variants = [], set[str]()
+    for facet, name in concepts:
+        if facet == BRAND:
+            brands.append(name.casefold())
+        elif facet in VARIANT_FACETS:
+            variants.update(_words_of(name))
+    title = title.casefold()
+    if "(" in title[-10:]:
+        title = _COPY_NUMBER.sub("", title)
+    words = _WORD.findall(title)
+    while words and (words[-1] in variants or words[-1] in _VARIANT_WORDS):
+        parts = _TAIL.fullmatch(title)
+        if not parts or set(_WORD.findall(parts[2])) - variants - _VARIANT_WORDS:
             break
         title = parts[1]
-    words = _WORD.findall(title)
+        words = _WORD.findall(title)
     if brands and len(plain := [word for word in words if word not in variants]) > 1:
         words = plain
-    return " ".join([*words, "\n", *brands]) if words else ""
+    return " ".join([*words, "\n", *sorted(brands)]) if words else ""
+
+
+@lru_cache(4096)
+def _words_of(name: str) -> list[str]:
+    return _WORD.findall(name.casefold())

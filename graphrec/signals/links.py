@@ -44,7 +44,7 @@ REASONS = {
     ),
     pairs.TOGETHER_THEN_SIMILAR: (
         "together, similar",
-        "It is like other items of people who have “{}”.",
+        "It is like what people who have “{}” also choose.",
     ),
 }
 # What a pair that was returned weighs.

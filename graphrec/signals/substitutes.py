@@ -24,7 +24,7 @@ OTHER_FAMILY = 0.25
 # A link counts by the cosine of its items plus this, so it decides where nothing is described.
 LEAST_COSINE = 0.05
 # Of two that are as alike, the one that sells comes first.
-SALES_POWER = 0.1
+SALES_POWER = 0.04
 
 
 def scoring(model: ModelReader, settings: Settings, features: ItemFeatures) -> Scoring:
