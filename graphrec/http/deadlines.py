@@ -7,6 +7,7 @@ from concurrent.futures import Future
 
 from anyio import to_thread
 
+from graphrec.core.interrupts import uninterrupted
 from graphrec.core.waiting import MAY_WAIT, WouldWaitError
 from graphrec.errors import BusyError, DatabaseError
 from graphrec.store.watchdog import LOCK_WAIT_SECONDS
@@ -33,7 +34,7 @@ async def read_at_once[Result](read: Callable[[], Result]) -> Result:
     """A list takes less time than handing it to a thread would, unless it needs the server."""
     token = MAY_WAIT.set(False)
     try:
-        return read()
+        return uninterrupted(read)()  # once, and not for each kernel
     except WouldWaitError:
         pass
     finally:
