@@ -16,7 +16,10 @@ BRAND = "brand"
 VARIANT_FACETS = ("colour", "size")
 # Titles that so many share, or so many on average, name a kind of thing and not a product.
 LARGEST_STYLE, LARGEST_MEAN = 200, 30
-_WORD = re.compile(r"[^\W_]+")
+# A longer title is a description, and the search for its tails could take hours.
+LONGEST_TITLE = 500
+# The "s" of "Women's" is no size.
+_WORD = re.compile(r"[^\W_]+(?:['\u2019]s\b)?")
 _VARIANT_WORDS = frozenset(
     {"xxs", "xs", "s", "m", "l", "xl", "xxl", "xxxl", "2xl", "3xl", "x", "small", "medium", "large"}
     | {"size", "one", "light", "dark", "color", "colour"}
@@ -71,7 +74,7 @@ def _style_of(title: str, concepts: Sequence[Sequence[str]]) -> str:
         title = _COPY_NUMBER.sub("", title)
     words = _WORD.findall(title)
     while words and (words[-1] in variants or words[-1] in _VARIANT_WORDS):
-        parts = _TAIL.fullmatch(title)
+        parts = len(title) <= LONGEST_TITLE and _TAIL.fullmatch(title)
         if not parts or set(_WORD.findall(parts[2])) - variants - _VARIANT_WORDS:
             break
         title = parts[1]
