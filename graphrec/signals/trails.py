@@ -78,7 +78,7 @@ class Trails(Trust):
         return _finder(history, users, deposits, self.settings, Workers(1))
 
     def score(self, model: ModelReader, queries: Queries, weights: Floats) -> Scores:
-        if not self.search.size or not weights.any():
+        if not self.search.size or not weights.any() or not queries.history.n_rows:
             return Scores()
         items = queries.history["item"]
         is_public = model.table(HOLDERS)["holders"][items] >= queries.least_holders
