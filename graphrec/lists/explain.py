@@ -105,7 +105,8 @@ def _grouped(
     leaders = leaders[order]
     paths, own_rows = worded(leaders, True), rows[leaders].tolist()
     columns = starts[leaders].tolist(), totals[order].tolist(), sizes[order].tolist()
-    groups, sources, targets = ranking.candidates.groups, names.item(history), names.item(items)
+    groups = snapshot.stock.candidates.groups
+    sources, targets = names.item(history), names.item(items)
     styles = (groups[history].tolist(), groups[items].tolist()) if len(groups) else None
     for path, row, start, total, size in zip(paths, own_rows, *columns, strict=True):
         path.share, title = total, targets[row].title
