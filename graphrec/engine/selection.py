@@ -258,6 +258,7 @@ def _fill(
     while size < len(row.items):
         if pins.items[size] >= 0:
             _put_pin(pins, size, row, size)
+            n_own += _is_own_variant(pins.items[size], groups, marks)
             size += 1
             continue
         is_due = gap > 0 and n_own < (size + 1) // gap
@@ -271,7 +272,7 @@ def _fill(
         else:
             break
         item = candidates.order[_LOW - (key & _LOW)]
-        is_own = len(groups) and marks[groups[item]] & _OWN_GROUP and not marks[item] & _OWN_ITEM
+        is_own = _is_own_variant(item, groups, marks)
         if is_own and not (is_due or has_waited or (gap and key < 0)):
             waiting[n_waiting] = key
             n_waiting += gap > 0
@@ -281,7 +282,7 @@ def _fill(
             row.items[size], row.scores[size] = item, ceiling
             row.personal[size] = accumulator.sums[item] > 0
             row.is_last_resort[size] = key < 0 or (has_waited and not is_due)
-            n_own += 1 if is_own else 0
+            n_own += is_own
             size += 1
     is_full = size == len(row.items)
     for rank in range(size, len(row.items)):  # in a short list, pins move up
@@ -293,6 +294,13 @@ def _fill(
         for item in items if len(groups) else items[:0]:
             marks[item] = marks[groups[item]] = 0
     return is_full
+
+
+@kernel
+def _is_own_variant(item: int, groups: Ints, marks: Ints) -> bool:
+    if not len(groups) or marks[item] & _OWN_ITEM:
+        return False
+    return bool(marks[groups[item]] & _OWN_GROUP)
 
 
 @kernel
