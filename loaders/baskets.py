@@ -17,8 +17,6 @@ from graphrec.store.batches import whole_runs
 from graphrec.store.database import Database, Transaction
 from graphrec.store.nodes import create_missing
 
-_ORDER = "order "
-
 
 def in_baskets(lines: pd.DataFrame) -> pd.DataFrame:
     """Guests' keyed rows, with a basket's id and key as their user's.
@@ -29,7 +27,7 @@ def in_baskets(lines: pd.DataFrame) -> pd.DataFrame:
     repeats = lines.groupby([moments, "item", "kind"]).cumcount().astype("str")
     ids = "line " + moments + " " + repeats + " " + lines["kind"] + " " + lines["item_id"]
     ids = ids.mask(lines["at"] % DAY > 0, "time " + moments)
-    ids = ids.mask(lines["order_id"] != "", _ORDER + lines["order_id"])
+    ids = ids.mask(lines["order_id"] != "", stored.ORDER + lines["order_id"])
     return lines.assign(user_id=ids, user=keys_of(ids)).sort_values("user", ignore_index=True)
 
 
@@ -62,7 +60,7 @@ def release_claimed(transaction: Transaction, events: pd.DataFrame) -> None:
         lines["kind"].isin([kind for kind in lines["kind"].unique() if is_order_line(kind)])
     ]
     if len(lines):
-        stored.drop_lines(transaction, lines.assign(user=keys_of(_ORDER + lines["order_id"])))
+        stored.drop_lines(transaction, lines.assign(user=keys_of(stored.ORDER + lines["order_id"])))
 
 
 def _load_batch(lines: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:

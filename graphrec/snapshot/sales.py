@@ -18,7 +18,8 @@ LATEST_CUSTOMERS = 5
 
 
 class Sales(NamedTuple):
-    """One entry for each customer and item: its weightiest kind of event, and the latest of those.
+    """The latest event of each customer, item and weight. A customer's entries for an item stand
+    together, lightest first.
 
     An undated event that came after the build is at infinity.
     """
@@ -48,13 +49,14 @@ class RecentSales:
             before_waiting()
             with self._lock:
                 since = min(self._clock - window, self._since)
-                self._sales = self._summed_up(read_recent_events(self._database, build, since))
+                self._sales = self._summed_up(read_recent_events(self._database, build, since)[0])
                 self._since = since
         return self._sales
 
     def totals(self, sales: Sales, window: float) -> tuple[Ints, Floats]:
         """The keys of the items that sold in the window, and the weight of their customers."""
         counted = np.flatnonzero(sales.at > self._end_of(sales) - window)
+        counted = counted[run_starts(sales.holders[counted], sales.items[counted])[1:] - 1]
         keys, numbers = np.unique(sales.items[counted], return_inverse=True)
         return keys, np.bincount(numbers, sales.weights[counted]).astype(float)
 
@@ -63,8 +65,8 @@ class RecentSales:
             if self._since == np.inf:
                 return
             changed = changes.users, revision
-            events = read_recent_events(self._database, build, self._since, changed)
-            stale = np.concatenate([changes.users, changes.forgotten, events.holders])
+            events, claimed = read_recent_events(self._database, build, self._since, changed)
+            stale = np.concatenate([changes.users, changes.forgotten, events.holders, claimed])
             is_kept, fresh = ~np.isin(self._sales.holders, stale), self._summed_up(events)
             if len(fresh.items) or not is_kept.all():
                 both = zip(self._sales, fresh, strict=True)
@@ -85,7 +87,7 @@ class RecentSales:
         at = np.nan_to_num(events.at, nan=np.inf, posinf=np.inf)
         order = np.lexsort((at, weights, events.items, events.holders))
         bounds = run_starts(events.holders[order], events.items[order])
-        last = order[bounds[1:] - 1]
         undone_at = np.maximum.reduceat(np.where(weights < 0, at, -np.inf)[order], bounds[:-1])
-        last = last[(weights[last] > 0) & (at[last] > undone_at)]
+        order = order[(weights[order] > 0) & (at[order] > undone_at.repeat(np.diff(bounds)))]
+        last = order[run_starts(events.holders[order], events.items[order], weights[order])[1:] - 1]
         return Sales(events.holders[last], events.items[last], at[last], weights[last])

@@ -15,6 +15,9 @@ from graphrec.store.batches import NODES, nullable, slices
 from graphrec.store.database import Reader, Transaction
 from graphrec.store.events import TYPES, event_table
 
+# The id of a guest's order as a basket is this, and then the order's own.
+ORDER = "order "
+
 
 class BasketLines(NamedTuple):
     """Baskets and items are keys. `at` is in epoch milliseconds, and NaN is no time or quantity."""
