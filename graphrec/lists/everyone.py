@@ -13,7 +13,7 @@ from graphrec.errors import InputError
 from graphrec.lists.filters import candidates_for
 from graphrec.lists.kinds import OF_ITEMS, hidden_from, one_list
 from graphrec.lists.query import FOR_SHOPPERS, Kind, Query
-from graphrec.lists.rows import PERSONAL, POPULARITY, fields_of, unknown_items
+from graphrec.lists.rows import PERSONAL, POPULARITY, field_columns, fields_of, unknown_items
 from graphrec.results import Recommendation
 from graphrec.snapshot.directory import MemoryDirectory
 from graphrec.snapshot.snapshot import Snapshot
@@ -31,7 +31,7 @@ def for_everyone(
 ) -> pd.DataFrame:
     """`answer` gives one list, where that is not simply one of the query's kind."""
     candidates_for(snapshot, query)  # a bad filter is refused before the model is read
-    fields_of(snapshot, query.fields, NO_KEYS)
+    field_columns(snapshot, query.fields)
     snapshot = snapshot.merged(workers)
     if query.kind is Kind.RECOMMEND and not (query.explain or query.pin):
         table = _all_at_once(snapshot, query, workers)
@@ -112,8 +112,10 @@ def _one_by_one(snapshot: Snapshot, query: Query, workers: Workers, answer: Answ
     blocks = replace(workers.here, threads=1).map_blocks("Recommending", block, len(ids))
     columns = [owner, "item_id", "rank", "score", "source"]
     table = pd.concat([block for block in blocks if len(block)] or [pd.DataFrame(columns=columns)])
-    more = [str(name) for name in table if name not in columns]
-    return table[columns + more * bool(query.fields or query.explain)].reset_index(drop=True)
+    if query.fields or query.explain:
+        asked = [*field_columns(snapshot, query.fields), *["reasons"] * bool(query.explain)]
+        columns += ["title", *asked, *map(str, table)]  # a variant may have fields of its own
+    return table.reindex(columns=list(dict.fromkeys(columns))).reset_index(drop=True)
 
 
 def _check_size(snapshot: Snapshot, query: Query, n_lists: int, most: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from graphrec.core.interrupts import uninterrupted
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, Mask
-from graphrec.engine.selection import Candidates
+from graphrec.engine.selection import Candidates, Lists
 from graphrec.errors import InputError, unknown
 from graphrec.lists import recency
 from graphrec.lists.filters import candidates_for
@@ -48,7 +48,11 @@ def one_list(
     excluded = Csr(np.array([0, len(hidden)]), hidden, _NO_DATA)
     # Through Cypher, Ctrl-C must still be able to end a query.
     rank = uninterrupted(snapshot.ranker.rank) if snapshot.is_in_memory else snapshot.ranker.rank
-    ranking = rank(queries, excluded, candidates, query.stop, scoring, places)
+    # A pin on a later page counts on this one, or the pages would not join up.
+    length = max(query.stop, max(places, default=0) + 1)
+    ranking = rank(queries, excluded, candidates, length, scoring, places)
+    if length > query.stop:
+        ranking = ranking._replace(lists=Lists._make(own[:, : query.stop] for own in ranking.lists))
     rows = rows_of(snapshot, ranking, query, set(pins.values()))
     rows.unknown_items = unknown_items(snapshot, query)
     return Listed(rows, ranking)
@@ -147,9 +151,9 @@ def require_hybrid(snapshot: Snapshot, kind: Kind) -> None:
 def _pins(snapshot: Snapshot, query: Query, allowed: Mask, hidden: Ints) -> dict[int, int]:
     """Items by their places. One that this list may not offer is passed over."""
     ids, ranks = zip(*query.pin, strict=True)
-    items, last = snapshot.stock.find(keys_of(ids)).tolist(), min(query.stop, len(allowed))
+    items = snapshot.stock.find(keys_of(ids)).tolist()
     return {
         rank - 1: item
         for item, rank in zip(items, ranks, strict=True)
-        if item >= 0 and allowed[item] and item not in hidden and rank <= last
+        if item >= 0 and allowed[item] and item not in hidden and rank <= len(allowed)
     }

@@ -1,6 +1,6 @@
 """A placement's list: its own kind, then its fallback, and a few slots for new items."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -71,29 +71,30 @@ def _with_options(query: Query, own: Mapping[str, Any], given: Mapping[str, Any]
 
 
 def _as_known(snapshot: Snapshot, query: Query) -> Query:
-    """An unknown user is a visitor, and the items that the build lacks leave their history."""
-    user_id = query.user_id
+    """An unknown user is a visitor. A history that tells the build nothing only hides its items."""
     try:
-        if user_id is not None:
-            snapshot.directory.seen_by(user_id)
+        if query.user_id is not None:
+            snapshot.directory.seen_by(query.user_id)
     except UnknownIdError:
-        user_id = None
-    if not query.history:
-        return replace(query, user_id=user_id)
-    keys = keys_of(query.history)
+        query = replace(query, user_id=None)
+    if not query.history or (
+        can_give(snapshot, Kind.RECOMMEND) and _has_any(snapshot, query.history)
+    ):
+        return query
+    hidden = query.history if query.among is None and not query.allow_repeats else ()
+    return replace(query, history=(), history_times=(), exclude=query.exclude + hidden)
+
+
+def _has_any(snapshot: Snapshot, item_ids: Sequence[str]) -> bool:
+    keys = keys_of(item_ids)
     names, items = snapshot.directory.item_names(keys), snapshot.ranker.model.items.find(keys)
-    kept = [step for step, key in enumerate(keys.tolist()) if key in names and items[step] >= 0]
-    return replace(
-        query,
-        user_id=user_id,
-        history=tuple(query.history[step] for step in kept),
-        history_times=tuple(query.history_times[step] for step in kept if query.history_times),
-    )
+    return any(key in names for key in keys[items >= 0].tolist())
 
 
 def _can_answer(snapshot: Snapshot, query: Query, kind: Kind) -> bool:
     if kind in _PERSONAL and query.history:
-        return can_give(snapshot, kind)
+        has_subject = kind is not Kind.SIMILAR or _has_any(snapshot, query.history[-1:])
+        return has_subject and can_give(snapshot, kind)
     if kind in (Kind.RECOMMEND, Kind.AGAIN):
         return query.user_id is not None and (kind is Kind.RECOMMEND or can_give(snapshot, kind))
     return kind not in OF_ITEMS
@@ -123,8 +124,10 @@ def _with_new_items(snapshot: Snapshot, query: Query, rows: _Rows, count: int) -
         slots = [place for place, (_, row) in enumerate(rows) if row.source != PIN]
         for first in slots[-missing:]:
             found, is_last_resort = _continued(snapshot, query, rows[:first], is_new)
-            sources = {row.source for _, row in found[first:]}
-            if len(found) >= len(rows) and POPULARITY not in sources and not is_last_resort:
+            # With too few new items, a pin on a later page would move up to fill a slot.
+            sources = [row.source for _, row in found[first:] if row.source != PIN]
+            is_filled = len(sources) >= sum(place >= first for place in slots)
+            if is_filled and POPULARITY not in sources and not is_last_resort:
                 for _, row in found[first:]:
                     row.source = PIN if row.source == PIN else NEW
                 return found

@@ -165,7 +165,7 @@ def describe_options(kinds: Kind) -> Iterable[str]:
 
 def _checked(name: str, option: Option, value: Any) -> Any:
     if option.form is Form.COUNT:
-        if not isinstance(value, int | Integral) or value < option.least:
+        if isinstance(value, bool) or not isinstance(value, int | Integral) or value < option.least:
             raise InputError(f"{name} must be a whole number from {option.least}, not {value!r}.")
         return int(value)
     if option.form is Form.FLAG:

@@ -56,10 +56,15 @@ def rows_of(
 
 def fields_of(snapshot: Snapshot, given: Sequence[str], keys: Ints) -> list[dict[str, Any]]:
     """For each item, its values as JSON has them."""
-    fields = snapshot.directory.fields
-    names = list(map(fields.named, given))
-    shown = [f"catalogue_{name}" if name in OWN_COLUMNS else name for name in names]
-    return [dict(zip(shown, map(_plain, row), strict=True)) for row in fields.rows(names, keys)]
+    shown = field_columns(snapshot, given)
+    rows = snapshot.directory.fields.rows(list(shown.values()), keys)
+    return [dict(zip(shown, map(_plain, row), strict=True)) for row in rows]
+
+
+def field_columns(snapshot: Snapshot, given: Sequence[str]) -> dict[str, str]:
+    """Each field's name in the catalogue, by its name in a row."""
+    names = map(snapshot.directory.fields.named, given)
+    return {f"catalogue_{name}" if name in OWN_COLUMNS else name: name for name in names}
 
 
 def unknown_items(snapshot: Snapshot, query: Query) -> tuple[str, ...]:
