@@ -2,6 +2,7 @@
 
 import os
 
+import boutique as tiny_shop
 import neo4j
 import pytest
 from click.testing import CliRunner
@@ -107,9 +108,14 @@ def use_build(home, saved_graphs, generated, undated):
     """Tests that only read share one graph of the generated shop."""
 
     def make(method, data):
-        shops = {"dated": generated, "undated": undated, "orders": generate_shop(customers=100)}
+        shops = {
+            "dated": lambda: generated,
+            "undated": lambda: undated,
+            "orders": lambda: generate_shop(customers=100),
+            "boutique": tiny_shop.sources,
+        }
         with graphrec.connect(home.path) as shop:
-            shop.load(*shops[data])
+            shop.load(*shops[data]())
             shop.build(method)
 
     def use(method, data="dated"):
@@ -134,6 +140,20 @@ def live(request, shop, use_build):
 def served(shop, use_build):
     use_build("hybrid")
     return shop
+
+
+@pytest.fixture
+def boutique(shop, use_build):
+    use_build("hybrid", "boutique")
+    return shop
+
+
+@pytest.fixture
+def running(boutique, home):
+    """The boutique from memory, as the service holds it."""
+    with graphrec.connect(home.path) as shop:
+        shop.warm(follow=True)
+        yield shop
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ def test_a_call_documents_its_parameters(call):
     parameters = set(inspect.signature(call, annotation_format=Format.STRING).parameters) - {"self"}
     assert summary.strip()
     if "options" in parameters:  # each option of a list has a line of its own
-        assert documented > parameters - {"options"} | {"within", "exclude"}
+        some = {"offset"} if call.__name__ == "audience" else {"within", "exclude"}
+        assert documented > parameters - {"options"} | some
     else:
         assert documented == parameters

@@ -29,9 +29,9 @@ from shops import edges_of, failure, listed, orders
 
 import graphrec
 from graphrec import DatabaseError, UnknownIdError
+from graphrec.lists import rows as list_rows
 from graphrec.loaders.demo_shop import generate_shop
 from graphrec.server import Home
-from graphrec.signals.ranker import Ranker
 from graphrec.store.builds import _Writer
 from graphrec.updates import switch
 
@@ -300,8 +300,8 @@ def test_a_build_that_is_half_removed_does_not_try_to_catch_up(shop, cypher, mon
 
 @pytest.mark.parametrize("warm", [False, True])
 def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkeypatch, warm):
-    def rebuild_first(*arguments, explain=Ranker.explain):
-        monkeypatch.setattr(Ranker, "explain", explain)
+    def rebuild_first(*arguments, explain=list_rows.explain_items):
+        monkeypatch.setattr(list_rows, "explain_items", explain)
         shop.build("atsrs")
         return explain(*arguments)
 
@@ -309,7 +309,7 @@ def test_reasons_are_given_though_the_build_goes_during_the_request(shop, monkey
     shop.build("atsrs")
     if warm:
         shop.warm(follow=True)
-    monkeypatch.setattr(Ranker, "explain", rebuild_first)
+    monkeypatch.setattr(list_rows, "explain_items", rebuild_first)
     during = shop.recommend(USERS[0], explain=True, learn=False)
     assert shop.status().build == 2
     assert during == shop.recommend(USERS[0], explain=True, learn=False)

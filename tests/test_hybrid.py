@@ -5,10 +5,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from shops import failure, orders, random_orders
+from shops import facts_from, failure, fit, orders, random_orders
 
 import graphrec
 from graphrec import InputError, UnknownIdError
+from graphrec.loaders.demo_shop import generate_shop
 from graphrec.snapshot import manager
 
 
@@ -64,7 +65,9 @@ def test_a_visitor_and_similar_items(served, cli, generated):
     for found in (served.recommend(history=[boots]), served.similar(boots)):
         assert len(found) == 10
         assert boots not in [row.item_id for row in found]
-        assert sum("Hiking" in title for title in titles(found)) >= 8
+    assert sum("Hiking" in title for title in titles(served.recommend(history=[boots]))) >= 8
+    assert served.similar(boots, 5) == served.similar(boots, 5, within="boots")
+    assert served.similar(boots) == served.similar(boots, within="footwear")
     assert all("Socks" in title for title in titles(served.similar(boots, 3, within="socks")))
     assert {row.source for row in served.recommend(history=[])} == {"popularity"}
     listed = json.loads(
@@ -107,11 +110,18 @@ def test_a_list_holds_one_item_of_each_product_group(shop, home, generated, meth
     lists = shop.recommend_all(30).merge(catalogue)
     assert (lists.groupby("user_id").size() == 30).all()
     assert not lists.dropna().duplicated(["user_id", "Style ID"]).any()
-    with graphrec.connect(home.path, settings={"one_per_group": False}) as plain:
+    no_rules = {"one_per_group": False, "own_audiences": False}
+    with graphrec.connect(home.path, settings=no_rules) as plain:
         every = pd.DataFrame(plain.recommend("hiker-1", 120, learn=False)).merge(catalogue)
     best = every[every["Style ID"].isna() | ~every.duplicated("Style ID")]
-    found = shop.recommend("hiker-1", 120, learn=False)
-    assert [row.score for row in found] == best["score"].tolist()
+    with graphrec.connect(home.path, settings={"own_audiences": False}) as grouped:
+        found = [row.item_id for row in grouped.recommend("hiker-1", 120, learn=False)]
+    assert sorted(found) == sorted(best["item_id"])
+    # Other variants of what the user has are held back, and the rest keep their order.
+    own = generated[0].query("user_id == 'hiker-1'").merge(catalogue)["Style ID"].dropna()
+    others = best["item_id"][~best["Style ID"].isin(own)].tolist()
+    assert [item for item in found if item in others] == others
+    assert len(set(found[:10]).difference(others)) <= 2
 
 
 def test_a_coarse_column_groups_only_when_asked_to(shop, generated):
@@ -197,7 +207,7 @@ def test_an_unsold_item_is_most_similar_to_its_twins_even_where_titles_predict_n
     table = random_orders(0, users=400, items=60, count=3000, rated=False)
     names = ["red boots", "green tea", "blue lamp"] * 20 + ["red boots"]
     shop.load(table, pd.DataFrame({"item_id": [f"i{n}" for n in range(61)], "title": names}))
-    shop.build(facet_weights={"title": 2})
+    shop.build(facet_weights={"title": 2}, one_per_group=False)
     assert set(titles(shop.similar("i60"))) == {"red boots"}
 
 
@@ -209,3 +219,10 @@ def test_titles_can_be_the_groups_under_the_files_own_name(shop, generated):
     )
     shop.build()
     assert sorted(titles(shop.recommend("hiker-1"))) == [*"abc"]
+
+
+def test_in_a_small_shop_repeats_weigh_only_where_they_may_be_offered():
+    """Hidden, they have no say in the fit, and would keep the weights that they began with."""
+    blend = fit(facts_from(*generate_shop(customers=100)), method="hybrid").model.blend
+    assert not any(blend.weights["repeats"].values())
+    assert any(blend.repeat_weights["repeats"].values())

@@ -19,8 +19,9 @@ LEAST_RECALL |= {"subcf": 0.74, "tubcf": 0.76, "markov": 0.32, "buy-again": 0.1}
 
 
 def test_serving_agrees_with_itself_and_with_evaluation(shop, generated, method):
-    train = generated[0].sample(frac=0.85, random_state=0)
-    test = generated[0].drop(train.index)
+    # Asked for items from the midst of histories, an evaluation would ignore their order.
+    test = generated[0].groupby("user_id").tail(1)
+    train = generated[0].drop(test.index)
     shop.load(train, generated[1])
     shop.build(method)
     lists = shop.recommend_all(10)

@@ -167,3 +167,18 @@ def test_the_commands_take_sessions_and_repeats(cli, walks, tmp_path):
     assert "Visitors" in cli("evaluate", *options, "--method", "markov").stdout
     tuned = cli("tune", *options, "--method", "markov", "--output", tmp_path / "tuned.toml")
     assert "sessions of the latest" in tuned.stderr
+
+
+@pytest.mark.parametrize(
+    ("split", "ignores"),
+    [
+        ("random", True),
+        ("k-fold", True),
+        ("time", False),
+        ("last-basket", False),
+        ("sessions", False),
+    ],
+)
+def test_order_is_ignored_where_held_out_items_lie_amid_histories(walks, split, ignores):
+    for fold in make_folds(Protocol(walks, split=split), None):
+        assert (fold.train.ignores_order, fold.train.is_ordered) == (ignores, not ignores)

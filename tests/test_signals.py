@@ -13,7 +13,7 @@ from graphrec.signals import diffusion
 from graphrec.signals.registry import HYBRID
 
 NAMES = [signal.name for signal in HYBRID]
-NEW_BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Olive Waterproof Hiking Boots"]})
+NEW_BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Khaki Waterproof Hiking Boots"]})
 
 
 def answers(shop, users):

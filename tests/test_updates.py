@@ -106,7 +106,14 @@ def test_a_new_user_is_served_at_once_with_the_trust_that_a_build_gives(live, cy
         assert at_once == {ends[1]: e["trust"] for ends, e in edges_of(cypher, "fresh").items()}
 
 
-def test_a_new_item_gets_concepts_a_cluster_and_neighbours(live, cypher):
+@pytest.fixture
+def ungrouped(home):
+    """BOOTS have the title of another item, and so are one style with it."""
+    with graphrec.connect(home.path, settings={"one_per_group": False}) as shop:
+        yield shop
+
+
+def test_a_new_item_gets_concepts_a_cluster_and_neighbours(live, ungrouped, cypher):
     live.load(items=BOOTS)
     (found,) = cypher("""
         MATCH (new {id: 'new'})-[:IN_CLUSTER]->(cluster)
@@ -117,22 +124,22 @@ def test_a_new_item_gets_concepts_a_cluster_and_neighbours(live, cypher):
     assert found["together"]
     assert found["similar"][0] == BOOTS["title"][0]
     assert len(found["similar"]) == 5
-    assert "new" in listed(live, "party-1", within="Boots")
+    assert "new" in listed(ungrouped, "party-1", within="Boots")
     live.load(orders(("hiker-2", "new", 5)))
-    offered = live.recommend_all(200).query("item_id == 'new' and source == 'personal'")
+    offered = ungrouped.recommend_all(200).query("item_id == 'new' and source == 'personal'")
     assert offered["user_id"].str.startswith("hiker").sum() > 3
 
 
-def test_an_unsold_new_item_is_linked_much_as_a_build_would_link_it(served):
+def test_an_unsold_new_item_is_linked_much_as_a_build_would_link_it(served, ungrouped):
     def places():
-        lists = served.recommend_all(121).query("item_id == 'new'")
+        lists = ungrouped.recommend_all(121).query("item_id == 'new'")
         return lists.groupby(lists["user_id"].str.startswith("hiker"))["rank"].median()
 
     served.load(items=BOOTS)
-    similar, at_once = [row.item_id for row in served.similar("new")], places()
-    assert "new" in [row.item_id for row in served.similar("item-003", 30)]
+    similar, at_once = [row.item_id for row in ungrouped.similar("new")], places()
+    assert "new" in [row.item_id for row in ungrouped.similar("item-003", 30)]
     served.build()
-    assert len({*similar} & {row.item_id for row in served.similar("new")}) >= 8
+    assert len({*similar} & {row.item_id for row in ungrouped.similar("new")}) >= 8
     assert abs(at_once[True] - places()[True]) <= 4
     assert at_once[False] > 2 * at_once[True]
 
