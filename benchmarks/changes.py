@@ -23,6 +23,12 @@ import graphrec
 from graphrec.loaders.reading import read_pairs
 
 EVENTS, CONNECTIONS, SECONDS = 2000, 8, 3
+# Two filters and a cap, on each shop's own columns.
+RULES = {
+    "demo": "?within=Footwear&where=price<80&max_per=price=2",
+    "clothing": "?within=Footwear&where=brand!=Nike&max_per=brand=2",
+}
+FILM_RULES = "?within=Comedy&where=genres!=Horror&max_per=genres=8"
 EMPTY_SERVICE = """
 import uvicorn
 from fastapi import FastAPI
@@ -94,7 +100,7 @@ async def rate(port: int, waiting: Iterator[bytes]) -> float:
     return sum(counts) / (time.perf_counter() - start)
 
 
-def time_service(home: Path, test: pd.DataFrame) -> None:
+def time_service(home: Path, test: pd.DataFrame, rules: str) -> None:
     def gets(query: str = "") -> Iterator[bytes]:
         paths = (
             f"/users/{quote(user)}/recommendations{query}" for user in test["user_id"].unique()
@@ -112,10 +118,12 @@ def time_service(home: Path, test: pd.DataFrame) -> None:
         serving("-c", EMPTY_SERVICE) as empty,
         serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port,
     ):
-        runs = [[asyncio.run(rate(each, gets())) for each in (port, empty)] for _ in range(3)]
-        ours, theirs = pd.DataFrame(runs).median()
+        asked = [(port, ""), (empty, ""), (port, "?explain=true"), (port, rules)]
+        runs = [[asyncio.run(rate(each, gets(query))) for each, query in asked] for _ in range(3)]
+        ours, theirs, explained, filtered = pd.DataFrame(runs).median()
         print_rate("HTTP recommendations", ours, "an empty endpoint", theirs)
-        print_rate("the same, with reasons", asyncio.run(rate(port, gets("?explain=true"))))
+        print_rate("the same, with reasons", explained, "without", ours)
+        print_rate("the same, with two filters and a cap", filtered, "without", ours)
         unsent = iter(posts)
         warmed = [asyncio.run(rate(port, unsent)) for _ in range(5)][-1]
         print_rate("HTTP feedback", warmed)
@@ -130,7 +138,7 @@ def run(name: str, data: Path) -> None:
             shop.build()
             known = {row.item_id for row in shop.recommend(history=[], n=10**6)}
         test = (pairs := read_pairs(dataset.test))[pairs["item_id"].isin(known)]
-        time_service(home, test[::2])
+        time_service(home, test[::2], RULES.get(name, FILM_RULES))
         like = command(home, "feedback", *test.iloc[1], "--like")
         print_time("`feedback USER ITEM --like`", like)
         time_changes(home, driver, test[3::2])

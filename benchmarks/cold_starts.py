@@ -8,6 +8,7 @@ import pandas as pd
 from commands import N, server
 from datasets import DATASETS
 from measuring import print_header, print_score
+from storefront import NO_RULES
 
 import graphrec
 from graphrec.loaders.reading import read_catalogue, read_interactions
@@ -71,7 +72,7 @@ def run(data: Path) -> None:
                 frac=SHARE, random_state=0
             )
             is_visit, is_new = train["user_id"].isin(visitors), train["item_id"].isin(unsold)
-            with server(home), graphrec.connect(home) as shop:
+            with server(home), graphrec.connect(home, settings=NO_RULES) as shop:
                 shop.load(train[~is_visit & ~is_new], dataset.items)
                 shop.build()
                 shop.warm()

@@ -14,6 +14,7 @@ import in_memory
 import ratings
 import replay
 import scale
+import storefront
 import sweep
 from datasets import DATASETS
 
@@ -22,6 +23,7 @@ PARTS = {
     **{f"{name}-in-memory": partial(in_memory.run, name) for name in DATASETS},
     "ratings": ratings.run,
     "replay": replay.run,
+    "storefront": storefront.run,
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     "scale": scale.run,
     "largest": scale.run_largest,

@@ -23,6 +23,11 @@ load orders.csv --items items.csv
 build
 status
 recommend {user} --explain
+together {item}
+again {user}
+trending
+newest
+audience {item}
 recommend --history {item}
 recommend --all --output lists.csv
 similar {item}

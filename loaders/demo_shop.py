@@ -42,6 +42,7 @@ PURSUITS = {
     ),
 }
 N_KINDS, N_COLOURS = 8, 3
+BRANDS = ("Alder", "Birch", "Cedar")
 # The chances that a line is of any item at all, and that it is not in the customer's own colour.
 STRAY_SHARE, OTHER_COLOUR_SHARE = 0.07, 0.2
 # The chances that a customer takes up the next pursuit for their last order, and that an order
@@ -90,6 +91,12 @@ def generate_shop(customers: int = 300, seed: int = 0) -> tuple[pd.DataFrame, pd
                 for item, rating in basket.items()
             ]
     return pd.DataFrame(lines), catalogue
+
+
+def with_brands(catalogue: pd.DataFrame) -> pd.DataFrame:
+    """With a brand, an item's colours are found to be one style."""
+    styles = np.arange(len(catalogue)) // N_COLOURS
+    return catalogue.assign(brand=np.array(BRANDS)[styles % len(BRANDS)])
 
 
 def _baskets(pursuit: int, is_socks: Mask, random: np.random.Generator) -> Iterator[dict[int, int]]:

@@ -20,7 +20,7 @@ def demo(shared: Shared) -> None:
 
     The demo has a home of its own, .graphrec-demo, and touches no other home or server.
     """
-    from graphrec.loaders.demo_shop import generate_shop
+    from graphrec.loaders.demo_shop import generate_shop, with_brands
     from graphrec.recommender import connect
     from graphrec.server import Home
 
@@ -30,7 +30,7 @@ def demo(shared: Shared) -> None:
     orders, catalogue = generate_shop()
     user = orders["user_id"].iloc[0]
     with connect(DEMO_HOME, progress=progress) as shop:
-        shop.load(orders, catalogue)
+        shop.load(orders, with_brands(catalogue))
         shop.build()
         found, status = shop.recommend(user, 5, explain=True), shop.status()
         link = shop.browse_link(user)
