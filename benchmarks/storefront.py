@@ -28,11 +28,10 @@ NO_RULES = {"one_per_group": False, "own_audiences": False}
 def purchases(path: Path) -> pd.DataFrame:
     """One row for each order and item. Without orders, a user's day is one."""
     table = read_interactions(path)
-    if "kind" in table:
-        table = table[table["kind"].fillna("") == ""]
-    at = pd.to_datetime(table["at"], unit="ms" if table["at"].dtype.kind in "if" else None)
+    table = table[table["kind"] == ""]
+    at = pd.to_datetime(table["at"], unit="ms")
     days = table["user_id"] + at.dt.floor("D").astype(str)
-    orders = table["order_id"] if "order_id" in table and table["order_id"].any() else days
+    orders = table["order_id"].where(table["order_id"] != "", days)
     found = table[["user_id", "item_id"]].assign(at=at, order=orders)
     return found.drop_duplicates(["order", "item_id"])
 
@@ -121,7 +120,8 @@ def run(data: Path) -> None:
         print_header(name)
         with tempfile.TemporaryDirectory() as folder, server(home := Path(folder) / "home"):
             rows = pd.read_csv(data / interactions, dtype=str, keep_default_na=False)
-            is_early = rows[date] < rows[date].sort_values().iloc[len(rows) * 9 // 10]
+            times = rows[date].str.zfill(10)  # epoch seconds then sort as ISO dates do
+            is_early = times < times.sort_values().iloc[len(rows) * 9 // 10]
             early, late = Path(folder) / "early.csv", Path(folder) / "late.csv"
             rows[is_early].to_csv(early, index=False)
             rows[~is_early].to_csv(late, index=False)
