@@ -61,14 +61,17 @@ def co_occurrence(train: pd.DataFrame) -> Callable[[list[str]], list[str]]:
 
 
 def measure_together(shop: graphrec.Recommender, train: pd.DataFrame, test: pd.DataFrame) -> None:
-    known = set(shop.query("MATCH (i:Item) RETURN i.id AS id")["id"])
-    shuffled = test[test["item_id"].isin(known)].sample(frac=1, random_state=0)
+    """The last row counts only what has another title than the cart's item: no second colour."""
+    items = shop.query("MATCH (i:Item) RETURN i.id AS id, coalesce(i.title, i.id) AS title")
+    titles = dict(zip(items["id"], items["title"], strict=True))
+    shuffled = test[test["item_id"].isin(titles)].sample(frac=1, random_state=0)
     orders, raw = shuffled.groupby("order", sort=False)["item_id"].agg(list), co_occurrence(train)
-    for size in (1, 3):
-        cases = [(own[:size], own[size:]) for own in orders if len(own) > size][:ORDERS]
+    others = [own[:1] + [id for id in own if titles[id] != titles[own[0]]] for own in orders]
+    for name, size, baskets in (("1", 1, orders), ("3", 3, orders), ("1, other titles", 1, others)):
+        cases = [(own[:size], own[size:]) for own in baskets if len(own) > size][:ORDERS]
         ours = np.mean([recall(ids(shop.together(cart, N)), rest, N) for cart, rest in cases])
         theirs = np.mean([recall(raw(cart), rest, N) for cart, rest in cases])
-        print_score(f"`together`, a cart of {size} ({len(cases):,})", ours, "co-occurrence", theirs)
+        print_score(f"`together`, a cart of {name} ({len(cases):,})", ours, "co-occurrence", theirs)
 
 
 def measure_audience(shop: graphrec.Recommender, train: pd.DataFrame, test: pd.DataFrame) -> None:

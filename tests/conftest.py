@@ -1,4 +1,4 @@
-"""One real Neo4j for the whole run. Each test finds it empty, or with the build that it names."""
+"""One real Neo4j for each worker. Each test finds it empty, or with the build that it names."""
 
 import os
 
