@@ -45,11 +45,16 @@ class Point(NamedTuple):
     after: bool
 
 
+# With this, the long tests try every point and every server, which takes over an hour.
+TEST_ALL = os.environ.get("GRAPHREC_TEST_ALL") == "1"
+LONG_POINTS = 2
+
+
 def points(commits, seed, long, sides=(False, True)):
-    """In a seeded order: the first for the quick run, and all others for the long one."""
+    """In a seeded order: the first for the quick run, and the next few for the long one."""
     every = [Point(commit, after) for commit in range(commits) for after in sides]
     random.Random(seed).shuffle(every)
-    return every[1:] if long else every[:1]
+    return every[1 : None if TEST_ALL else 1 + LONG_POINTS] if long else every[:1]
 
 
 @contextmanager

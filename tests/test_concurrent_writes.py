@@ -66,6 +66,7 @@ def buy(client, user, item="a"):
     return client.post("/interactions", json={"user_id": user, "item_id": item, "rating": 5})
 
 
+@pytest.mark.long
 def test_thirty_two_connections_all_succeed_and_find_the_kernels_loaded(served, home, tmp_path):
     items = [row.item_id for row in served.recommend(history=[], n=8)]
     before = served.status().interactions

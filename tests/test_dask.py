@@ -93,6 +93,7 @@ def test_a_port_of_another_kind_of_server_is_refused(monkeypatch, answer):
         done.set()
 
 
+@pytest.mark.long
 def test_a_build_is_the_same_though_a_worker_is_killed_in_it(dask, shop):
     class Doom(WorkerPlugin):
         """Ends its worker as that finishes its second block."""

@@ -1,6 +1,6 @@
 """Commands that are killed, interrupted, raced or starved, and are then run again.
 
-A seeded few of the points run by default, and the others with `-m long`.
+A seeded few of the points run by default, more with `-m long`, and all with GRAPHREC_TEST_ALL=1.
 """
 
 import gc
@@ -12,6 +12,7 @@ from functools import cache, partial
 import pandas as pd
 import pytest
 from crashes import (
+    TEST_ALL,
     contents,
     differences,
     empty,
@@ -37,7 +38,7 @@ from graphrec.updates import switch
 
 DISK_BYTES = 2**27
 # For each command. Each takes a start of Neo4j.
-SERVER_KILLS = 4
+SERVER_KILLS = 4 if TEST_ALL else 1
 JOBS = ["first load", "later load", "build", "feedback", "forget"]
 TABLE, CATALOGUE = generate_shop(customers=18)
 USERS = sorted(TABLE["user_id"].unique())
@@ -140,9 +141,9 @@ def test_a_killed_command_is_finished_by_running_it_again(job_named, name, long)
     "name",
     [name if name == "build" else pytest.param(name, marks=pytest.mark.long) for name in JOBS],
 )
-def test_ctrl_c_ends_a_command_quietly_and_it_can_be_run_again(job_named, name, long):
+def test_ctrl_c_ends_a_command_quietly_and_it_can_be_run_again(job_named, name):
     job = job_named(name)
-    for point in points(job.commits, f"interrupt {name}", long):
+    for point in points(job.commits, f"interrupt {name}", TEST_ALL):
         job.prepare()
         code, output = signalled(job.home, job.command, point, signal.SIGINT)
         assert (code, output.split()[-1:]) == (1, ["Aborted!"]), point

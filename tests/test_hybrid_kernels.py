@@ -176,7 +176,7 @@ def test_the_validation_set_is_the_latest_days_and_last_baskets_and_never_splits
     assert held[future].all()
     # Here each user comes on two days of their own, so few are on both sides of any date.
     visits = [
-        (f"u{u}", f"i{i}", 5, np.datetime64("2026-01-01") + 2 * u + i // 3)
+        (f"u{u}", f"i{i}", 5, np.datetime64("2026-01-01") + np.timedelta64(2 * u + i // 3, "D"))
         for u in range(50)
         for i in range(6)
     ]

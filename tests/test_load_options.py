@@ -135,7 +135,7 @@ def test_tables_from_another_graph(home, cypher, cli, tmp_path):
     assert "GRAPHREC_SOURCE_PASSWORD" in failure(cli(*words, bought, env=wrong))
 
 
-@pytest.mark.parametrize("method", ["hybrid", "atsrs"])
+@pytest.mark.parametrize("method", ["hybrid", pytest.param("atsrs", marks=pytest.mark.long)])
 def test_an_export_gives_the_same_shop(shop, cypher, cli, generated, tmp_path, method):
     def rebuilt():
         shop.build(method)

@@ -49,7 +49,8 @@ def test_the_examples_run(page, shop, home, cli, generated, tmp_path, monkeypatc
     table.to_csv("orders.csv", index=False)
     table.to_csv("ratings.txt", sep=" ", header=False, index=False)
     catalogue.to_csv("films.txt", sep="\t", header=False, index=False)
-    catalogue.assign(brand=[*"ab"] * 60).to_json("catalogue.jsonl", orient="records", lines=True)
+    priced = catalogue.assign(brand=[*"ab"] * 60, price=range(10, 130))
+    priced.to_json("catalogue.jsonl", orient="records", lines=True)
     lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
     if any(line.startswith("graphrec") and not PARSED_ONLY.search(line) for line in lines):
         shop.load("orders.csv", "catalogue.jsonl")

@@ -6,6 +6,7 @@ from importlib.resources import files
 import neo4j
 import pandas as pd
 import pytest
+from crashes import TEST_ALL
 from other_servers import AUTH, CALENDAR, calendar_server, long_term_server
 
 import graphrec
@@ -15,9 +16,10 @@ from graphrec.loaders.demo_shop import generate_shop
 
 RELEASES = [
     pytest.param(("5.26", "5"), id="5.26"),
-    pytest.param((CALENDAR, "5"), id="calendar-cypher5", marks=pytest.mark.long),
     pytest.param((CALENDAR, "25"), id="calendar-cypher25", marks=pytest.mark.long),
 ]
+if TEST_ALL:
+    RELEASES.append(pytest.param((CALENDAR, "5"), id="calendar-cypher5", marks=pytest.mark.long))
 EDGE_TYPES = ["RATED", "TRUSTS", "FOLLOWS", "HAS", "ACTIVE_IN", "IN_CLUSTER", "SIMILAR_TO"]
 # All but its label is like graphrec's own, so that a query that forgets a label finds it.
 LOOKALIKE = "{id: 'hiker-1', key: 0, build: 1, number: 1, revision: 1, rating: 5, trust: 1.0}"
@@ -110,6 +112,7 @@ def test_a_shops_whole_life_leaves_other_nodes_untouched(ask, generated, tmp_pat
     assert [record.message for record in caplog.records if record.name.startswith("neo4j")] == []
 
 
+@pytest.mark.long
 def test_every_query_is_planned_and_none_is_deprecated(server, ask, generated):
     with graphrec.connect() as shop:
         shop.load(items=generated[1].head(1))
@@ -131,6 +134,7 @@ def test_every_query_is_planned_and_none_is_deprecated(server, ask, generated):
 
 
 @pytest.mark.parametrize("label", ["User", "Item", "Feedback"])
+@pytest.mark.long
 def test_a_database_where_others_use_our_labels_is_refused(ask, generated, label):
     ask(f"CREATE (:{label} {{id: 'theirs'}})")
     with graphrec.connect() as shop, pytest.raises(DatabaseError, match=f"labelled {label} that"):
@@ -139,7 +143,7 @@ def test_a_database_where_others_use_our_labels_is_refused(ask, generated, label
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("method", ["hybrid", "atsrs"])
+@pytest.mark.parametrize("method", ["hybrid", "atsrs"] if TEST_ALL else ["hybrid"])
 def test_thousands_of_users_fit_a_small_heap(ask, tmp_path, method):
     with graphrec.connect() as shop:
         shop.load(*generate_shop(customers=3000))

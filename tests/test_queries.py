@@ -23,7 +23,7 @@ def operators(plan):
         yield from operators(child)
 
 
-@pytest.mark.parametrize("users", [0, 1, 300])
+@pytest.mark.parametrize("users", [0, *(pytest.param(n, marks=pytest.mark.long) for n in (1, 300))])
 def test_lookups_never_scan_however_the_graph_looked_when_they_were_planned(
     shop, cypher, driver, users
 ):

@@ -1,6 +1,7 @@
 """Accuracy floors on public data. They use validation rows: test rows are only for reports."""
 
 import pandas as pd
+import pytest
 from shops import DATA, facts_from, fit, needs_data
 
 import graphrec
@@ -11,6 +12,7 @@ pytestmark = needs_data
 CLOTHING = DATA / "amazon-clothing"
 
 
+@pytest.mark.long
 def test_recall_on_clothing():
     found = graphrec.connect().evaluate(
         CLOTHING / "train.csv",
@@ -21,6 +23,7 @@ def test_recall_on_clothing():
     assert (found.main["recall"] > [0.045, 0.115]).all()
 
 
+@pytest.mark.long
 def test_ants_come_close_to_exact_search_on_clothing():
     model = fit(facts_from(CLOTHING / "train.csv", CLOTHING / "items.jsonl")).model
     direct, exact, ants = (

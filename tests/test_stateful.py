@@ -237,12 +237,13 @@ def _memory_asks_for_news_at_once(monkeypatch):
     monkeypatch.setattr("graphrec.snapshot.overlay.ITEMS_SHARE", 0.5)
 
 
-def test_any_order_of_changes_agrees_with_the_model(home, cypher, long):
+@pytest.mark.long
+def test_any_order_of_changes_agrees_with_the_model(home, cypher):
     run_state_machine_as_test(
         lambda: Shop(home, cypher),
         settings=settings(
-            max_examples=15 if long else 3,
-            stateful_step_count=25 if long else 12,
+            max_examples=15,
+            stateful_step_count=25,
             phases=[Phase.generate],  # shrinking against a server takes minutes
             suppress_health_check=list(HealthCheck),
             report_multiple_bugs=False,

@@ -134,18 +134,23 @@ def kth_largest(values: Floats, k: int) -> float:
         return -np.inf
     heap = np.full(k, -np.inf)
     for value in values:
-        if value <= heap[0]:
-            continue
-        slot, child = 0, 1
-        while child < k:
-            if child + 1 < k:
-                child += heap[child + 1] < heap[child]
-            if heap[child] >= value:
-                break
-            heap[slot] = heap[child]
-            slot, child = child, 2 * child + 1
-        heap[slot] = value
+        if value > heap[0]:
+            replace_least(heap, k, value)
     return float(heap[0])
+
+
+@kernel
+def replace_least(heap: Floats | Ints, size: int, value: Any) -> None:
+    """In a heap whose least value is its first."""
+    slot, child = 0, 1
+    while child < size:
+        if child + 1 < size:
+            child += heap[child + 1] < heap[child]
+        if heap[child] >= value:
+            break
+        heap[slot] = heap[child]
+        slot, child = child, 2 * child + 1
+    heap[slot] = value
 
 
 @kernel

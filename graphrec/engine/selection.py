@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, Mask, empty_csr
-from graphrec.engine.kernel import kernel
+from graphrec.engine.kernel import kernel, replace_least
 from graphrec.engine.ranking import (
     NO_SUMS,
     Accumulator,
@@ -213,24 +213,11 @@ def _best_keys(
             key -= _LAST
         n_fills += is_fill and key >= 0
         if key > heap[0]:
-            _replace_least(heap, count, key)
+            replace_least(heap, count, key)
     for stop in range(count - 1, 0, -1):
         key, heap[stop] = heap[stop], heap[0]
-        _replace_least(heap, stop, key)
+        replace_least(heap, stop, key)
     return heap[: np.count_nonzero(heap != least)]
-
-
-@kernel
-def _replace_least(heap: Ints, size: int, key: int) -> None:
-    slot, child = 0, 1
-    while child < size:
-        if child + 1 < size:
-            child += heap[child + 1] < heap[child]
-        if heap[child] >= key:
-            break
-        heap[slot] = heap[child]
-        slot, child = child, 2 * child + 1
-    heap[slot] = key
 
 
 @kernel
