@@ -348,6 +348,7 @@ def fill(ballast):
 
 
 @pytest.mark.long
+@pytest.mark.skipif(not TEST_ALL, reason="It takes four minutes. Set GRAPHREC_TEST_ALL=1.")
 def test_commands_that_ran_out_of_space_finish_once_there_is_room(small_disk, tmp_path):
     home = Home(small_disk / "home")
     try:

@@ -171,7 +171,12 @@ def test_a_file_of_many_users_credits_as_each_would_alone(live, cypher, monkeypa
         return found
 
     users = [f"hiker-{number}" for number in range(1, 10)]
-    table = verdicts(*[(user, listed(live, user, 1)[0], True) for user in users])
+    # An item that few have gives no credit.
+    common = "MATCH (i:Item) WHERE COUNT { (i)<-[r:RATED WHERE r.rating > 3]-() } > 3 RETURN i.id"
+    common = [row["i.id"] for row in cypher(common)]
+    table = verdicts(
+        *[(user, next(i for i in listed(live, user, 50) if i in common), True) for user in users]
+    )
     together = credit()
     monkeypatch.setattr("graphrec.updates.feedback.SEVERAL", 100)
     assert together == credit()

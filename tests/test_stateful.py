@@ -199,7 +199,9 @@ class Shop(RuleBasedStateMachine):
         assert (status.users, status.items) == (len(facts.users), len(facts.items))
         assert (status.interactions, status.trust_edges) == (len(facts.owned), len(edges))
         assert status.feedback == sum(bool(kind) for *_, kind in facts.events)
-        if status.live:
+        # Trails move pheromone too, and test_time.py has their rule.
+        signals = self.cold._read(lambda snapshot: snapshot.ranker.model.blend.signals)
+        if status.live and "trails" not in signals:
             moved = {ends: edge["moved"] for ends, edge in edges.items()}
             assert moved == pytest.approx(implied_pheromone(self.cypher(CREDIT), edges), 1e-4)
 
