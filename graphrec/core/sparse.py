@@ -52,6 +52,12 @@ class Csr(NamedTuple):
         order = np.lexsort((-weights, self.row_ids))
         return order[self._places < count]
 
+    def is_heaviest(self, weights: Floats, count: int) -> Mask:
+        """For each entry, whether it is among its row's `count` weightiest."""
+        is_kept = np.zeros(len(self.indices), np.bool_)
+        is_kept[self.heaviest(weights, count)] = True
+        return is_kept
+
     def firsts(self, count: int) -> Csr:
         """The first entries of each row."""
         return self.where(self._places < count)

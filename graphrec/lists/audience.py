@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphrec.core.keys import keys_of
-from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.core.sparse import Csr, Floats
 from graphrec.core.times import DAY
 from graphrec.core.workers import Workers
 from graphrec.engine import buffers
@@ -32,15 +32,15 @@ def audience_of(snapshot: Snapshot, query: Query, workers: Workers) -> list[Audi
     keys = require_items(snapshot.directory.item_names(keys_of(query.history)), query.history)
     snapshot = snapshot.merged(workers)
     assert isinstance(snapshot.directory, MemoryDirectory)
-    ranker, items = snapshot.ranker, snapshot.ranker.model.items.find(keys)
-    if items[0] < 0:
+    ranker, item = snapshot.ranker, int(snapshot.ranker.model.items.find(keys)[0])
+    if item < 0:
         raise InputError(f"Item {query.history[0]!r} is newer than the build. Build again.")
     users = sorted(snapshot.directory.users.copy().items(), key=lambda pair: pair[1].key)
     user_keys = np.array([seen.key for _, seen in users], np.int64)
 
     def block(first: int, stop: int) -> Floats:
         queries = ranker.queries(user_keys[first:stop], query.allow_repeats)
-        return scores_for(ranker, queries, items, snapshot.clock)[:, 0]
+        return _scores_for(ranker, queries, item, snapshot.clock)
 
     scores = np.concatenate(workers.here.map_blocks("Scoring users", block, len(users), BLOCK))
     scores[bots(np.array([len(seen.owned) for _, seen in users]))] = 0
@@ -54,17 +54,14 @@ def audience_of(snapshot: Snapshot, query: Query, workers: Workers) -> list[Audi
     return found[query.offset :]
 
 
-def scores_for(ranker: Ranker, queries: Queries, items: Ints, clock: float) -> Floats:
-    """Query by item."""
+def _scores_for(ranker: Ranker, queries: Queries, item: int, clock: float) -> Floats:
     count, (scorers, (boost, prior)) = queries.history.n_rows, ranker.blend(queries.allow_repeats)
-    cells = Csr(np.arange(count + 1) * len(items), np.tile(items, count), np.empty(0, np.float32))
-    totals, accumulator = np.zeros(len(cells.indices)), buffers.accumulator(len(boost))
+    cells = Csr(np.arange(count + 1), np.full(count, item, np.int32), np.empty(0, np.float32))
+    totals, accumulator = np.zeros(count), buffers.accumulator(len(boost))
     for scorer, weights in scorers:
         totals += sums_at(scorer.score(ranker.model, queries, weights).sums[:], cells, accumulator)
-    scores = np.maximum(totals.reshape(count, len(items)) * boost[items] + prior[items], 0)
-    scores += ANYONE
-    activity = _activity(queries.history, clock) ** ACTIVITY_POWER
-    return np.asarray(scores * activity[:, None], np.float32)
+    scores = np.maximum(totals * boost[item] + prior[item], 0) + ANYONE
+    return np.asarray(scores * _activity(queries.history, clock) ** ACTIVITY_POWER, np.float32)
 
 
 def _activity(history: Table, clock: float) -> Floats:

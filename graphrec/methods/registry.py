@@ -71,7 +71,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers, ratings: bool = True
         tables[RATINGS] = RATINGS.from_csr(customers.given)
         if method.fit_ratings:
             tables |= method.fit_ratings(customers, settings, workers)
-    if facts.groups.max() + 1 < len(facts.groups):
+    if facts.has_variants:
         tables[GROUPS] = GROUPS.table(group=facts.groups)
     return fitted
 

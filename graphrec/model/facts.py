@@ -151,6 +151,11 @@ class Facts:
     orders: Ints = field(default_factory=lambda: NO_KEYS)
     ignores_order: bool = False
 
+    @property
+    def has_variants(self) -> bool:
+        """Whether `groups` puts any items together."""
+        return bool(self.groups.max() + 1 < len(self.groups))
+
     @cached_property
     def pairs(self) -> Pairs:
         return sum_up(*self.events[:4])

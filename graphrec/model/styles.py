@@ -31,7 +31,7 @@ _COPY_NUMBER = re.compile(r"\(\d\)\W{0,7}$")
 
 def style_tables(facts: Facts) -> Tables:
     """Nothing, where a column has grouped some items or no item has a title."""
-    if facts.groups.max() + 1 < len(facts.groups) or not facts.titles.any():
+    if facts.has_variants or not facts.titles.any():
         return {}
     pairs = list(zip(facts.concepts.facets, facts.concepts.names, strict=True))
     is_telling = np.array([facet == BRAND or facet in VARIANT_FACETS for facet, _ in pairs], bool)

@@ -42,9 +42,8 @@ class Transitions(ItemRows):
             shares = counts.with_data(counts.data / counts.totals()[counts.row_ids])
             # Of equal counts, the better-selling item's is kept.
             ties = data.buyers[counts.indices] / (float(data.buyers.max()) + 1)
-            kept = np.zeros(len(counts.data), np.bool_)
-            kept[counts.heaviest(counts.data + ties.astype(float), data.settings.links)] = True
-            return shares.where(kept)
+            weights = counts.data + ties.astype(float)
+            return shares.where(counts.is_heaviest(weights, data.settings.links))
 
         links = stack(data.workers.map_blocks("Counting steps", block, n_items, 256))
         return Fit({cls.table: cls.table.from_csr(links)})

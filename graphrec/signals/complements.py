@@ -200,6 +200,4 @@ def _by_section(
 
 
 def _best(rows: Csr, count: int) -> Csr:
-    is_kept = np.zeros(len(rows.indices), np.bool_)
-    is_kept[rows.heaviest(rows.data, count)] = True
-    return rows.where(is_kept)
+    return rows.where(rows.is_heaviest(rows.data, count))

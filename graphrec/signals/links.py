@@ -191,7 +191,7 @@ def _merged(old: Table, new: Table, fresh: Ints, n_built: int) -> Table:
     is_capped = (links["item"] >= n_built) & ~np.isin(links.row_ids, fresh)
     capped: Csr = links.csr().where(is_capped)
     kept = ~is_capped
-    kept[np.flatnonzero(is_capped)[capped.heaviest(capped.data, pairs.NEAREST)]] = True
+    kept[is_capped] = capped.is_heaviest(capped.data, pairs.NEAREST)
     return links.where(kept)
 
 

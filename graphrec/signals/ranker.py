@@ -11,6 +11,7 @@ from graphrec.core.workers import Workers
 from graphrec.engine import buffers
 from graphrec.engine.ranking import ItemWeights
 from graphrec.engine.selection import Candidates, Lists, top_n
+from graphrec.model.item_types import AUDIENCE_BITS
 from graphrec.model.model import ModelReader, Weights
 from graphrec.model.specs import AUDIENCES, GROUPS, HISTORY, POPULARITY
 from graphrec.settings import Settings
@@ -83,7 +84,7 @@ class Ranker:
             found = found._replace(groups=groups, own_group_gap=OWN_STYLE_GAP)
         if self.settings.own_audiences and model.has(AUDIENCES):
             audiences = np.pad(model.table(AUDIENCES)["audiences"], newer)
-            sales = {bit: popularity[audiences == bit].sum() for bit in (1, 2, 4)}
+            sales = {bit: popularity[audiences == bit].sum() for bit in AUDIENCE_BITS.values()}
             found = found._replace(
                 audiences=audiences, open_audience=max(sales, key=sales.__getitem__)
             )
