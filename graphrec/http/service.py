@@ -11,6 +11,7 @@ from graphrec.api.warm_up import warm_up
 from graphrec.core.progress import Progress
 from graphrec.errors import GraphrecError, InputError
 from graphrec.http.app import make_app
+from graphrec.http.protocol import BoundedProtocol
 from graphrec.http.rebuilds import start_rebuilds
 from graphrec.recommender import Recommender
 
@@ -37,9 +38,10 @@ def listen(host: str, port: int, key: str | None) -> socket.socket:
 
 
 def configuration(app: object) -> uvicorn.Config:
-    """Requests are not logged, since their paths name users."""
+    """uvicorn picks uvloop where it exists. Requests are not logged: their paths name users."""
     return uvicorn.Config(
         app,  # type: ignore[arg-type]
+        http=BoundedProtocol,
         log_level="warning",
         access_log=False,
         server_header=False,
