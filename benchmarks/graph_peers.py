@@ -28,10 +28,14 @@ def read_graph(driver: neo4j.Driver) -> list[tuple[str, list[dict[str, Any]]]]:
             f"CREATE (a)-[r:{kind}]->(b) SET r = row.own"
         )
         steps.append((read, write))
+    writes = [(f"UNWIND $rows AS row {write}", _run(driver, read)) for read, write in steps]
+    return read_schema(driver) + writes
+
+
+def read_schema(driver: neo4j.Driver) -> list[tuple[str, list[dict[str, Any]]]]:
     statements = _run(driver, "SHOW CONSTRAINTS YIELD createStatement")
     statements += _run(driver, "SHOW RANGE INDEXES YIELD * WHERE owningConstraint IS NULL")
-    schema = [(row["createStatement"], [{}]) for row in statements]
-    return schema + [(f"UNWIND $rows AS row {write}", _run(driver, read)) for read, write in steps]
+    return [(row["createStatement"], [{}]) for row in statements]
 
 
 def write_graph(driver: neo4j.Driver, steps: Sequence[tuple[str, list[dict[str, Any]]]]) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 import changes
 import cold_starts
 import commands
+import first_runs
 import in_memory
 import ratings
 import replay
@@ -29,6 +30,8 @@ PARTS = {
     "largest": scale.run_largest,
     "sweep": sweep.run,
     "cold-starts": cold_starts.run,
+    "first-load": first_runs.run_load,
+    "first-demo": first_runs.run_demo,
 }
 
 if __name__ == "__main__":

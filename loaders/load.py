@@ -13,7 +13,7 @@ from graphrec.core.arguments import check_lengths
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.errors import InputError
-from graphrec.loaders import follows, interactions, items, stock
+from graphrec.loaders import first_load, follows, interactions, items, stock
 from graphrec.loaders.alignment import refuse_respelt, refuse_strangers
 from graphrec.loaders.columns import role_of
 from graphrec.loaders.coverage import coverage_of
@@ -57,9 +57,7 @@ class Load:
         ids = self._checked_ids(database)
         plan = items.plan_items(database, self.sources) if has_items else None
         stock.note_withheld(plan.changed.values() if plan else (), self.progress)
-        counts = (
-            self._count(database, ids) if dry_run else self._write(self.connection.created(), plan)
-        )
+        counts = self._count(database, ids) if dry_run else self._write(plan)
         return LoadReport(**{**counts, **self._findings(plan)})
 
     def _checked_ids(self, database: Database | None) -> dict[str, set[str]]:
@@ -94,13 +92,15 @@ class Load:
             counts += follows.count_follows(database, trust)
         return counts
 
-    def _write(self, database: Database, plan: Plan | None) -> Counter[str]:
+    def _write(self, plan: Plan | None) -> Counter[str]:
         table, catalogue, trust, group_column, *_ = self.sources
-        counts, updates, progress = Counter[str](), self.updates, self.progress
+        updates, progress = self.updates, self.progress
+        counts, table = first_load.import_if_faster(self.connection, table, progress)
+        database = self.connection.created()
         if group_column and write_group_column(database, group_column):
             progress.note(f"From the next build, a list holds one item of each {group_column}.")
         if plan:
-            counts["new_items"] = items.load_items(database, plan, updates, progress)
+            counts["new_items"] += items.load_items(database, plan, updates, progress)
         if table is not None:
             described = plan.items if plan else ()
             table = self._dated(database, table)

@@ -6,4 +6,4 @@ WITH [entry IN [
   ['Tombstone', EXISTS { (:Tombstone) }], ['Basket', EXISTS { (:Basket) }]
 ] WHERE entry[1] | entry[0]] AS labels
 OPTIONAL MATCH (graph:Graphrec)
-RETURN graph.format AS format, labels
+RETURN graph.format AS format, graph.lacksSchema AS lacksSchema, labels

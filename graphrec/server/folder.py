@@ -94,6 +94,12 @@ class Folder:
         self._data.rename(self._previous)
         restored.rename(self._data)
 
+    def copy_accounts_to_scratch(self) -> None:
+        """With all else that Neo4j keeps beside the graph."""
+        for part in ("dbms", "databases/system", "transactions/system"):
+            if (self._data / part).exists():
+                shutil.copytree(self._data / part, self.scratch / self._data.name / part)
+
     def settle(self) -> None:
         """Undo a restore whose data never answered a query, and clear what is left over."""
         if self._previous.exists():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
@@ -10,6 +11,9 @@ from graphrec.server.address import Address
 from graphrec.server.folder import Folder
 from graphrec.server.memory import Memory, memory_limits
 from graphrec.server.process import halt, is_server
+
+if TYPE_CHECKING:
+    from graphrec.server.offline_import import InputWriter
 
 
 class Home:
@@ -121,6 +125,19 @@ class Home:
             progress.note(f"Restoring {file} into {self.path}")
             dump_restore.restore(self._folder, *means, dump)
 
+    def _import(self, write_inputs: InputWriter, progress: Progress) -> bool:
+        """Make the graph with the offline importer. False if the home has been used."""
+        from graphrec.server import offline_import
+
+        with self._in_charge(progress) as means, self._restarting(*means, progress):
+            if not self._folder.needs_creation():
+                address = self._start(*means, progress)
+                if not offline_import.halt_if_unused(self._folder, address):
+                    return False
+            progress.note(f"Importing into {self.path}, with Neo4j stopped meanwhile")
+            offline_import.run(self._folder, *means, write_inputs)
+            return True
+
     def _start(self, installation: Path, memory: Memory, progress: Progress) -> Address:
         from graphrec.server.launch import launch
 
@@ -163,9 +180,7 @@ class Home:
     def _lock(self, progress: Progress) -> AbstractContextManager[None]:
         from graphrec.server.locking import exclusively
 
-        waiting = (
-            f"Waiting for another graphrec to start, stop, dump or restore Neo4j in {self.path}"
-        )
+        waiting = f"Waiting for another graphrec to finish its work on Neo4j in {self.path}"
         return exclusively(self._folder.lock_file, progress, waiting)
 
     @contextmanager

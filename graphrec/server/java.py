@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,15 +16,14 @@ from graphrec.server.process import MAIN_CLASS, MANAGED_FLAG
 
 DATABASE = "neo4j"
 _CLASS_PATH = ("unpacked", "plugins/*", "lib/*")
-SERVER_FLAGS = (
-    "-XX:+UseG1GC",
+_ACCESS_FLAGS = (
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
     "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
-    "-Dio.netty.tryReflectionSetAccessible=true",
 )
+SERVER_FLAGS = ("-XX:+UseG1GC", *_ACCESS_FLAGS, "-Dio.netty.tryReflectionSetAccessible=true")
 # Meant for the user's own Java and Neo4j, these would override our flags and paths.
 _FOREIGN_VARIABLES = ("NEO4J_", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
@@ -55,6 +55,14 @@ def load_database(folder: Folder, installation: Path, archive: BinaryIO) -> None
     _administer(folder, installation, arguments, "load the dump", archive, beside)
 
 
+def import_database(folder: Folder, installation: Path, heap: str, inputs: Sequence[str]) -> None:
+    """Have the offline importer make a database in the scratch folder, which is a home."""
+    arguments = ["database", "import", "full", DATABASE, *inputs]
+    arguments.append(f"--report-file={folder.scratch.name}/import.report")
+    flags = (f"-Xmx{heap}", "-XX:+UseParallelGC", *_ACCESS_FLAGS)
+    _administer(folder, installation, arguments, "import", None, Folder(folder.scratch), flags)
+
+
 def _administer(
     folder: Folder,
     installation: Path,
@@ -62,9 +70,10 @@ def _administer(
     aim: str,
     stdin: BinaryIO | None = None,
     neo4j_home: Folder | None = None,
+    java_flags: Sequence[str] = ("-XX:TieredStopAtLevel=1",),
 ) -> None:
     # With the flag, the next start or stop ends a tool that outlived a killed command.
-    flags = [MANAGED_FLAG, "-XX:TieredStopAtLevel=1", "org.neo4j.cli.AdminTool"]
+    flags = [MANAGED_FLAG, *java_flags, "org.neo4j.cli.AdminTool"]
     with _spawn(folder, installation, [*flags, *arguments], stdin, neo4j_home) as tool:
         try:
             failed = tool.wait()

@@ -6,14 +6,15 @@ Tables of events have the columns of `TYPES`. Users and items are keys.
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from neo4j import Record
+from numpy.typing import NDArray
 
 from graphrec.core.sparse import Floats, Ints
-from graphrec.model.facts import LIKE, sum_up
+from graphrec.model.facts import LIKE, Pairs, sum_up
 from graphrec.store.batches import by_place, nullable, slices
 from graphrec.store.database import Database, Reader, Transaction
 from graphrec.store.feedback import StoredFeedback
@@ -31,6 +32,21 @@ TYPES = {
     "quantity": "float64",
     "price": "float64",
 }
+
+
+class EventList(NamedTuple):
+    """A value for each event, and for each edge whether it keeps a list of its own."""
+
+    values: pd.Series
+    kept: NDArray[np.bool_]
+
+
+class Edges(NamedTuple):
+    """RATED edges between keys. An edge's events begin at its entry in `starts`."""
+
+    pairs: Pairs
+    starts: Ints
+    lists: dict[str, EventList]
 
 
 def read_events(reader: Reader, user_keys: Ints) -> pd.DataFrame:
@@ -93,7 +109,8 @@ def change_likes(
     replace_pairs(transaction, stale, pd.concat([kept, likes[: len(added)]]))
 
 
-def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
+def edges_of(events: pd.DataFrame) -> Edges:
+    """One for each user and item of `events`, which must not be empty."""
     events = events.sort_values(list(dict.fromkeys(["user", "item", "at", *TYPES])))
     user_keys, users = np.unique(events["user"], return_inverse=True)
     item_keys, items = np.unique(events["item"], return_inverse=True)
@@ -102,29 +119,42 @@ def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
     starts = np.concatenate([[0], np.cumsum(pairs.counts)])
     repeated = np.repeat(pairs.counts > 1, pairs.counts)
 
-    def lists(column: str, worth_keeping: Any) -> list[Any] | None:
+    def listed(column: str, worth_keeping: Any) -> EventList:
         kept = np.logical_or.reduceat(np.asarray(worth_keeping), starts[:-1])
+        return EventList(events[column], kept)
+
+    lists = {
+        "eventTimes": listed("at", repeated & ~np.isnan(times)),
+        "eventRatings": listed("rating", repeated & ~np.isnan(ratings)),
+        "eventKinds": listed("kind", events["kind"] != ""),
+        "eventIds": listed("event_id", events["event_id"] != ""),
+        "eventReviews": listed("review", events["review"] != ""),
+        "eventOrders": listed("order_id", events["order_id"] != ""),
+        "eventQuantities": listed("quantity", events["quantity"].notna()),
+        "eventPrices": listed("price", events["price"].notna()),
+    }
+    keyed = pairs._replace(users=user_keys[pairs.users], items=item_keys[pairs.items])
+    return Edges(keyed, starts, lists)
+
+
+def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
+    pairs, starts, lists = edges_of(events)
+
+    def per_edge(column: pd.Series, kept: NDArray[np.bool_]) -> list[Any] | None:
         if not kept.any():
             return None
-        values, spans = events[column].tolist(), pairwise(starts.tolist())
+        values, spans = column.tolist(), pairwise(starts.tolist())
         return [values[a:b] if keep else None for (a, b), keep in zip(spans, kept, strict=True)]
 
     transaction.flush()
     before = transaction.edges_created
     transaction.run(
         "create_rated",
-        users=by_place(user_keys[pairs.users]),
-        items=by_place(item_keys[pairs.items]),
+        users=by_place(pairs.users),
+        items=by_place(pairs.items),
         counts=pairs.counts.tolist(),
         ratings=nullable(pairs.ratings),
         at=nullable(pairs.at),
-        eventTimes=lists("at", repeated & ~np.isnan(times)),
-        eventRatings=lists("rating", repeated & ~np.isnan(ratings)),
-        eventKinds=lists("kind", events["kind"] != ""),
-        eventIds=lists("event_id", events["event_id"] != ""),
-        eventReviews=lists("review", events["review"] != ""),
-        eventOrders=lists("order_id", events["order_id"] != ""),
-        eventQuantities=lists("quantity", events["quantity"].notna()),
-        eventPrices=lists("price", events["price"].notna()),
+        **{name: per_edge(*listed) for name, listed in lists.items()},
     )
     return len(pairs.counts) - (transaction.edges_created - before)

@@ -32,7 +32,19 @@ def holds_graph(database: Database) -> bool:
     if found["format"] is not None and found["format"] < FORMAT:
         _upgrade_facts(database)
         create_graph(database)
+    elif found["lacksSchema"]:
+        create_graph(database)
     return found["format"] is not None
+
+
+def is_unused(database: Database) -> bool:
+    """Whether it has no node, index or constraint, and no one else is at work in it."""
+    # In this order, so that a commit that is under way shows in the one or in the others.
+    return not (
+        database.read_one("count_transactions")["transactions"] > 1
+        or database.read("has_nodes")
+        or database.read("show_indexes")
+    )
 
 
 def _upgrade_facts(database: Database) -> None:
