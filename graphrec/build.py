@@ -1,7 +1,7 @@
 """Facts into a build: fit it, score it, write it beside the one that serves, and switch."""
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from math import hypot
 
@@ -16,6 +16,7 @@ from graphrec.model.specs import HOLDERS, WEIGHTING
 from graphrec.model.weighting import EventWeighting
 from graphrec.results import BuildReport, HeldOutScore
 from graphrec.settings import Settings
+from graphrec.snapshot.handover import Handover
 from graphrec.store.builds import save_build
 from graphrec.store.current import Build, find_build, note_problem, read_revision, retire
 from graphrec.store.database import Database
@@ -32,12 +33,16 @@ LISTED_SHARE = 0.5
 
 
 def build(
-    database: Database, settings: Settings, workers: Workers, unless_worse: bool = False
+    database: Database,
+    settings: Settings,
+    workers: Workers,
+    unless_worse: bool = False,
+    handover: Handover | None = None,
 ) -> BuildReport:
     """If a build like the one that serves fails, or is refused, the graph keeps a note of why."""
     serving = find_build(database)
     try:
-        return _build(database, settings, workers, serving, unless_worse)
+        return _build(database, settings, workers, serving, unless_worse, handover)
     except OvertakenError:
         raise
     except Exception as error:
@@ -53,7 +58,7 @@ def derive_again(database: Database, old: Build, workers: Workers) -> None:
     known = {key: value for key, value in old.settings.items() if key in Settings.model_fields}
     try:
         with suppress(OvertakenError):
-            _build(database, settings_for(known), workers, None, False)
+            _build(database, settings_for(known), workers, None, False, None)
     except InputError as error:  # the facts must stay within reach all the same
         retire(database, old.number)
         note_problem(database, str(error))
@@ -66,6 +71,7 @@ def _build(
     workers: Workers,
     serving: Build | None,
     unless_worse: bool,
+    handover: Handover | None,
 ) -> BuildReport:
     revision = read_revision(database)
     facts = read_facts(database, workers)
@@ -95,7 +101,8 @@ def _build(
     }
     extras = fitted.extras()
     number = save_build(database, model, extras, sorted(set(facts.kinds)), properties, workers)
-    switch(database, number, revision, workers)
+    with handover.offering(database, number, model) if handover else nullcontext():
+        switch(database, number, revision, workers)
     clusters, edges = len(extras.cluster_labels), len(model.graph.targets)
     return BuildReport(number, settings.method, clusters, edges, fitted.fitted, score, previous)
 

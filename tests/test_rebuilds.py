@@ -6,12 +6,15 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from graphs import after_writing_trust
 from serving import client_of, eventually, rebuilding
-from shops import failure, random_orders
+from shops import failure, orders, random_orders
 
+import graphrec
 from graphrec import InputError
 from graphrec.http import rebuilds
 from graphrec.results import Status
+from graphrec.store.models import StoredModel
 
 
 def load_noise(shop):
@@ -88,3 +91,40 @@ def test_the_schedule_holds_on_a_server_with_a_named_time_zone(built, cypher):
         SET build.startedAt = datetime({timezone: 'Asia/Kolkata'}) - duration('PT1H')""")
     built.feedback("hiker-1", "item-100", False)
     assert [rebuilds.is_due(built.status(), period) for period in (3000, 4000)] == [True, False]
+
+
+@pytest.mark.parametrize("follow", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_a_warm_recommender_takes_over_the_model_that_it_fitted(live, home, monkeypatch, follow):
+    def meanwhile():
+        live.load(orders(("fresh", "item-001", 5), ("fresh", "new", 5), ("hiker-1", "new", 5)))
+        live.feedback("hiker-3", "item-100", True)
+        live.forget("hiker-2")
+
+    def answers(shop):
+        return [shop.recommend(user, 130, explain=True, learn=False) for user in users]
+
+    users = ["fresh", "hiker-1", "hiker-3", "hiker-4", "party-3"]
+    with graphrec.connect(home.path) as warm:
+        warm.warm(follow)
+        with monkeypatch.context() as patch:
+            patch.delattr(StoredModel, "whole")
+            after_writing_trust(patch, meanwhile)
+            assert warm.rebuild().build == 2
+            assert answers(warm) == answers(live)
+            everyone = warm.recommend_all(130)
+    assert everyone.equals(live.recommend_all(130))
+
+
+@pytest.mark.long
+def test_a_rebuild_gives_the_lists_of_a_first_build(home, cypher, generated, saved_graphs):
+    def lists_after(*loads):
+        saved_graphs.clear()
+        with graphrec.connect(home.path) as shop:
+            for events in loads:
+                shop.load(events, catalogue)
+                shop.build()
+            return shop.recommend_all(30)
+
+    events, catalogue = generated
+    latest = events.sort_values("date").tail(len(events) // 50)
+    assert lists_after(events.drop(latest.index), latest).equals(lists_after(events))

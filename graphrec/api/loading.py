@@ -135,4 +135,5 @@ class Loading(Session):
             raise InputError(f"{NO_INTERACTIONS} {self._connection.way_to_data}")
         with self._changing():
             workers = Workers(chosen.threads, self._workers.progress, chosen.scheduler)
-            return build(database, chosen, workers, unless_worse)
+            handover = self._handover if self._warm else None
+            return build(database, chosen, workers, unless_worse, handover)

@@ -14,6 +14,7 @@ from graphrec.errors import InputError, NoBuildError
 from graphrec.lists.placements import read_placements
 from graphrec.results import Health, Status
 from graphrec.settings import make_settings
+from graphrec.snapshot.handover import Handover
 from graphrec.store.current import find_build
 from graphrec.store.database import Database
 from graphrec.store.schema import FORMAT
@@ -36,6 +37,7 @@ class Session:
         self._snapshots: SnapshotManager | None = None
         self._refresher: Refresher | None = None
         self._warm = False
+        self._handover = Handover()
         connection.on_open = partial(_upgrade_build, self._workers)
         self._updates = Writer(self._settings, self._workers)
         self._writes = WriteQueue()
@@ -75,7 +77,11 @@ class Session:
 
             self._connection.loaded()
             self._refresher = Refresher(
-                self._connection, self._settings, self._workers, partial(prepare, self._placements)
+                self._connection,
+                self._settings,
+                self._workers,
+                partial(prepare, self._placements),
+                self._handover,
             )
         else:
             self._read(lambda snapshot: snapshot)
@@ -119,7 +125,7 @@ class Session:
             from graphrec.snapshot.manager import SnapshotManager
 
             snapshots = self._snapshots = SnapshotManager(
-                database, self._settings, self._workers, self._warm
+                database, self._settings, self._workers, self._warm, self._handover
             )
         return snapshots.reading(read)
 

@@ -8,6 +8,7 @@ from typing import Any
 from graphrec.core.workers import Workers
 from graphrec.errors import UnknownIdError
 from graphrec.settings import request_settings
+from graphrec.snapshot.handover import Handover
 from graphrec.snapshot.snapshot import Snapshot
 from graphrec.store.current import Build, read_current
 from graphrec.store.database import Database
@@ -22,8 +23,14 @@ class SnapshotManager:
     """`settings` are the user's. Those of the search override the build's."""
 
     def __init__(
-        self, database: Database, settings: Mapping[str, Any], workers: Workers, warm: bool
+        self,
+        database: Database,
+        settings: Mapping[str, Any],
+        workers: Workers,
+        warm: bool,
+        handover: Handover,
     ) -> None:
+        self._handover = handover
         self.database, self.warm, self._settings, self._workers = database, warm, settings, workers
         self._snapshot: Snapshot | None = None
         self._settled = 0
@@ -74,7 +81,9 @@ class SnapshotManager:
                 snapshot, is_whole = snapshot.at(build, since), True
             else:
                 return snapshot
-            self._snapshot = snapshot.in_memory(self._workers) if self.warm else snapshot
+            if self.warm:
+                snapshot = snapshot.in_memory(self._workers, self._handover.take(build))
+            self._snapshot = snapshot
             self._settled = build.revision if is_whole else build.revision - 1
             self._seen_at = time.monotonic()
             return self._snapshot

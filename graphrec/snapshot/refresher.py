@@ -11,6 +11,7 @@ from graphrec.connection import Connection
 from graphrec.core.workers import Workers
 from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
+from graphrec.snapshot.handover import Handover
 from graphrec.snapshot.manager import SnapshotManager
 from graphrec.snapshot.snapshot import Snapshot
 
@@ -32,8 +33,9 @@ class Refresher:
         settings: Mapping[str, Any],
         workers: Workers,
         prepare: Callable[[Snapshot], None],
+        handover: Handover,
     ) -> None:
-        self._prepare = prepare
+        self._prepare, self._handover = prepare, handover
         self._prepared: Callable[[], object] = lambda: None
         self._connection, self._settings, self._workers = connection, settings, workers
         self._snapshots: SnapshotManager | None = None
@@ -74,7 +76,9 @@ class Refresher:
                 if (database := self._connection.existing()) is None:
                     raise NoBuildError
                 if self._snapshots is None or self._snapshots.database is not database:
-                    self._snapshots = SnapshotManager(database, self._settings, self._workers, True)
+                    self._snapshots = SnapshotManager(
+                        database, self._settings, self._workers, True, self._handover
+                    )
                 self._snapshot = self._snapshots.reading_latest(lambda snapshot: snapshot)
             except NoBuildError:
                 self._snapshot = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphrec.core.sparse import NO_KEYS
 from graphrec.core.workers import Workers
-from graphrec.model.model import ModelReader
+from graphrec.model.model import Model, ModelReader
 from graphrec.model.specs import CLOCK
 from graphrec.model.tables import Scope
 from graphrec.settings import Settings
@@ -67,12 +67,18 @@ class Snapshot:
             self.database, self.clock, self.stored.kinds, self.settings.event_weights
         )
 
-    def in_memory(self, workers: Workers) -> Snapshot:
+    def in_memory(self, workers: Workers, fitted: Model | None = None) -> Snapshot:
+        """Given the model that the build was written from, only what has changed since is read."""
         if self.is_in_memory:
             return self
         user_keys = read_users(self.database).keys
         directory = MemoryDirectory(self.directory, user_keys, workers)
-        ranker = self.ranker.moved_to(OverlayModel(self.stored.whole(user_keys, workers)))
+        if fitted is None:
+            model = OverlayModel(self.stored.whole(user_keys, workers))
+        else:
+            changes = read_changes(self.database, self.build.built_at, True, True)
+            model = _renewed(OverlayModel(fitted), self.stored, changes)
+        ranker = self.ranker.moved_to(model)
         # This snapshot may outlive its build, and the labels with it.
         self.stored.cluster_labels  # noqa: B018
         stock = Stock(self.database, self.build, ranker, True)

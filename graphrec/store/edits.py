@@ -32,7 +32,7 @@ def apply_delta(transaction: Transaction, model: StoredModel, delta: Delta) -> N
             _replace_packed(transaction, build.number, NODE_NAMES[spec.scope], keys[batch], rows)
         if spec.whole:
             patch = patch.with_new_rows(which - model.items.n_built)
-        elif spec.scope == Scope.ITEM_ROWS and spec.for_lists and build.is_current:
+        elif spec.scope == Scope.ITEM_ROWS and spec.for_lists:
             nodes.mark("item", transaction, keys, build.revision)
     model.forget_rows()
     if patch is not model.patch:

@@ -148,8 +148,7 @@ class Update:
             if len(own.users) < count or len(own.users) == LEAST_OTHERS
         ]
         left = np.unique(np.fromiter(chain.from_iterable(lost), np.int64))
-        if self.stored.build.is_current:
-            nodes.mark("user", self.transaction, left, self.revision)
+        nodes.mark("user", self.transaction, left, self.revision)
         self.refresh(left)
 
     def near(self, user_keys: Ints) -> Model:
