@@ -4,12 +4,24 @@ numba runs Python code while it converts a kernel's result, and does not check w
 A `KeyboardInterrupt` there would crash the process.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from signal import SIGINT, SIGTERM, getsignal, signal
 from threading import get_ident, main_thread
 from typing import Any
 
 _is_holding = False
+
+
+@contextmanager
+def handlers_never_raise() -> Iterator[None]:
+    """For a main thread whose handlers only take note, as a server's do. Nothing is held back."""
+    global _is_holding
+    _is_holding = True
+    try:
+        yield
+    finally:
+        _is_holding = False
 
 
 def uninterrupted[**Parameters, Result](

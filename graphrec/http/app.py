@@ -8,10 +8,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.types import ASGIApp
 
 from graphrec.errors import GraphrecError, InputError, UnknownIdError
 from graphrec.http.changes import add_changes
 from graphrec.http.deadlines import read_in_thread
+from graphrec.http.direct import Direct
 from graphrec.http.guard import Guard
 from graphrec.http.lists import add_lists
 from graphrec.http.metrics import Stopwatch, make_registry
@@ -30,7 +32,7 @@ class _IdConvertor(PathConvertor):
 register_url_convertor("id", _IdConvertor())
 
 
-def make_app(shop: Recommender, key: str | None = None) -> FastAPI:
+def make_app(shop: Recommender, key: str | None = None) -> ASGIApp:
     """`shop` must be following: see `Recommender.warm`."""
     # FastAPI's pages of documentation would load their scripts from third parties.
     app = FastAPI(
@@ -40,7 +42,7 @@ def make_app(shop: Recommender, key: str | None = None) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
     )
-    add_lists(app, shop)
+    lists = add_lists(app, shop)
     add_changes(app, shop)
     registry = make_registry(shop)
 
@@ -62,13 +64,11 @@ def make_app(shop: Recommender, key: str | None = None) -> FastAPI:
 
     app.exception_handler(GraphrecError)(_explain_error)
     app.exception_handler(RequestValidationError)(_explain_misfit)
-    app.add_middleware(Guard, key=key)
-    app.add_middleware(Stopwatch, registry=registry)
     if key:
         schema = app.openapi()
         schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"key": []}]
-    return app
+    return Stopwatch(Guard(Direct(app, lists), key), registry)
 
 
 def _refusal(status: int, detail: str) -> Response:

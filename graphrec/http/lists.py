@@ -1,6 +1,6 @@
 """The routes that give lists. None of them changes anything, not even as a POST."""
 
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from functools import lru_cache, partial
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
@@ -15,6 +15,7 @@ from starlette.datastructures import QueryParams
 
 from graphrec.errors import InputError
 from graphrec.http.deadlines import read_at_once, read_in_thread
+from graphrec.http.direct import DirectRoute
 from graphrec.http.shapes import Listed, Member, Text, options_shape
 from graphrec.lists.query import FOR_SHOPPERS, MOST, OPTIONS, Form, Kind
 from graphrec.recommender import Recommender
@@ -28,8 +29,9 @@ QUERIES_REMEMBERED = 128
 type Answer = Callable[..., Awaitable[Response]]
 
 
-def add_lists(app: FastAPI, shop: Recommender) -> None:
-    route = partial(_route, app)
+def add_lists(app: FastAPI, shop: Recommender) -> list[DirectRoute]:
+    gets: list[DirectRoute] = []
+    route = partial(_route, app, gets)
 
     @route("/users/{user_id:id}/recommendations", options_shape("ForUser", Kind.RECOMMEND))
     async def recommend(options: dict[str, Any], user_id: str) -> Response:
@@ -90,15 +92,24 @@ def add_lists(app: FastAPI, shop: Recommender) -> None:
         found = await read_in_thread(partial(shop.audience, item_id, **options))
         return Response(to_json(list(map(vars, found))), media_type="application/json")
 
+    return gets
+
 
 def _route(
-    app: FastAPI, path: str, shape: type[BaseModel], row: type[BaseModel] = Listed
+    app: FastAPI,
+    gets: list[DirectRoute],
+    path: str,
+    shape: type[BaseModel],
+    row: type[BaseModel] = Listed,
 ) -> Callable[[Answer], None]:
-    """The options come in the query string or, where they could outgrow it, in a POST's body."""
+    """The options come in the query string or, where they could outgrow it, in a POST's body.
+
+    FastAPI describes both, and answers the POST.
+    """
 
     def add(answer: Answer) -> None:
         of_path = list(signature(answer).parameters.values())[1:]
-        for method, place in (("GET", Query()), ("POST", Body())):
+        for method, place in (("POST", Body()), ("GET", Query())):
 
             async def endpoint(request: Request, listing: BaseModel, **ids: str) -> Response:
                 if request.query_params:
@@ -116,36 +127,26 @@ def _route(
                 description=answer.__doc__,
                 response_model=list[row],  # type: ignore[valid-type]
                 tags=["lists"],
-                route_class_override=_quick_route(shape, answer) if method == "GET" else None,
             )
+        checked = lru_cache(QUERIES_REMEMBERED)(partial(_options_of_query, shape))
+        route = app.routes[-1]
+        assert isinstance(route, APIRoute)
+        gets.append(DirectRoute(route, lambda query, ids: answer(checked(query), **ids)))
 
     return add
 
 
-def _quick_route(shape: type[BaseModel], answer: Answer) -> type[APIRoute]:
-    """Checks each distinct query string once: FastAPI's own check takes half as long as a list."""
-
-    @lru_cache(QUERIES_REMEMBERED)
-    def checked(query: bytes) -> dict[str, Any]:
-        given = QueryParams(query)
-        for name in given.keys() - REPEATABLE:
-            if len(set(given.getlist(name))) > 1:
-                raise InputError(f"{name[:100]} is given more than once. Give one value.")
-        values = {k: given.getlist(k) if k in REPEATABLE else given[k] for k in given}
-        try:
-            return _options_in(shape.model_validate(values))
-        except ValidationError as error:
-            faults = [fault | {"loc": ("query", *fault["loc"])} for fault in error.errors()]
-            raise RequestValidationError(faults) from None
-
-    async def handle(request: Request) -> Response:
-        return await answer(checked(request.scope["query_string"]), **request.path_params)
-
-    class QuickRoute(APIRoute):
-        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            return handle
-
-    return QuickRoute
+def _options_of_query(shape: type[BaseModel], query: bytes) -> dict[str, Any]:
+    given = QueryParams(query)
+    for name in given.keys() - REPEATABLE:
+        if len(set(given.getlist(name))) > 1:
+            raise InputError(f"{name[:100]} is given more than once. Give one value.")
+    values = {k: given.getlist(k) if k in REPEATABLE else given[k] for k in given}
+    try:
+        return _options_in(shape.model_validate(values))
+    except ValidationError as error:
+        faults = [fault | {"loc": ("query", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from None
 
 
 def _options_in(listing: BaseModel) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 import uvicorn
 
 from graphrec.api.warm_up import warm_up
+from graphrec.core.interrupts import handlers_never_raise
 from graphrec.core.progress import Progress
 from graphrec.errors import GraphrecError, InputError
 from graphrec.http.app import make_app
@@ -70,7 +71,7 @@ def run(
     host, port = listener.getsockname()[:2]
     progress.note(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
     try:
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), handlers_never_raise():
             uvicorn.Server(configuration(make_app(shop, key))).run([listener])
     finally:
         stopped.set()
