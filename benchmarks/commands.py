@@ -2,6 +2,7 @@
 
 import importlib.util
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,7 @@ from graphrec.server import Home
 
 N = 20
 SAMPLED_USERS = 280
+CLEANUP_SECONDS = 1800
 
 
 def command(home: Path, *arguments: object, repeats: int = 1) -> Process:
@@ -49,6 +51,15 @@ def server(path: Path) -> Iterator[neo4j.Driver]:
             yield driver
     finally:
         home.stop()
+
+
+def await_cleanup(driver: neo4j.Driver) -> None:
+    """Until the old build has been removed in the background."""
+    deadline = time.monotonic() + CLEANUP_SECONDS
+    while driver.execute_query("MATCH (build:Build) RETURN count(build)").records[0][0] > 1:
+        if time.monotonic() > deadline:
+            raise SystemExit("The old build was not removed.")
+        time.sleep(0.2)
 
 
 def time_fits(dataset: Dataset, als_seconds: float) -> None:
@@ -116,7 +127,6 @@ def time_commands(home: Path, dataset: Dataset, user: str, item: str) -> None:
     print_time("`recommend --all`", command(home, "recommend", "--all", "-n", N, *output))
     if "rating" in pd.read_csv(dataset.train, nrows=0):
         print_time("`predict`", command(home, "predict", dataset.test, *output))
-    print_time("`build` again", command(home, "build"))
 
 
 def score(dataset: Dataset, lists: dict[str, pd.DataFrame], train: pd.DataFrame) -> None:
@@ -173,6 +183,7 @@ def run(name: str, data: Path) -> None:
             print_time(
                 "`build --method atsrs`, over that", command(home, "build", "--method", "atsrs")
             )
+            await_cleanup(driver)
             lists["atsrs"] = time_calls(home, users, als, pagerank, "atsrs")
             print_time("`db stop`", command(home, "db", "stop"))
             print_time("`db start`", command(home, "db", "start"))

@@ -13,6 +13,7 @@ import commands
 import first_runs
 import in_memory
 import ratings
+import rebuilds
 import replay
 import scale
 import storefront
@@ -26,6 +27,7 @@ PARTS = {
     "replay": replay.run,
     "storefront": storefront.run,
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
+    **{f"{name}-rebuild": partial(rebuilds.run, name) for name in DATASETS},
     "scale": scale.run,
     "largest": scale.run_largest,
     "sweep": sweep.run,

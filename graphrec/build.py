@@ -15,6 +15,7 @@ from graphrec.model.model import Model
 from graphrec.model.specs import HOLDERS, WEIGHTING
 from graphrec.model.weighting import EventWeighting
 from graphrec.results import BuildReport, HeldOutScore
+from graphrec.server import Home
 from graphrec.settings import Settings
 from graphrec.snapshot.handover import Handover
 from graphrec.store.builds import save_build
@@ -22,6 +23,7 @@ from graphrec.store.current import Build, find_build, note_problem, read_revisio
 from graphrec.store.database import Database
 from graphrec.store.facts import read_facts
 from graphrec.store.stock import read_unlisted
+from graphrec.updates.cleanup import clean_up, clean_up_after
 from graphrec.updates.switch import OvertakenError, switch
 
 FEWEST_USERS = 10
@@ -38,11 +40,12 @@ def build(
     workers: Workers,
     unless_worse: bool = False,
     handover: Handover | None = None,
+    home: Home | None = None,
 ) -> BuildReport:
     """If a build like the one that serves fails, or is refused, the graph keeps a note of why."""
     serving = find_build(database)
     try:
-        return _build(database, settings, workers, serving, unless_worse, handover)
+        return _build(database, settings, workers, serving, unless_worse, handover, home)
     except OvertakenError:
         raise
     except Exception as error:
@@ -58,7 +61,7 @@ def derive_again(database: Database, old: Build, workers: Workers) -> None:
     known = {key: value for key, value in old.settings.items() if key in Settings.model_fields}
     try:
         with suppress(OvertakenError):
-            _build(database, settings_for(known), workers, None, False, None)
+            _build(database, settings_for(known), workers, None, False, None, None)
     except InputError as error:  # the facts must stay within reach all the same
         retire(database, old.number)
         note_problem(database, str(error))
@@ -72,6 +75,7 @@ def _build(
     serving: Build | None,
     unless_worse: bool,
     handover: Handover | None,
+    home: Home | None,
 ) -> BuildReport:
     revision = read_revision(database)
     facts = read_facts(database, workers)
@@ -100,9 +104,11 @@ def _build(
         "listedOnly": _is_mostly_listed(facts, database),
     }
     extras = fitted.extras()
+    clean_up(database, home, workers)  # so that the graph never holds three builds
     number = save_build(database, model, extras, sorted(set(facts.kinds)), properties, workers)
     with handover.offering(database, number, model) if handover else nullcontext():
         switch(database, number, revision, workers)
+    clean_up_after(database, number, home, workers)
     clusters, edges = len(extras.cluster_labels), len(model.graph.targets)
     return BuildReport(number, settings.method, clusters, edges, fitted.fitted, score, previous)
 

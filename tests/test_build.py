@@ -1,13 +1,18 @@
 """Builds in the graph: their shape, and the switch from one to the next."""
 
+from contextlib import ExitStack
+
 import pytest
 from graphs import BUILDS_PRESENT, after_writing_trust
+from serving import eventually
 from shops import orders
 
 from graphrec import DatabaseError, InputError, NoBuildError
-from graphrec.core.progress import Progress
+from graphrec.core.progress import SILENT, Progress
 from graphrec.methods.registry import settings_for
+from graphrec.server.locking import exclusively
 from graphrec.store.models import StoredModel
+from graphrec.updates import cleanup
 
 
 def test_the_stored_shape(built, cypher):
@@ -32,6 +37,31 @@ def test_a_rebuild_replaces_the_old_build(built, cypher):
     assert cypher(BUILDS_PRESENT) == [{"builds": [2]}]
     assert built.status().trust_edges == before.trust_edges
     assert built.status().revision > before.revision
+
+
+def test_a_large_old_build_is_removed_after_the_build_has_returned(
+    built, home, cypher, monkeypatch
+):
+    monkeypatch.setattr(cleanup, "MANY_EDGES", 1)
+    before = built.recommend_all()
+    with ExitStack() as held:  # the process that removes it must wait for this lock
+        lock = exclusively(home.path / "cleanup.lock", SILENT, "")
+        after_writing_trust(monkeypatch, lambda: held.enter_context(lock))
+        built.build("atsrs")
+        assert sorted(cypher(BUILDS_PRESENT)[0]["builds"]) == [1, 2]
+        assert built.recommend_all().equals(before)
+    eventually(lambda: cypher(BUILDS_PRESENT) == [{"builds": [2]}])
+
+
+def test_a_removal_that_never_ran_is_done_before_the_next_build_writes(built, cypher, monkeypatch):
+    monkeypatch.setattr(cleanup, "MANY_EDGES", 1)
+    monkeypatch.setattr(cleanup, "_start_cleanup", lambda home: None)
+    built.build("atsrs")
+    built.build("atsrs")
+    assert sorted(cypher(BUILDS_PRESENT)[0]["builds"]) == [2, 3]
+    built.forget("hiker-1")
+    built.build("atsrs")
+    assert cypher(BUILDS_PRESENT) == [{"builds": [4]}], "an erasure is not left to another process"
 
 
 def test_an_interrupted_build_is_never_seen_and_is_cleared_later(built, cypher, monkeypatch):

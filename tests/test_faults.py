@@ -287,7 +287,7 @@ def test_a_build_that_is_half_removed_does_not_try_to_catch_up(shop, cypher, mon
     def overtake():
         shop.load(orders(("late", "item-001", 5)))
         with monkeypatch.context() as patch:
-            patch.setattr(switch, "remove_builds_before", lambda *_: None)
+            patch.setattr("graphrec.build.clean_up_after", lambda *_: None)
             shop.build("atsrs")
         cypher("MATCH (packed:Packed {build: 1}) DELETE packed")
 

@@ -136,4 +136,4 @@ class Loading(Session):
         with self._changing():
             workers = Workers(chosen.threads, self._workers.progress, chosen.scheduler)
             handover = self._handover if self._warm else None
-            return build(database, chosen, workers, unless_worse, handover)
+            return build(database, chosen, workers, unless_worse, handover, self._connection.home)

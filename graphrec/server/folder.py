@@ -31,6 +31,8 @@ class Folder:
         self.settings_file = path / "conf" / "neo4j.conf"
         self.console_log = path / "logs" / "console.log"
         self.debug_log = path / "logs" / "debug.log"
+        self.cleanup_lock = path / "cleanup.lock"
+        self.cleanup_log = path / "logs" / "cleanup.log"
         self.cut_from_logs = path / "cut-from-logs"
         self.scratch = path / "scratch"
         self._data = path / "data"

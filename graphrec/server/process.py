@@ -1,8 +1,13 @@
-"""Recognising and ending a home's server process."""
+"""Starting a home's processes, and recognising and ending its server."""
 
+import subprocess
+import sys
+import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import psutil
 
@@ -12,6 +17,38 @@ MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 # Tells the server from a Neo4j that the user started by hand in the same folder.
 MANAGED_FLAG = "-Dgraphrec.managed=true"
 SHUTDOWN_SECONDS = 120
+
+if sys.platform == "win32":
+    _DETACHED = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+else:
+    _DETACHED = 0
+
+
+def spawn_detached(
+    command: list[str],
+    log_file: Path,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    stdin: BinaryIO | None = None,
+) -> subprocess.Popen[bytes]:
+    """Start a process that is tied to neither our terminal nor our pipes."""
+    with log_file.open("wb") as log:
+        return subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=stdin or subprocess.DEVNULL,
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            creationflags=_DETACHED,
+            umask=-1 if sys.platform == "win32" else 0o077,
+        )
+
+
+def reap(process: subprocess.Popen[bytes]) -> None:
+    """Leave no zombie if we outlive it."""
+    threading.Thread(target=process.wait, daemon=True).start()
 
 
 def is_server(pid: int, home: Path) -> bool:

@@ -13,6 +13,9 @@ from graphrec.core.sparse import Csr, Floats, Ints
 
 ROWS = 20_000
 NODES = 2_000
+# A larger transaction outlives Java's young collections, which then copy it again and again. On a
+# busy server it also runs long enough to need a lease, and each renewal walks all of its locks.
+EDGES = 4_000
 
 
 def slices(total: int, size: int = ROWS) -> Iterator[slice]:

@@ -13,7 +13,7 @@ from graphrec.model.model import Model
 from graphrec.model.specs import ITEM_CLUSTERS
 from graphrec.model.tables import Scope
 from graphrec.store.batches import (
-    NODES,
+    EDGES,
     as_lists,
     by_place,
     disjoint_rounds,
@@ -27,6 +27,8 @@ from graphrec.store.packing import NODE_NAMES, Arrays, as_arrays, pack_arrays, p
 from graphrec.store.schema import FORMAT
 
 MOST_WRITERS = 4
+# In one transaction. Each has a few edges, and an item's rows take kilobytes.
+USERS, ITEMS = EDGES // 4, EDGES // 8
 RECORD_PART = 2**22  # bytes
 
 
@@ -95,7 +97,7 @@ class _Writer:
 
     def write_items(self) -> Iterator[int]:
         keys, n_clusters = self.model.items.keys, len(self.extras.cluster_labels)
-        for batch in slices(len(keys), NODES):
+        for batch in slices(len(keys), ITEMS):
             items = np.arange(batch.start, batch.stop)
             self._write_rows(Scope.ITEM_ROWS, keys[batch], items)
             if self.model.has(ITEM_CLUSTERS):
@@ -105,7 +107,7 @@ class _Writer:
             yield len(items)
 
     def write_users(self) -> Iterator[int]:
-        for batch in slices(len(self.model.user_keys), 2 * NODES):
+        for batch in slices(len(self.model.user_keys), USERS):
             users, keys = np.arange(batch.start, batch.stop), self.model.user_keys[batch]
             self._write_rows(Scope.USER_ROWS, keys, users)
             members = self.extras.global_trust.take(users)
@@ -141,7 +143,7 @@ class _Writer:
         def by_batch(group: Ints) -> list[Ints]:
             # Edges of one cluster meet the same users, which spares the server locks and pages.
             group = group[np.argsort(graph.clusters[group], kind="stable")]
-            return [group[batch] for batch in slices(len(group))]
+            return [group[batch] for batch in slices(len(group), EDGES)]
 
         for groups in disjoint_rounds(sources, graph.targets, writers):
             in_lanes(write, list(map(by_batch, groups)))

@@ -12,7 +12,7 @@ from graphrec.store.batches import slices
 from graphrec.store.current import find_build, make_current, read_changes, read_revision
 from graphrec.store.database import Database, Transaction
 from graphrec.store.lookup import known_keys
-from graphrec.store.old_builds import abandon, remove_builds_before
+from graphrec.store.old_builds import abandon
 from graphrec.updates.writer import Writer
 
 # Writers wait for the switch, so most of the catching up comes before it, in rounds.
@@ -60,7 +60,6 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
     if not database.change(finish):
         abandon(database, build, workers)
         raise OvertakenError("A build that began later has finished first, and serves instead.")
-    remove_builds_before(database, build, workers)
 
 
 def _is_overtaken(transaction: Transaction, build: int) -> bool:

@@ -1,1 +1,0 @@
-RETURN EXISTS { MATCH (build:Build) WHERE build.number < $build } AS found
