@@ -10,6 +10,7 @@ from pathlib import Path
 import changes
 import cold_starts
 import commands
+import events
 import first_runs
 import in_memory
 import ratings
@@ -28,6 +29,8 @@ PARTS = {
     "storefront": storefront.run,
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     **{f"{name}-rebuild": partial(rebuilds.run, name) for name in DATASETS},
+    **{f"{name}-events": partial(events.run, name) for name in DATASETS},
+    "million-events": partial(events.run, "clothing", memory=True),
     "scale": scale.run,
     "largest": scale.run_largest,
     "sweep": sweep.run,

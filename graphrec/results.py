@@ -107,13 +107,16 @@ class Recommendations(list[Recommendation]):
 
 @dataclass(frozen=True)
 class FeedbackReport:
-    """Events are skipped if they were taken back, or are a forgotten user's old ones."""
+    """Events are skipped if they were taken back, or are a forgotten user's old ones.
+
+    `credited_pairs` is None where the credit follows later, as it does in a warm recommender.
+    """
 
     new_events: int = 0
     known_events: int = 0
     skipped_events: int = 0
     new_users: int = 0
-    credited_pairs: int = 0
+    credited_pairs: int | None = 0
     bad_rows: int = 0
 
 
@@ -152,7 +155,8 @@ class Status:
 
     A `live` build takes updates. `drift` is the share of users and items that have changed since.
     `unlisted_items` are not offered, since the catalogue lacks them. `build_problem` tells why the
-    last attempt at a build failed or was refused.
+    last attempt at a build failed or was refused. `pending_users` have events that their edges are
+    yet to follow.
     """
 
     users: int = 0
@@ -172,6 +176,7 @@ class Status:
     changed_users: int = 0
     changed_items: int = 0
     forgotten_users: int = 0
+    pending_users: int = 0
     drift: float = 0.0
     revision: int = 0
     uri: str | None = None

@@ -34,8 +34,8 @@ from graphrec.store.concepts import (
 )
 from graphrec.store.current import read_counts
 from graphrec.store.database import Transaction
-from graphrec.store.feedback import StoredFeedback, create_feedback
-from graphrec.store.nodes import create_missing
+from graphrec.store.feedback import StoredFeedback, Uncredited, create_feedback, give_credit
+from graphrec.store.nodes import create_missing, touch_users
 from graphrec.store.old_catalogues import upgrade_catalogue
 from graphrec.updates.writer import Writer
 
@@ -169,6 +169,9 @@ def _event(number: int, row: dict[str, Any]) -> Event:
 
 def _write_feedback(users: list[list[Event]], transaction: Transaction, revision: int) -> None:
     done = exports.feedback_givers(transaction, [events[0][0] for events in users])
-    create_feedback(
-        transaction, revision, [e for events in users for e in events if e[0] not in done]
-    )
+    users = [events for events in users if events[0][0] not in done]
+    events = [event for own in users for event in own]
+    create_feedback(transaction, [event[:3] for event in events], pending=True)
+    touch_users(transaction, np.array([own[0][0] for own in users]), revision)
+    credits = {Uncredited(user, number, *given[:2]): own for user, number, given, own in events}
+    give_credit(transaction, credits)

@@ -24,7 +24,7 @@ HUNG_SECONDS = 180
 
 # These tell when and in how many steps a graph came about, not what it holds.
 HISTORY = {"revision", "factRevision", "builds", "build", "startedAt", "placed", "until", "bytes"}
-HISTORY |= {"listedAt"}
+HISTORY |= {"listedAt", "deriver", "derivedAt", "removals"}
 CONTENTS = """
 OPTIONAL MATCH (current:Build {current: true})
 CALL () {

@@ -13,7 +13,7 @@ from shops import CHAIN, edges_of, failure, listed, moved, orders, verdicts, wit
 import graphrec
 from graphrec import DatabaseError, InputError, UnknownIdError
 from graphrec.results import FeedbackReport
-from graphrec.updates import feedback
+from graphrec.updates.recording import Recorder
 
 STEP = 0.3
 
@@ -216,17 +216,17 @@ def test_eight_writers_lose_no_event_and_no_update(home, shop, cypher):
 
 def sent_at_once(shop, monkeypatch, events, after=lambda: None):
     """All but the first wait for the first's transaction. Returns futures and the groups' sizes."""
-    give, sizes = feedback.give_singly, []
+    give, sizes = Recorder.record, []
 
-    def held(database, verdicts, updates):
+    def held(recorder, database, verdicts, may_defer):
         sizes.append(len(verdicts))
         if len(sizes) > 1:
             after()
         else:
             eventually(lambda: len(shop._writes._waiting) == len(events) - 1)
-        return give(database, verdicts, updates)
+        return give(recorder, database, verdicts, may_defer)
 
-    monkeypatch.setattr(feedback, "give_singly", held)
+    monkeypatch.setattr(Recorder, "record", held)
     with ThreadPoolExecutor(len(events)) as pool:
         first = pool.submit(shop.feedback, *events[0])
         eventually(lambda: sizes)
@@ -235,11 +235,10 @@ def sent_at_once(shop, monkeypatch, events, after=lambda: None):
 
 
 def test_events_sent_at_once_share_a_transaction_and_each_gets_its_report(chain, monkeypatch):
-    chain.warm(follow=True)
     events = [("di", "b", False), ("ann", "x", True), ("cy", "x", False), ("new", "c", True)]
     answers, sizes = sent_at_once(chain, monkeypatch, [*events, events[0], events[1]])
     di, ann, cy, new, di_again, ann_again = (answer.result() for answer in answers)
-    assert sizes == [1, 4, 1]
+    assert sizes == [1, 5]
     assert (di.new_events, di_again) == (1, FeedbackReport(known_events=1))
     assert {ann, ann_again} == {FeedbackReport(1, credited_pairs=1), FeedbackReport(known_events=1)}
     assert cy == FeedbackReport(1, credited_pairs=2), "to Bob, and on to Ann, who now likes it too"

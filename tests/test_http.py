@@ -31,6 +31,7 @@ def items(http, path, **parameters):
 
 def test_the_command_the_api_and_http_give_the_same_lists(http, served, cli):
     http.post("/feedback", json=LIKE).raise_for_status()
+    served.flush()
     before = served.status()
     for path, words in {
         "/users/hiker-1/recommendations": "recommend hiker-1 --no-learn",

@@ -75,7 +75,7 @@ def test_the_write_queue_goes_on_after_ctrl_c_at_any_call():
         points = iter(range(1000))
         sys.setprofile(strike)
         try:
-            queue.submit_grouped(list, 1, "ann")
+            queue.submit_grouped(list, 1)
         except KeyboardInterrupt:
             return True
         finally:
@@ -85,7 +85,7 @@ def test_the_write_queue_goes_on_after_ctrl_c_at_any_call():
     queue, point = WriteQueue(), 0
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     while interrupted_at(point):
-        assert queue.submit_grouped(list, 2, "bob").result(timeout=60) == 2
+        assert queue.submit_grouped(list, 2).result(timeout=60) == 2
         point += 1
     signal.signal(signal.SIGINT, earlier)
     assert point > 10

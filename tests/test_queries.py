@@ -13,6 +13,7 @@ QUERIES = {
     for file in (files("graphrec.cypher") / "store").iterdir()
 }
 SENT_TOGETHER = ("create_feedback", "mark_users", "join_clusters", "edit_trusts", "replace_packed")
+QUERIES["events"] = chained(("note_users", "delete_rated", "create_rated")) + "RETURN 1"
 QUERIES["together"] = chained(SENT_TOGETHER) + QUERIES["read_own_trusts.cypher"]
 BY_KEY = sorted(name for name, text in QUERIES.items() if re.search(r"\{(key|iri|id): ", text))
 

@@ -196,6 +196,7 @@ def test_a_graph_in_memory_follows_every_kind_of_change(live, home, monkeypatch,
             lambda: writer.forget("fresh"),
         ):
             change()
+            writer.flush()
             assert answers(warm) == answers(live)
         with pytest.raises(UnknownIdError):
             warm.recommend("fresh")

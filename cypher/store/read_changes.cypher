@@ -1,6 +1,7 @@
 RETURN COLLECT {
   MATCH (user:User) USING INDEX SEEK user:User(revision)
   WHERE user.revision > $since AND ($pheromone OR coalesce(user.factRevision > $since, true))
+    AND user.revision <> coalesce($known[toString(user.key)], 0)
   RETURN user.key
 } AS users, COLLECT {
   MATCH (item:Item) USING INDEX SEEK item:Item(revision)

@@ -8,5 +8,7 @@ RETURN COUNT { (:User) } AS users, COUNT { (:Item) } AS items,
     AS built_at,
   CASE WHEN build.listedOnly THEN COUNT { (:Item {inCatalogue: false}) } ELSE 0 END
     AS unlisted_items,
+  COUNT { MATCH (user:User) USING INDEX SEEK user:User(pending) WHERE user.pending > 0 }
+    AS pending_users,
   build.heldOut AS held_out, graph.buildProblem AS build_problem,
   coalesce(build.live, false) AS live, graph.revision AS revision, build.revision AS since

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from graphrec.api.session import Session
+from graphrec.api.event_stream import EventStream
 from graphrec.core.arguments import as_id, as_ids, as_new_id
 from graphrec.core.keys import keys_of
 from graphrec.errors import InputError
@@ -13,10 +13,9 @@ from graphrec.results import FeedbackReport, RemovalReport
 
 if TYPE_CHECKING:
     from graphrec.loaders.reading import Source
-    from graphrec.updates.feedback import FeedbackEvent
 
 
-class Changing(Session):
+class Changing(EventStream):
     def feedback(
         self,
         user_id: str | None = None,
@@ -41,7 +40,7 @@ class Changing(Session):
             reading: How to read it, as for `load`.
         """
         from graphrec.api.feedback_events import read_feedback_events
-        from graphrec.updates.feedback import give_file
+        from graphrec.updates.recording import give_file
 
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
@@ -75,7 +74,7 @@ class Changing(Session):
         from graphrec.api.feedback_events import make_feedback_event
 
         event = make_feedback_event(user_id, item_id, liked, event_id, at)
-        return self._writes.submit_grouped(self._give_singly, event, event.user_id)
+        return self._submit_events(event)
 
     def retract(
         self, user_id: str, item_id: str, *, event_id: str | None = None, at: object = None
@@ -123,12 +122,6 @@ class Changing(Session):
             item_ids: One stored item, or several.
         """
         return self._set_available(as_ids(item_ids), True)
-
-    def _give_singly(self, sent: Sequence[FeedbackEvent]) -> list[FeedbackReport]:
-        from graphrec.updates.feedback import give_singly
-
-        with self._changing():
-            return give_singly(self._connection.loaded(), sent, self._updates)
 
     def _set_available(self, ids: list[str], available: bool) -> int:
         from graphrec.store import lookup, stock

@@ -45,6 +45,7 @@ class Exploring(Session):
         from graphrec.explore.querying import ask
         from graphrec.store.values import plain
 
+        self._finish_own()
         columns, rows, changes = ask(self._connection.loaded(), query, parameters, write)
         if not columns and changes:
             return list(changes), [changes]

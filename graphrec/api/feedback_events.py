@@ -1,7 +1,6 @@
 """Feedback and times as a caller sends them, checked."""
 
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
 from itertools import compress
 from math import nan
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ import numpy as np
 from graphrec.core.arguments import as_new_id, check_lengths
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
-from graphrec.core.times import check_not_future
+from graphrec.core.times import check_not_future, plain_time
 from graphrec.errors import InputError
 from graphrec.store.database import Database
 from graphrec.store.lookup import known_keys
@@ -25,8 +24,8 @@ def as_time(time: object) -> float | None:
     """Epoch milliseconds, from any spelling that a file may use."""
     if time is None:
         return None
-    if isinstance(time, datetime):
-        return round(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
+    if (plain := plain_time(time)) is not None:
+        return plain
     from graphrec.loaders.reading import parse_time
 
     return parse_time(str(time))

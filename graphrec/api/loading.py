@@ -1,11 +1,13 @@
 """Data in and out, and builds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphrec.api.session import Session
+from graphrec.api.event_stream import EventStream
 from graphrec.core.atomic import write_text
 from graphrec.core.workers import Workers
 from graphrec.errors import InputError
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from graphrec.loaders.reading import Source
 
 
-class Loading(Session):
+class Loading(EventStream):
     def load(
         self,
         interactions: Source | None = None,
@@ -48,6 +50,48 @@ class Loading(Session):
             reading: `columns`, `date_order`, `sheet`, `encoding`, `skip_bad_rows`, and `guests`:
                 the user ids that stand for a guest. See docs/data.md.
         """
+        from graphrec.loaders.plain_events import plain_table
+
+        options = group_by, ontology, replace_ontology, roles, whole_stock, dry_run, reading
+        load = partial(self._load, interactions, items, trust, *options)
+        has_only_events = items is None and trust is None and not any(options)
+        if self._warm and has_only_events and (sent := plain_table(interactions)):
+            queued: Future[LoadReport] = self._submit_events(sent, load)
+            return queued.result()
+        return load()
+
+    def submit_interactions(self, rows: Sequence[Mapping[str, Any]]) -> Future[LoadReport]:
+        """Queue purchases, views or ratings as they happen. Those that wait share a commit.
+
+        Args:
+            rows: Each has a `user_id` and an `item_id`, and any of `at`, `kind`, `event_id`,
+                `rating`, `review`, `order_id`, `quantity` and `price`.
+        """
+        from graphrec.loaders.plain_events import plain_events
+
+        def load() -> LoadReport:
+            import pandas as pd
+
+            table = pd.DataFrame(rows, dtype=object)
+            table.attrs["source"] = "The request"
+            return self._load(table)
+
+        sent = plain_events(rows) if self._warm else None
+        return self._submit_events(sent, load) if sent else self.submit(load)
+
+    def _load(
+        self,
+        interactions: Source | None,
+        items: Source | None = None,
+        trust: Source | None = None,
+        group_by: str | None = None,
+        ontology: PathLike | None = None,
+        replace_ontology: bool = False,
+        roles: Mapping[str, str] = {},
+        whole_stock: bool = False,
+        dry_run: bool = False,
+        reading: Mapping[str, Any] = {},
+    ) -> LoadReport:
         import pandas as pd
 
         from graphrec.loaders.destination import GraphDestination
@@ -85,6 +129,7 @@ class Loading(Session):
         """
         from graphrec.loaders.exporting import export_facts
 
+        self.flush()
         return export_facts(
             self._connection.loaded(), Path(folder).resolve(), self._workers.progress
         )

@@ -2,29 +2,37 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any, Self
 
 from graphrec.connection import Connection
 from graphrec.core.progress import SILENT, Progress
 from graphrec.core.workers import Workers
-from graphrec.errors import InputError, NoBuildError
+from graphrec.errors import GraphrecError, InputError, NoBuildError
 from graphrec.lists.placements import read_placements
 from graphrec.results import Health, Status
 from graphrec.settings import make_settings
 from graphrec.snapshot.handover import Handover
-from graphrec.store.current import find_build
+from graphrec.store.current import Build, find_build
 from graphrec.store.database import Database
+from graphrec.store.pending import read_lease
 from graphrec.store.schema import FORMAT
+from graphrec.updates.deriver import LEASE_MILLISECONDS, Deriver
 from graphrec.updates.write_queue import WriteQueue
 from graphrec.updates.writer import Writer
 
 if TYPE_CHECKING:
+    from graphrec.model.model import ModelReader
     from graphrec.snapshot.manager import SnapshotManager
+    from graphrec.snapshot.recorded import Recorded
     from graphrec.snapshot.refresher import Refresher
     from graphrec.snapshot.snapshot import Snapshot
+
+# How long opening and closing go on with edges that have yet to follow their events.
+FINISH_SECONDS = 10
 
 
 class Session:
@@ -38,9 +46,10 @@ class Session:
         self._refresher: Refresher | None = None
         self._warm = False
         self._handover = Handover()
-        connection.on_open = partial(_upgrade_build, self._workers)
         self._updates = Writer(self._settings, self._workers)
         self._writes = WriteQueue()
+        self._deriver = Deriver(self._updates, self._model_of, self._writes.is_crowded)
+        connection.on_open = self._make_ready
 
     def __enter__(self) -> Self:
         return self
@@ -50,9 +59,18 @@ class Session:
 
     def close(self) -> None:
         """Drop the connection. A home's server keeps running, and a driver of yours stays open."""
+        with suppress(GraphrecError):  # the next process goes on from there
+            self._finish_own(FINISH_SECONDS)
+        self._deriver.stop()
         self._stop_following()
         self._connection.close()
         self._snapshots = None
+
+    def flush(self) -> None:
+        """Wait until credit and edges have followed all events so far, whoever took them."""
+        if database := self._connection.existing():
+            with self._changing():
+                self._deriver.finish(database)
 
     def status(self) -> Status:
         """What the graph holds, which build serves, and where the server is."""
@@ -82,6 +100,7 @@ class Session:
                 self._workers,
                 partial(prepare, self._placements),
                 self._handover,
+                self._deriver.wake,
             )
         else:
             self._read(lambda snapshot: snapshot)
@@ -135,19 +154,48 @@ class Session:
         try:
             yield
         finally:
-            if self._snapshots:
-                self._snapshots.expect_changes()
+            self._expect_changes()
+        self._await_changes()
+
+    def _expect_changes(self) -> None:
+        if self._snapshots:
+            self._snapshots.expect_changes()
+
+    def _await_changes(self) -> None:
+        self._expect_changes()
         if self._refresher:
             self._refresher.await_changes()
+
+    def _take(self, recorded: Recorded) -> bool:
+        """Whether the snapshot in memory has these events now."""
+        snapshots = self._refresher or self._snapshots
+        return snapshots is not None and snapshots.take(recorded)
+
+    def _model_of(self, build: Build) -> ModelReader | None:
+        """From memory, if that has the same items."""
+        snapshots = self._refresher or self._snapshots
+        if snapshots is None or not self._warm:
+            return None
+        snapshot = snapshots.reading(lambda snapshot: snapshot)
+        return snapshot.ranker.model if snapshot.build.has_items_of(build) else None
+
+    def _finish_own(self, seconds: float = inf) -> None:
+        if database := self._deriver.database:
+            self._deriver.finish(database, seconds)
+            self._expect_changes()
+
+    def _make_ready(self, database: Database) -> None:
+        """Upgrade an old build, and take up what a process that died has left pending."""
+        if (build := find_build(database)) and build.format < FORMAT:
+            from graphrec.build import derive_again
+
+            derive_again(database, build, self._workers)
+        elif build and (build.pending or 0) > LEASE_MILLISECONDS and not self._warm:
+            with suppress(GraphrecError):  # this user may be one who can only read
+                if read_lease(database).silent > LEASE_MILLISECONDS:
+                    self._deriver.finish(database, FINISH_SECONDS)
 
     def _stop_following(self) -> None:
         if self._refresher:
             self._refresher.stop()
         self._refresher = None
-
-
-def _upgrade_build(workers: Workers, database: Database) -> None:
-    if (build := find_build(database)) and build.format < FORMAT:
-        from graphrec.build import derive_again
-
-        derive_again(database, build, workers)

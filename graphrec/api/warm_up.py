@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphrec.store.facts import sample_interactions
 from graphrec.store.watchdog import LEASE_SECONDS, LOCK_WAIT_SECONDS
-from graphrec.updates.feedback import SEVERAL
+from graphrec.updates.derivation import SEVERAL
 
 if TYPE_CHECKING:
     from graphrec.recommender import Recommender

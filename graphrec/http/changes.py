@@ -37,7 +37,7 @@ def add_changes(app: FastAPI, shop: Recommender) -> None:
     @post("/interactions")
     async def add_interactions(body: Interaction | Several[Interaction]) -> LoadReport:
         """Purchases, views and ratings. Give `at` or `event_id`, to tell a repeat from a retry."""
-        return await write(lambda: shop.load(_table(as_rows(body))))
+        return await write_in_turn(partial(shop.submit_interactions, as_rows(body)), is_stalled)
 
     @delete("/interactions")
     async def retract(request: Request, event: Annotated[Event, Query()]) -> RemovalReport:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ from graphrec.store.fields import read_listing_times
 
 # An item has had its chance after so long, or once a build finds so many buyers.
 NEW_FOR, ENOUGH_BUYERS = 30 * DAY, 5
+# So many sales take milliseconds to count, and so are not counted again for each event.
+MANY_SALES, RECOUNT_SECONDS = 20_000, 1.0
 _ARRIVAL_NAME = re.compile(r"add|creat|publish|releas|launch|arriv|listed|since|first|^date$")
 
 
@@ -49,15 +52,16 @@ def trending(snapshot: Snapshot, seconds: int) -> Scoring:
     """An item's score is its number of customers in the window, each by their weightiest event."""
     recent, window = snapshot.sales, seconds * 1000
     sales = recent.covering(snapshot.build, window)
-    last = snapshot.stock.remembered(("trending", seconds), list[tuple[Sales, Scoring]])
-    for known, scoring in last:
-        if known is sales:
+    last = snapshot.stock.remembered(("trending", seconds), list[tuple[Sales, Scoring, float]])
+    for known, scoring, counted_at in last:
+        is_recent = len(sales.items) > MANY_SALES and monotonic() < counted_at + RECOUNT_SECONDS
+        if known is sales or is_recent:
             return scoring
     keys, totals = recent.totals(sales, window)
     items = snapshot.stock.find(keys)
     scorer = SameForAll("trending", "It is selling now.", items[items >= 0], totals[items >= 0])
     scoring = scorer.scoring(snapshot)
-    last[:] = [(sales, scoring)]
+    last[:] = [(sales, scoring, monotonic())]
     return scoring
 
 

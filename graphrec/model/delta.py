@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.core.sparse import Csr, Floats, Ints, index_of
 from graphrec.model.tables import Table, TableSpec
 
 
@@ -43,3 +43,16 @@ class Delta(NamedTuple):
 
     tables: Mapping[TableSpec, tuple[Ints, Table]] = {}
     edges: NewEdges | None = None
+
+    def of_users(self, user_keys: Ints) -> Delta:
+        """Of a change to users alone, the part for some of them."""
+        tables = {
+            spec: (user_keys, table.take(index_of(keys, user_keys)))
+            for spec, (keys, table) in self.tables.items()
+        }
+        if self.edges is None:
+            return Delta(tables)
+        keys, edges, global_trust, by_cluster = self.edges
+        own = edges.take(index_of(user_keys, edges.sources) >= 0)
+        active = global_trust.take(index_of(keys, user_keys))
+        return Delta(tables, NewEdges(user_keys, own, active, by_cluster))

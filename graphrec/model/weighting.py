@@ -104,6 +104,9 @@ class Scale(NamedTuple):
         """The least rating that is a like."""
         return self.floor + LEAST_PREFERENCE * (self.high - self.floor)
 
+    def covers(self, ratings: Collection[float]) -> bool:
+        return not np.isnan(self.mean) and self.low <= min(ratings) <= max(ratings) <= self.high
+
     def normalised(self, given: Csr) -> Csr:
         return given.with_data(normalise(given.data, (self.low, self.high), self.mean))
 

@@ -5,24 +5,24 @@ from collections.abc import Mapping
 import numpy as np
 
 from graphrec.core.keys import keys_of
-from graphrec.core.sparse import Ints
+from graphrec.core.sparse import NO_KEYS, Ints
 from graphrec.core.workers import Workers
 from graphrec.errors import unknown
 from graphrec.results import ItemName
 from graphrec.snapshot.fields import Fields, MemoryFields
+from graphrec.snapshot.recorded import Recorded
 from graphrec.store import facts, lookup
 from graphrec.store.current import ChangeSet
 from graphrec.store.database import Database
-from graphrec.store.lookup import SeenItems
+from graphrec.store.lookup import Hiding, SeenItems
 
 
 class Directory:
-    """Asks the server each time. `kinds` are the kinds of event that the build saw."""
+    """Asks the server each time."""
 
-    def __init__(self, database: Database, kinds: list[str], event_weights: Mapping[str, float]):
+    def __init__(self, database: Database, hiding: Hiding) -> None:
         self.database = database
-        self._kinds = kinds
-        self._event_weights = event_weights
+        self.hiding = hiding
         self.fields = Fields(database)
 
     def seen_by(self, user_id: str) -> SeenItems:
@@ -40,7 +40,7 @@ class Directory:
         return lookup.name_users(self.database, keys)
 
     def _read_seen(self, user_keys: Ints, workers: Workers) -> dict[str, SeenItems]:
-        return lookup.read_seen(self.database, user_keys, self._kinds, self._event_weights, workers)
+        return lookup.read_seen(self.database, user_keys, self.hiding, workers)
 
 
 class MemoryDirectory(Directory):
@@ -50,7 +50,7 @@ class MemoryDirectory(Directory):
     """
 
     def __init__(self, source: Directory, user_keys: Ints, workers: Workers) -> None:
-        super().__init__(source.database, source._kinds, source._event_weights)
+        super().__init__(source.database, source.hiding)
         self.users = self._read_seen(user_keys, workers)
         self.fields: MemoryFields = MemoryFields(self.database)
         self._ids = {seen.key: id for id, seen in self.users.items()}
@@ -70,6 +70,20 @@ class MemoryDirectory(Directory):
         self._ids.update({seen.key: id for id, seen in changed.items()})
         for key in np.setdiff1d(changes.forgotten, keys_of(changed)).tolist():
             self.users.pop(self._ids.pop(key, ""), None)
+
+    def take(self, recorded: Recorded) -> None:
+        events = recorded.events
+        rows = list(
+            zip(*(events[name].tolist() for name in ("item", "kind", "rating")), strict=True)
+        )
+        bounds = np.append(events["user"].searchsorted(recorded.user_keys), len(rows)).tolist()
+        for place, key in enumerate(recorded.user_keys.tolist()):
+            user = recorded.users[place]
+            rejected = earlier.rejected if (earlier := self.users.get(user.id)) else NO_KEYS
+            if user.rejected:
+                rejected = np.append(rejected, user.rejected)
+            owned = self.hiding.owned(rows[bounds[place] : bounds[place + 1]])
+            self.users[user.id], self._ids[key] = SeenItems(key, owned, rejected), user.id
 
     def seen_by(self, user_id: str) -> SeenItems:
         if (found := self.users.get(user_id)) is None:

@@ -9,6 +9,7 @@ from graphrec.core.workers import Workers
 from graphrec.errors import UnknownIdError
 from graphrec.settings import request_settings
 from graphrec.snapshot.handover import Handover
+from graphrec.snapshot.recorded import Recorded
 from graphrec.snapshot.snapshot import Snapshot
 from graphrec.store.current import Build, read_current
 from graphrec.store.database import Database
@@ -34,11 +35,36 @@ class SnapshotManager:
         self.database, self.warm, self._settings, self._workers = database, warm, settings, workers
         self._snapshot: Snapshot | None = None
         self._settled = 0
+        # The revisions of users whose latest change came from memory, and need not be read back.
+        self._known: dict[int, int] = {}
         self._seen_at = self._asked_at = self._written_at = 0.0
         self._lock = threading.Lock()
 
     def expect_changes(self) -> None:
         self._written_at = time.monotonic()
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self._snapshot
+
+    def is_settled_at(self, build: Build) -> bool:
+        return self._snapshot is not None and self._settled == build.revision
+
+    def take(self, recorded: Recorded) -> bool:
+        """Apply this process's own commit from memory. False if the server must be asked."""
+        build = recorded.build
+        with self._lock:
+            snapshot = self._snapshot
+            if snapshot is None or not (snapshot.is_in_memory and snapshot.build.is_live):
+                return False
+            if snapshot.build.revision > build.revision:
+                return snapshot.build.identity == build.identity
+            self._snapshot = snapshot.with_events(recorded)
+            if snapshot.build.has_items_of(build):
+                for key, user in zip(recorded.user_keys.tolist(), recorded.users, strict=True):
+                    if user.previous <= self._settled or user.previous == self._known.get(key):
+                        self._known[key] = build.revision
+            return True
 
     def reading[Result](self, read: Callable[[Snapshot], Result]) -> Result:
         """Run `read` on one build. A transaction is no snapshot, so a switch means a rerun."""
@@ -76,14 +102,15 @@ class SnapshotManager:
                     self.database, build, request_settings(build.settings, self._settings)
                 )
             elif snapshot.build.revision < build.revision:
-                snapshot = snapshot.at(build, since)
+                snapshot = snapshot.at(build, since, self._known)
             elif since < build.revision and time.monotonic() > self._seen_at + SETTLING_SECONDS:
-                snapshot, is_whole = snapshot.at(build, since), True
+                snapshot, is_whole = snapshot.at(build, since, self._known), True
             else:
                 return snapshot
             if self.warm:
                 snapshot = snapshot.in_memory(self._workers, self._handover.take(build))
             self._snapshot = snapshot
             self._settled = build.revision if is_whole else build.revision - 1
+            self._known = {key: own for key, own in self._known.items() if own > self._settled}
             self._seen_at = time.monotonic()
             return self._snapshot

@@ -23,11 +23,11 @@ from graphrec.engine.trust.ego_graph import reaches
 from graphrec.engine.trust.graph import TrustGraph
 from graphrec.engine.trust.subgraph import EdgeList, walk
 from graphrec.model.model import Blend, ItemIndex, Model, Subgraph
-from graphrec.model.tables import Scope, Table, Tables, TableSpec
+from graphrec.model.tables import Scope, Table, Tables, TableSpec, stack_tables
 
 # Changes are merged in, which copies the model, once they are of these shares of users or items.
-# Until then, a request that meets one takes a few times as long. It meets hundreds of users.
-USERS_SHARE, ITEMS_SHARE = 1 / 2000, 1 / 200
+# Until then, a request that meets one takes somewhat longer. It meets dozens of users.
+USERS_SHARE, ITEMS_SHARE = 1 / 100, 1 / 200
 
 
 class ChangedRows(NamedTuple):
@@ -51,9 +51,13 @@ class ChangedRows(NamedTuple):
 
 @dataclass(frozen=True)
 class OverlayModel:
-    """`base`, and the rows that have changed since: users' by key, and items' by index."""
+    """`base`, and the rows that have changed since: users' by key, and items' by index.
+
+    `edges` replace all those of `sources`, who are sorted, and have changed rows too.
+    """
 
     base: Model
+    sources: Ints = field(default_factory=lambda: NO_KEYS)
     edges: EdgeList = field(default_factory=EdgeList.none)
     of_users: ChangedRows = field(default_factory=ChangedRows)
     of_items: ChangedRows = field(default_factory=ChangedRows)
@@ -80,20 +84,26 @@ class OverlayModel:
 
     def user_rows(self, spec: TableSpec, user_keys: Ints, chosen: Ints) -> tuple[Table, Ints]:
         table, rows = self.base.user_rows(spec, user_keys, chosen)
-        # The base's own keys come only from a subgraph that no change reaches.
-        if not len(self.of_users.keys) or user_keys is self.base.user_keys:
+        if not len(self.of_users.keys):
             return table, rows
-        keys, firsts, places = np.unique(user_keys[chosen], return_index=True, return_inverse=True)
-        if (index_of(self.of_users.keys, keys) < 0).all():
+        own = index_of(self.of_users.keys, user_keys[chosen])
+        is_changed = own >= 0
+        if not is_changed.any():
             return table, rows
-        return self.of_users.over(spec, table, rows[firsts], keys), places.astype(np.int32)
+        changed = self.of_users.tables[spec]
+        if is_changed.all():
+            return changed, own
+        both = stack_tables([table.take(rows[~is_changed]), changed.take(own[is_changed])])
+        places = np.empty(len(own), np.int32)
+        places[np.argsort(is_changed, kind="stable")] = np.arange(len(own))
+        return both, places
 
     def subgraph(self, user_keys: Ints, depth: int, ends: Ints | None = None) -> Subgraph:
         base = self.base
-        if len(self.of_users.keys):
+        if len(self.sources):
             slots = buffers.slots(len(base.user_keys))
             for user in index_of(base.user_keys, user_keys).tolist():
-                if user < 0 or reaches(base.graph, user, depth, self._is_stale, slots):
+                if user < 0 or self._is_stale[user] or self._leads_to_stale(user, depth, slots):
                     return Subgraph(*walk(self._edges_from, user_keys, depth))
         return Subgraph(base.user_keys, base.graph)
 
@@ -101,13 +111,19 @@ class OverlayModel:
         """With these unsliced tables. Rows for any new items must follow."""
         return replace(self, base=replace(self.base, items=items, tables=self.base.tables | tables))
 
-    def with_users(self, rows: ChangedRows, edges: EdgeList) -> OverlayModel:
-        others = self.edges.where(index_of(rows.keys, self.edges.sources) < 0)
-        later = replace(
-            self, edges=EdgeList.joined([others, edges]), of_users=rows.after(self.of_users)
+    def with_rows(self, rows: ChangedRows) -> OverlayModel:
+        """Of users, who keep their edges."""
+        return replace(self, of_users=rows.after(self.of_users))
+
+    def with_edges(self, sources: Ints, edges: EdgeList) -> OverlayModel:
+        others = self.edges.where(index_of(sources, self.edges.sources) < 0)
+        return replace(
+            self, sources=np.union1d(self.sources, sources), edges=EdgeList.joined([others, edges])
         )
-        is_due = len(later.of_users.keys) > USERS_SHARE * len(self.base.user_keys)
-        return later.with_users_merged() if is_due else later
+
+    def merged_if_due(self) -> OverlayModel:
+        is_due = len(self.of_users.keys) > USERS_SHARE * len(self.base.user_keys)
+        return self.with_users_merged() if is_due else self
 
     def with_items(self, rows: ChangedRows) -> OverlayModel:
         later = replace(self, of_items=rows.after(self.of_items))
@@ -129,7 +145,8 @@ class OverlayModel:
             for spec, table in base.tables.items()
             if spec.scope == Scope.USER_ROWS
         }
-        graph = TrustGraph._make(spliced(graph, edges.graph(keys, keys), rows))
+        of_edges = np.where(index_of(self.sources, keys) < 0, index_of(base.user_keys, keys), -1)
+        graph = TrustGraph._make(spliced(graph, edges.graph(keys, keys), of_edges))
         merged = replace(base, user_keys=keys, graph=graph, tables=base.tables | tables)
         return OverlayModel(merged, of_items=self.of_items)
 
@@ -145,8 +162,12 @@ class OverlayModel:
     def _is_stale(self) -> Mask:
         """Of the base's users, with a spare place for -1."""
         is_stale = np.zeros(len(self.base.user_keys) + 1, np.bool_)
-        is_stale[index_of(self.base.user_keys, self.of_users.keys)] = True
+        is_stale[index_of(self.base.user_keys, self.sources)] = True
         return is_stale
+
+    def _leads_to_stale(self, user: int, depth: int, slots: Ints) -> bool:
+        """The edges of those at the full depth are on no path."""
+        return depth > 1 and reaches(self.base.graph, user, depth - 1, self._is_stale, slots)
 
     def _edges_from(self, sources: Ints, is_last: bool) -> EdgeList:
         keys, graph = self.base.user_keys, self.base.graph

@@ -13,7 +13,10 @@ from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
 from graphrec.snapshot.handover import Handover
 from graphrec.snapshot.manager import SnapshotManager
+from graphrec.snapshot.recorded import Recorded
 from graphrec.snapshot.snapshot import Snapshot
+from graphrec.store.current import read_current
+from graphrec.store.database import Database
 
 POLL_SECONDS = 0.25
 STOP_SECONDS = 5
@@ -24,7 +27,8 @@ log = logging.getLogger("graphrec")
 class Refresher:
     """The last snapshot answers while a new build is read, and while the server is down.
 
-    `prepare` reads what lists will need of the catalogue, each time that the items change.
+    `prepare` reads what lists will need of the catalogue, each time that the items change. `derive`
+    is told when there are users whose edges have yet to follow their events.
     """
 
     def __init__(
@@ -34,14 +38,18 @@ class Refresher:
         workers: Workers,
         prepare: Callable[[Snapshot], None],
         handover: Handover,
+        derive: Callable[[Database], None],
     ) -> None:
-        self._prepare, self._handover = prepare, handover
+        self._derive = derive
+        self._prepare = prepare
+        self._handover = handover
         self._prepared: Callable[[], object] = lambda: None
         self._connection, self._settings, self._workers = connection, settings, workers
         self._snapshots: SnapshotManager | None = None
         self._snapshot: Snapshot | None = None
         self._trouble: str | None = None
         self._lock, self._stopped = threading.Lock(), threading.Event()
+        self._swapping = threading.Lock()
         self._catch_up()
         self._prepare_once()
         connection.starts_server = False
@@ -52,6 +60,14 @@ class Refresher:
         if (snapshot := self._snapshot) is None:
             raise NoBuildError
         return read(snapshot)
+
+    def take(self, recorded: Recorded) -> bool:
+        """As the manager's. It does not wait while a new build is read."""
+        with self._swapping:
+            if self._trouble or self._snapshots is None or not self._snapshots.take(recorded):
+                return False
+            self._snapshot = self._snapshots.snapshot or self._snapshot
+            return True
 
     def await_changes(self) -> None:
         """The writer waits for its own change to count, so that no reader has to."""
@@ -75,16 +91,28 @@ class Refresher:
             try:
                 if (database := self._connection.existing()) is None:
                     raise NoBuildError
-                if self._snapshots is None or self._snapshots.database is not database:
-                    self._snapshots = SnapshotManager(
-                        database, self._settings, self._workers, True, self._handover
-                    )
-                self._snapshot = self._snapshots.reading_latest(lambda snapshot: snapshot)
+                self._catch_up_with(database)
             except NoBuildError:
                 self._snapshot = None
             if self._trouble:
                 log.warning("Neo4j answers again.")
             self._trouble = None
+
+    def _catch_up_with(self, database: Database) -> None:
+        snapshots, serving, build = self._snapshots, self._snapshot, read_current(database)
+        is_new = serving is None or serving.build.identity != build.identity
+        if snapshots is None or snapshots.database is not database or is_new:
+            snapshots = SnapshotManager(
+                database, self._settings, self._workers, True, self._handover
+            )
+            for _ in range(2):  # the second time for the events that came during the first
+                snapshots.reading_latest(lambda _: None)
+        with self._swapping:
+            if snapshots is not self._snapshots or not snapshots.is_settled_at(build):
+                snapshots.reading_latest(lambda _: None)
+            self._snapshots, self._snapshot = snapshots, snapshots.snapshot
+        if build.pending is not None:
+            self._derive(database)
 
     def _prepare_once(self) -> None:
         if (snapshot := self._snapshot) and self._prepared() is not snapshot.stock:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.core.event_kinds import kind_weights
-from graphrec.core.sparse import NO_KEYS, Floats, Ints, run_starts
+from graphrec.core.sparse import NO_KEYS, Floats, Ints, index_of, run_starts
 from graphrec.core.waiting import before_waiting
+from graphrec.snapshot.recorded import Recorded
 from graphrec.store.current import Build, ChangeSet
 from graphrec.store.database import Database
+from graphrec.store.rated import sum_up_keyed
 from graphrec.store.sales import RecentEvents, read_recent_events
 
 # A window ends when the last so many customers began to come, so that a stray date cannot move it.
@@ -67,10 +69,31 @@ class RecentSales:
             changed = changes.users, revision
             events, claimed = read_recent_events(self._database, build, self._since, changed)
             stale = np.concatenate([changes.users, changes.forgotten, events.holders, claimed])
-            is_kept, fresh = ~np.isin(self._sales.holders, stale), self._summed_up(events)
-            if len(fresh.items) or not is_kept.all():
-                both = zip(self._sales, fresh, strict=True)
-                self._sales = Sales._make(np.append(old[is_kept], new) for old, new in both)
+            self._replace(stale, events)
+
+    def take(self, recorded: Recorded, liked_from: float) -> None:
+        """The same from memory, as the query `read_recent_events` finds them."""
+        with self._lock:
+            if self._since == np.inf:
+                return
+            events = recorded.events
+            users, items, at = events["user"], events["item"], events["at"]
+            counts = np.where(np.isnan(at), np.isfinite(self._since), at > self._since)
+            if (events["rating"] < liked_from).any():
+                pairs = sum_up_keyed(events)
+                for pair in np.flatnonzero(pairs.ratings < liked_from):
+                    counts &= (users != pairs.users[pair]) | (items != pairs.items[pair])
+            recent = RecentEvents._make(own[counts] for own in (users, items, at, events["kind"]))
+            self._replace(recorded.user_keys, recent)
+
+    def _replace(self, holders: Ints, events: RecentEvents) -> None:
+        is_kept, fresh = (
+            index_of(np.sort(holders), self._sales.holders) < 0,
+            self._summed_up(events),
+        )
+        if len(fresh.items) or not is_kept.all():
+            both = zip(self._sales, fresh, strict=True)
+            self._sales = Sales._make(np.append(old[is_kept], new) for old, new in both)
 
     def _end_of(self, sales: Sales) -> float:
         times, end = np.where(np.isfinite(sales.at), sales.at, -np.inf), -np.inf

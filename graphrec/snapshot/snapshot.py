@@ -1,5 +1,6 @@
 """The current build at one revision, through Cypher or from memory. Requests cannot tell which."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,17 +8,20 @@ import numpy as np
 from graphrec.core.sparse import NO_KEYS
 from graphrec.core.workers import Workers
 from graphrec.model.model import Model, ModelReader
-from graphrec.model.specs import CLOCK
+from graphrec.model.specs import CLOCK, HISTORY
 from graphrec.model.tables import Scope
 from graphrec.settings import Settings
 from graphrec.signals.ranker import Ranker
 from graphrec.snapshot.directory import Directory, MemoryDirectory
+from graphrec.snapshot.histories import Histories
 from graphrec.snapshot.overlay import ChangedRows, OverlayModel
+from graphrec.snapshot.recorded import Recorded
 from graphrec.snapshot.sales import RecentSales
 from graphrec.snapshot.stock import Stock
 from graphrec.store.current import Build, ChangeSet, read_changes
 from graphrec.store.database import Database
 from graphrec.store.facts import read_users
+from graphrec.store.lookup import Hiding
 from graphrec.store.models import StoredModel
 from graphrec.store.stock import has_changes
 
@@ -36,7 +40,7 @@ class Snapshot:
     def open(cls, database: Database, build: Build, settings: Settings) -> Snapshot:
         stored = StoredModel(database, build)
         ranker = Ranker(stored, settings)
-        directory = Directory(database, stored.kinds, settings.event_weights)
+        directory = Directory(database, Hiding(stored.kinds, settings.event_weights))
         return cls(stored, ranker, Stock(database, build, ranker, False), directory)
 
     @property
@@ -81,6 +85,8 @@ class Snapshot:
         ranker = self.ranker.moved_to(model)
         # This snapshot may outlive its build, and the labels with it.
         self.stored.cluster_labels  # noqa: B018
+        if self.build.is_live:  # and so may the tables by which it reads events
+            Histories(self.stored, self.settings)
         stock = Stock(self.database, self.build, ranker, True)
         return Snapshot(self.stored, ranker, stock, directory, self.sales)
 
@@ -91,12 +97,27 @@ class Snapshot:
         assert isinstance(model, OverlayModel)
         return replace(whole, ranker=whole.ranker.moved_to(OverlayModel(model.merged())))
 
-    def at(self, build: Build, since: int) -> Snapshot:
-        """The same build, with what has changed after the revision `since`."""
+    def with_events(self, recorded: Recorded) -> Snapshot:
+        """Of a live build in memory. It asks the server nothing, and keeps its revision."""
+        model, history = self.ranker.model, recorded.history
+        assert isinstance(model, OverlayModel)
+        assert isinstance(self.directory, MemoryDirectory)
+        histories = Histories(self.stored, self.settings)
+        if not self.build.has_items_of(recorded.build):
+            history = histories.of_events(recorded.user_keys, recorded.events)
+        self.directory.take(recorded)
+        self.sales.take(recorded, histories.weighting.scale.middle)
+        later = model.with_rows(ChangedRows(recorded.user_keys, {HISTORY: history}))
+        return replace(self, ranker=self.ranker.moved_to(later))
+
+    def at(self, build: Build, since: int, known: Mapping[int, int]) -> Snapshot:
+        """The same build, with what has changed after the revision `since`. It already has the
+        users who are at their `known` revision.
+        """
         stored = self.stored.at(self.database, build)
         model: ModelReader = stored
         if isinstance(overlay := self.ranker.model, OverlayModel):
-            changes = read_changes(self.database, since, True, True)
+            changes = read_changes(self.database, since, True, True, known)
             model = _renewed(overlay, stored, changes)
         ranker, stock = self.ranker.moved_to(model), self.stock
         if stored.items is not self.stored.items or has_changes(self.database, since):
@@ -123,4 +144,6 @@ def _renewed(model: OverlayModel, stored: StoredModel, changes: ChangeSet) -> Ov
     if len(changes.forgotten):
         model = model.with_users_merged(gone=changes.forgotten)
     users = ChangedRows(*stored.read_known_users(stored.sliced(Scope.USER_ROWS), changes.users))
-    return model.with_users(users, stored.read_edges(users.keys)) if len(users.keys) else model
+    if len(users.keys):
+        model = model.with_rows(users).with_edges(users.keys, stored.read_edges(users.keys))
+    return model.merged_if_due()

@@ -1,6 +1,8 @@
 """Which build serves, and what has changed since a revision."""
 
 import json
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +22,8 @@ class Build(NamedTuple):
         patched: The revision at which an item last joined it, or an item's values changed.
         listed_only: Whether it offers only the items that a catalogue has listed.
         has_problem: Whether the last attempt at a build failed or was refused.
+        pending: For how many milliseconds the user who has waited longest has lacked their new
+            edges, or None if nobody waits.
     """
 
     number: int
@@ -32,6 +36,7 @@ class Build(NamedTuple):
     has_follows: bool
     listed_only: bool
     has_problem: bool
+    pending: int | None
     format: int
     held_out: HeldOutScore | None
     settings: dict[str, Any]
@@ -40,6 +45,10 @@ class Build(NamedTuple):
     def identity(self) -> tuple[int, int]:
         """A graph that was emptied, or restored, uses a number again."""
         return self.number, self.started
+
+    def has_items_of(self, other: Build) -> bool:
+        """Whether both number their items alike."""
+        return (self.identity, self.patched) == (other.identity, other.patched)
 
 
 class ChangeSet(NamedTuple):
@@ -89,10 +98,23 @@ def read_revision(database: Database) -> int:
     return database.change(lambda _, revision: revision - 1)
 
 
-def read_changes(reader: Reader, since: int, users_pheromone: bool, items_links: bool) -> ChangeSet:
-    """Changes of facts always count. The flags say whether those of derived rows do too."""
+def read_changes(
+    reader: Reader,
+    since: int,
+    users_pheromone: bool,
+    items_links: bool,
+    known: Mapping[int, int] = MappingProxyType({}),
+) -> ChangeSet:
+    """Changes of facts always count. The flags say whether those of derived rows do too.
+
+    Users who are still at their `known` revision are left out.
+    """
     found = reader.read_one(
-        "read_changes", since=since, pheromone=users_pheromone, links=items_links
+        "read_changes",
+        since=since,
+        pheromone=users_pheromone,
+        links=items_links,
+        known={str(key): revision for key, revision in known.items()},
     )
     return ChangeSet._make(np.sort(np.array(keys, np.int64)) for keys in found)
 

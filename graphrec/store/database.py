@@ -65,6 +65,12 @@ class Transaction(Reader):
         self.flush()
         return self.run_text(query(name), **parameters)
 
+    def read_together(self, **queries: dict[str, Any]) -> neo4j.Record:
+        """Queries of one row each, by name and with their parameters, in one round trip."""
+        self._deferred.extend(queries.items())
+        names, parameters = self._take_deferred()
+        return self.run_text(chained(names) + "RETURN *", **parameters)[0]
+
     def defer(self, name: str, /, **parameters: Any) -> None:
         """Send a write that returns nothing along with the next read, which saves a round trip."""
         self._deferred.append((name, parameters))
@@ -82,8 +88,7 @@ class Transaction(Reader):
 
     def _take_deferred(self) -> tuple[tuple[str, ...], dict[str, Any]]:
         deferred, self._deferred = self._deferred, []
-        numbered = enumerate(parameters for _, parameters in deferred)
-        merged = {f"q{n}_{key}": value for n, own in numbered for key, value in own.items()}
+        merged = {f"q{number}": own for number, (_, own) in enumerate(deferred)}
         return tuple(name for name, _ in deferred), merged
 
     def run_text(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:

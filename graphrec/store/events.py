@@ -5,19 +5,14 @@ Tables of events have the columns of `TYPES`. Users and items are keys.
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from neo4j import Record
-from numpy.typing import NDArray
 
 from graphrec.core.sparse import Floats, Ints
-from graphrec.model.facts import LIKE, Pairs, sum_up
-from graphrec.store.batches import by_place, nullable, slices
+from graphrec.store import rated
+from graphrec.store.batches import slices
 from graphrec.store.database import Database, Reader, Transaction
-from graphrec.store.feedback import StoredFeedback
 from graphrec.store.nodes import create_missing
 
 TYPES = {
@@ -34,28 +29,17 @@ TYPES = {
 }
 
 
-class EventList(NamedTuple):
-    """A value for each event, and for each edge whether it keeps a list of its own."""
-
-    values: pd.Series
-    kept: NDArray[np.bool_]
-
-
-class Edges(NamedTuple):
-    """RATED edges between keys. An edge's events begin at its entry in `starts`."""
-
-    pairs: Pairs
-    starts: Ints
-    lists: dict[str, EventList]
-
-
 def read_events(reader: Reader, user_keys: Ints) -> pd.DataFrame:
     users = user_keys.tolist()
     return event_table(reader.read_columns("read_events", users=users, ids=True, reviews=True))
 
 
-def event_table(found: Record) -> pd.DataFrame:
+def event_table(found: rated.Columns) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(found[name], dtype=kind) for name, kind in TYPES.items()})
+
+
+def as_table(events: Sequence[rated.StoredEvent]) -> pd.DataFrame:
+    return event_table(rated.as_columns(events))
 
 
 def sample_ratings(reader: Reader) -> tuple[Floats, Ints]:
@@ -90,71 +74,14 @@ def replace_pairs(transaction: Transaction, stale: pd.DataFrame, fresh: pd.DataF
     return _create_pairs(transaction, fresh) if len(fresh) else 0
 
 
-def change_likes(
-    transaction: Transaction,
-    added: Sequence[tuple[int, StoredFeedback]],
-    removed: Sequence[tuple[int, StoredFeedback]],
-) -> None:
-    """Among the events of each like's user and item."""
-    rows = [
-        (user, item, np.nan, at, LIKE, id, "", "", np.nan, np.nan)
-        for user, (item, _, id, at) in (*added, *removed)
-    ]
-    likes = pd.DataFrame(rows, columns=list(TYPES)).astype(TYPES)
-    pairs, names = ["user", "item"], ["user", "item", "kind", "event_id"]
-    stale = read_events(transaction, np.unique(likes["user"])).merge(likes[pairs].drop_duplicates())
-    kept = stale[
-        ~pd.MultiIndex.from_frame(stale[names]).isin(pd.MultiIndex.from_frame(likes[names]))
-    ]
-    replace_pairs(transaction, stale, pd.concat([kept, likes[: len(added)]]))
-
-
-def edges_of(events: pd.DataFrame) -> Edges:
+def edges_of(events: pd.DataFrame) -> rated.Edges:
     """One for each user and item of `events`, which must not be empty."""
-    events = events.sort_values(list(dict.fromkeys(["user", "item", "at", *TYPES])))
-    user_keys, users = np.unique(events["user"], return_inverse=True)
-    item_keys, items = np.unique(events["item"], return_inverse=True)
-    ratings, times = events["rating"].to_numpy(), events["at"].to_numpy()
-    pairs = sum_up(users, items, ratings, times)
-    starts = np.concatenate([[0], np.cumsum(pairs.counts)])
-    repeated = np.repeat(pairs.counts > 1, pairs.counts)
-
-    def listed(column: str, worth_keeping: Any) -> EventList:
-        kept = np.logical_or.reduceat(np.asarray(worth_keeping), starts[:-1])
-        return EventList(events[column], kept)
-
-    lists = {
-        "eventTimes": listed("at", repeated & ~np.isnan(times)),
-        "eventRatings": listed("rating", repeated & ~np.isnan(ratings)),
-        "eventKinds": listed("kind", events["kind"] != ""),
-        "eventIds": listed("event_id", events["event_id"] != ""),
-        "eventReviews": listed("review", events["review"] != ""),
-        "eventOrders": listed("order_id", events["order_id"] != ""),
-        "eventQuantities": listed("quantity", events["quantity"].notna()),
-        "eventPrices": listed("price", events["price"].notna()),
-    }
-    keyed = pairs._replace(users=user_keys[pairs.users], items=item_keys[pairs.items])
-    return Edges(keyed, starts, lists)
+    return rated.edges_of(events.sort_values(rated.SORTED_BY))
 
 
 def _create_pairs(transaction: Transaction, events: pd.DataFrame) -> int:
-    pairs, starts, lists = edges_of(events)
-
-    def per_edge(column: pd.Series, kept: NDArray[np.bool_]) -> list[Any] | None:
-        if not kept.any():
-            return None
-        values, spans = column.tolist(), pairwise(starts.tolist())
-        return [values[a:b] if keep else None for (a, b), keep in zip(spans, kept, strict=True)]
-
+    edges = edges_of(events)
     transaction.flush()
     before = transaction.edges_created
-    transaction.run(
-        "create_rated",
-        users=by_place(pairs.users),
-        items=by_place(pairs.items),
-        counts=pairs.counts.tolist(),
-        ratings=nullable(pairs.ratings),
-        at=nullable(pairs.at),
-        **{name: per_edge(*listed) for name, listed in lists.items()},
-    )
-    return len(pairs.counts) - (transaction.edges_created - before)
+    transaction.run("create_rated", **rated.as_parameters(edges))
+    return len(edges.pairs.counts) - (transaction.edges_created - before)

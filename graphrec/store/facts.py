@@ -13,6 +13,7 @@ from graphrec.store.baskets import read_basket_lines
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database, Reader
 from graphrec.store.feedback import read_credit
+from graphrec.store.rated import Columns
 
 EVENT_TYPES: dict[str, Any] = {"user": np.int64, "item": np.int64, "rating": float, "at": float}
 EVENT_TYPES |= {"quantity": float, "kind": object, "review": object}
@@ -43,18 +44,21 @@ def _names(database: Database, query: str) -> Names:
     return Names(keys[order], np.array(ids, object)[order])
 
 
+def event_columns(found: Columns) -> list[NDArray[Any]]:
+    """The columns of EVENT_TYPES, and then the numbers of the orders."""
+    columns = {name: np.array(found[name], kind) for name, kind in EVENT_TYPES.items()}
+    orders = np.array(found["order_id"], object)
+    columns["at"] = at_order_times(columns["user"], orders, columns["at"])
+    return [*columns.values(), order_numbers(orders)]
+
+
 def read_event_columns(
     reader: Reader, user_keys: Ints, reviews: bool, workers: Workers
 ) -> list[NDArray[Any]]:
-    """The columns of EVENT_TYPES, and then the numbers of the orders."""
-
     def read(first: int, stop: int) -> list[NDArray[Any]]:
         users = user_keys[first:stop].tolist()
         found = reader.read_columns("read_events", users=users, ids=False, reviews=reviews)
-        columns = {name: np.array(found[name], kind) for name, kind in EVENT_TYPES.items()}
-        orders = np.array(found["order_id"], object)
-        columns["at"] = at_order_times(columns["user"], orders, columns["at"])
-        return [*columns.values(), order_numbers(orders)]
+        return event_columns(found)
 
     blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
     return list(map(np.concatenate, zip(*blocks, strict=True)))

@@ -1,15 +1,15 @@
 """Feedback and its credit in the graph. Users and items are keys."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphrec.core.sparse import Ints
-from graphrec.model.facts import LIKE, Credit
-from graphrec.store.batches import by_place, slices
+from graphrec.model.facts import Credit
+from graphrec.store.batches import slices
 from graphrec.store.database import Reader, Transaction
-from graphrec.store.tombstones import Tombstones
 
 # The credit of a user's earlier feedback has all but evaporated.
 LATEST = 500
@@ -24,32 +24,13 @@ class StoredFeedback(NamedTuple):
     at: int
 
 
-class UserFeedbackState(NamedTuple):
-    """What the graph knows of one user and some items. `has` covers those items that exist."""
+class Uncredited(NamedTuple):
+    """Stored feedback whose credit is yet to be given. `number` orders a user's."""
 
-    is_known: bool
-    given: int
-    earlier: list[StoredFeedback]
-    has: dict[int, bool]
-    tombstones: Tombstones
-
-
-def read_feedback_states(
-    reader: Reader, items_of: Mapping[int, Iterable[int]]
-) -> list[UserFeedbackState]:
-    items = [list(set(keys)) for keys in items_of.values()]
-    return [
-        UserFeedbackState(
-            known,
-            given,
-            list(map(StoredFeedback._make, earlier)),
-            dict(has),
-            Tombstones(tombstones),
-        )
-        for known, given, earlier, has, tombstones in reader.read(
-            "read_feedback_of", users=list(items_of), items=items
-        )
-    ]
+    user: int
+    number: int
+    item: int
+    liked: bool
 
 
 def read_credit(reader: Reader, user_keys: Ints) -> Credit:
@@ -82,47 +63,35 @@ def as_credit(entries: Sequence[tuple[int, Any, int, Any, int]]) -> Credit:
 
 
 def create_feedback(
-    transaction: Transaction,
-    revision: int,
-    events: Sequence[tuple[int, int, StoredFeedback, Credit]],
+    transaction: Transaction, events: Sequence[tuple[int, int, StoredFeedback]], pending: bool
 ) -> None:
-    """Each event comes with its user, its number among theirs, and its credit."""
+    """Each event comes with its user, and its number among theirs. `pending` ones await credit."""
+    totals = {user: number + 1 for user, number, _ in events}
+    rows = [
+        {**given._asdict(), "user": user, "number": number, "given": totals[user]}
+        for user, number, given in events
+    ]
+    transaction.defer("create_feedback", events=rows, pending=pending)
+
+
+def give_credit(transaction: Transaction, credits: Mapping[Uncredited, Credit]) -> Credit:
+    """Returns all that was stored: feedback that has its credit already gets no more."""
 
     def lists(credit: Credit, source: int) -> dict[str, Any]:
-        own = credit.take(credit.sources == source)
-        return {"source": source, "to": own.targets.tolist(), "amounts": own.amounts.tolist()}
+        is_own = credit.sources == source
+        targets, amounts = credit.targets[is_own].tolist(), credit.amounts[is_own].tolist()
+        return {"source": source, "to": targets, "amounts": amounts}
 
-    totals = {user: number + 1 for user, number, *_ in events}
-    rows = [
-        {
-            **given._asdict(),
-            **lists(credit, user),
-            "user": user,
-            "number": number,
-            "given": totals[user],
-            "passed": [lists(credit, other) for other in {*credit.sources.tolist()} - {user}],
-        }
-        for user, number, given, credit in events
-    ]
-    transaction.defer("create_feedback", events=rows, revision=revision)
-
-
-def create_first_likes(
-    transaction: Transaction, likes: Sequence[tuple[int, StoredFeedback]]
-) -> None:
-    """RATED edges for pairs that have none, each with one like."""
-    if likes:
-        transaction.defer(
-            "create_rated",
-            users=by_place([user for user, _ in likes]),
-            items=by_place([given.item for _, given in likes]),
-            counts=[1] * len(likes),
-            at=[given.at for _, given in likes],
-            eventKinds=[[LIKE]] * len(likes),
-            eventIds=[[given.id] for _, given in likes],
-            **dict.fromkeys(["ratings", "eventTimes", "eventRatings", "eventReviews"]),
-            **dict.fromkeys(["eventOrders", "eventQuantities", "eventPrices"]),
-        )
+    by_user = defaultdict[int, dict[str, Any]](dict)
+    for (user, number, *_), credit in credits.items():
+        passed = [lists(credit, other) for other in {*credit.sources.tolist()} - {user}]
+        by_user[user][str(number)] = lists(credit, user) | {"passed": passed}
+    if not by_user:
+        return Credit.none()
+    users = [{"key": user, "credits": own} for user, own in by_user.items()]
+    credited = set(map(tuple, transaction.run("give_credit", users=users)[0]["credited"]))
+    stored = [credit for given, credit in credits.items() if given[:2] in credited]
+    return Credit._make(map(np.concatenate, zip(Credit.none(), *stored, strict=True)))
 
 
 def delete_feedback(

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from graphrec.core.sparse import Ints
-from graphrec.store.events import Edges, edges_of
+from graphrec.store.events import edges_of
+from graphrec.store.rated import Edges
 from graphrec.store.schema import FORMAT
 
 # The importer has no way to escape this in a list, and takes the other two for the end of a file.

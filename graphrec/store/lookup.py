@@ -1,7 +1,9 @@
 """Small reads that a request needs beside the model: ids, titles and concepts."""
 
-from collections.abc import Container, Mapping, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import lru_cache
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -25,26 +27,46 @@ class SeenItems(NamedTuple):
     rejected: Ints
 
 
-def read_seen(
-    database: Database,
-    user_keys: Ints,
-    kinds: list[str],
-    event_weights: Mapping[str, float],
-    workers: Workers,
-) -> dict[str, SeenItems]:
-    """By user id. `kinds` are the kinds of event that the shop had at its build."""
-    hiding = list(hiding_kinds(kinds, event_weights) | {""})
+class Hiding:
+    """Which events keep an item out of a user's lists. `kinds` are the shop's at its build."""
 
-    @cache
-    def hides(*own_kinds: str) -> bool:
-        return not hiding_kinds({*kinds, *own_kinds}, event_weights).isdisjoint(own_kinds)
+    def __init__(self, kinds: list[str], event_weights: Mapping[str, float]) -> None:
+        self.kinds = kinds
+        self.hiding = hiding_kinds(kinds, event_weights) | {""}
+
+        @lru_cache(1000)
+        def hides(*own_kinds: str) -> bool:
+            """For a pair with a kind of event that the build did not know."""
+            return not hiding_kinds({*kinds, *own_kinds}, event_weights).isdisjoint(own_kinds)
+
+        self.hides = hides
+
+    def owned(self, events: Iterable[tuple[int, str, float]]) -> Ints:
+        """From one user's items, kinds and ratings, as the query `read_owned` finds them."""
+        owned, kinds_of = set(), defaultdict(list)
+        for item, kind, rating in events:
+            if kind in self.hiding or not isnan(rating):
+                owned.add(item)
+            else:
+                kinds_of[item].append(kind)
+        for item, kinds in kinds_of.items():
+            if any(kind not in self.kinds for kind in kinds) and self.hides(*kinds):
+                owned.add(item)
+        return np.array(list(owned), np.int64)
+
+
+def read_seen(
+    database: Database, user_keys: Ints, hiding: Hiding, workers: Workers
+) -> dict[str, SeenItems]:
+    """By user id."""
+    asked = {"hiding": list(hiding.hiding), "known": hiding.kinds}
 
     def read(first: int, stop: int) -> dict[str, SeenItems]:
         users = user_keys[first:stop].tolist()
-        found = database.read_columns("read_owned", users=users, hiding=hiding, known=kinds)
+        found = database.read_columns("read_owned", users=users, **asked)
         seen = {}
         for key, id, owned, unclear, rejected in zip(*found, strict=True):
-            owned += [item for item, own_kinds in unclear if hides(*own_kinds)]
+            owned += [item for item, own_kinds in unclear if hiding.hides(*own_kinds)]
             disliked = np.array(rejected) if rejected else NO_KEYS
             seen[id] = SeenItems(key, np.array(owned, np.int64), disliked)
         return seen

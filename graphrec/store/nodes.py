@@ -1,6 +1,6 @@
 """Users and items as nodes: creating them, and stamping them with the revision of a change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import Ints
@@ -20,6 +20,14 @@ def touch_users(transaction: Transaction, user_keys: Ints, revision: int) -> Non
     """Their facts have changed."""
     if len(user_keys):
         transaction.run("touch_users", keys=user_keys.tolist(), revision=revision)
+
+
+def note_users(
+    transaction: Transaction, ids: Mapping[int, str], revision: int, pending: bool
+) -> None:
+    """Create or touch them. The edges of `pending` users are yet to follow their facts."""
+    users = {"keys": list(ids), "ids": list(ids.values())}
+    transaction.defer("note_users", **users, revision=revision, pending=pending)
 
 
 def mark(role: str, transaction: Transaction, keys: Ints, revision: int) -> None:

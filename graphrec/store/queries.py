@@ -11,8 +11,11 @@ def query(name: str) -> str:
 
 @cache
 def chained(names: tuple[str, ...]) -> str:
-    """Queries as subqueries, one after another. The parameters of the first begin with `q0_`."""
-    texts = (query(name).replace("$", f"$q{number}_") for number, name in enumerate(names))
+    """Queries as subqueries, one after another. The parameters of the first are in the map `q0`.
+
+    Neo4j would plan the whole again for each new type or size of a parameter, but not of a map's.
+    """
+    texts = (query(name).replace("$", f"$q{number}.") for number, name in enumerate(names))
     return "".join(f"CALL () {{\n{text}}}\n" for text in texts)
 
 

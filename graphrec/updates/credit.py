@@ -1,7 +1,7 @@
 """The credit that a like or a dislike gives to the trust that leads to its item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,9 +11,8 @@ from graphrec.model.facts import Credit
 from graphrec.model.model import ModelReader, Subgraph
 from graphrec.model.privacy import LEAST_OTHERS
 from graphrec.model.specs import HISTORY, ITEM_CLUSTERS
-from graphrec.model.trust_builder import TrustBuilder
 from graphrec.settings import Settings
-from graphrec.signals.base import Queries
+from graphrec.signals.base import ChangedUsers, Queries
 from graphrec.signals.registry import SIGNALS
 from graphrec.signals.trust import ClusterTrust, Trust
 
@@ -26,31 +25,41 @@ LONGER_PATHS, WIDEST = 10, 1000
 DISLIKE_STEP, FARTHER_STEP = -0.5, 0.1
 
 
-@dataclass(frozen=True)
 class CreditAssignment:
-    """`builder` and `votes` are of `user_keys`, who include all who have the items in question."""
+    """The rows of `users` include all who have any of `items`, which alone may be asked for."""
 
-    model: ModelReader
-    settings: Settings
-    builder: TrustBuilder
-    user_keys: Ints
-    votes: Csr
+    def __init__(
+        self, model: ModelReader, settings: Settings, users: ChangedUsers, items: Ints
+    ) -> None:
+        self.model = model
+        self.settings = settings
+        self.builder = users.builder
+        self.user_keys = users.user_keys
+        votes, ratings = users.history.csr(), users.builder.ratings
+        is_asked = np.zeros(len(model.items) + 1, np.bool_)  # with a spare place for -1
+        is_asked[items] = True
+        self._holders = _Holders(ratings, is_asked[ratings.indices])
+        self._voters = _Holders(votes, is_asked[votes.indices] & (votes.data > 0))
+
+    @cached_property
+    def _signal(self) -> Trust:
+        """Every path to a liker is wanted, not only those that would make the neighbourhood."""
+        settings = self.settings
+        search = "exact" if settings.search == "ants" and settings.depth == 2 else settings.search
+        wide = settings.model_copy(update={"search": search, "neighbours": WIDEST})
+        return (ClusterTrust if self.builder.config.by_cluster else Trust)(self.model, wide)
 
     def credits(self, user_key: int, events: Sequence[tuple[int, bool]]) -> list[Credit]:
         """For each item key and whether it was liked. The paths are those of the stored graph."""
         model, settings = self.model, self.settings
-        signal = ClusterTrust if self.builder.config.by_cluster else Trust
         has_trust = any(issubclass(SIGNALS[name], Trust) for name in model.blend.signals)
         if not (settings.feedback_step and settings.trust and has_trust):
             return [Credit.none()] * len(events)
         user = int(self.user_keys.searchsorted(user_key))
         items = model.items.find(np.array([key for key, _ in events])).tolist()
         likers = [self._likers(item, user) for item in items]
-        # Every path to a liker is wanted, not only those that would make the neighbourhood.
-        search = "exact" if settings.search == "ants" and settings.depth == 2 else settings.search
-        wide = settings.model_copy(update={"search": search, "neighbours": WIDEST})
         ends = self.user_keys[np.unique(np.concatenate(likers))]
-        subgraph, _, _, found = signal(model, wide).neighbours(model, self._query(user_key), ends)
+        subgraph, _, _, found = self._signal.neighbours(model, self._query(user_key), ends)
         reached, is_far = subgraph.user_keys[found.users], found.paths[:, 1] >= 0
         item_clusters, credits = model.table(ITEM_CLUSTERS)["cluster"], []
         for (key, liked), item, own in zip(events, items, likers, strict=True):
@@ -72,14 +81,22 @@ class CreditAssignment:
 
     def _likers(self, item: int, user: int) -> Ints:
         """Under `hybrid`, none where too few others have the item."""
-        holders = _rows_of(self.builder.ratings, self.builder.ratings.indices == item)
+        holders = self._holders.of(item)
         if not self.builder.config.by_cluster and np.count_nonzero(holders != user) < LEAST_OTHERS:
             return holders[:0]
-        return _rows_of(self.votes, (self.votes.indices == item) & (self.votes.data > 0))
+        return self._voters.of(item)
 
 
-def _rows_of(matrix: Csr, entries: Mask) -> Ints:
-    return np.searchsorted(matrix.indptr, np.flatnonzero(entries), "right") - 1
+class _Holders:
+    """The rows of some of a matrix's entries, by column."""
+
+    def __init__(self, matrix: Csr, chosen: Mask) -> None:
+        entries = np.flatnonzero(chosen)
+        self._items = matrix.indices[entries]
+        self._rows = np.searchsorted(matrix.indptr, entries, "right") - 1
+
+    def of(self, item: int) -> Ints:
+        return np.asarray(self._rows[self._items == item])
 
 
 def _credit(

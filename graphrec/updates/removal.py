@@ -12,8 +12,10 @@ from graphrec.model.facts import DISLIKE, LIKE, Credit
 from graphrec.results import RemovalReport
 from graphrec.store import nodes, removals
 from graphrec.store.database import Database, Transaction
-from graphrec.store.feedback import UserFeedbackState, delete_feedback, read_feedback_states
-from graphrec.updates.feedback import likes_in_force
+from graphrec.store.feedback import delete_feedback
+from graphrec.store.pending import count_removal
+from graphrec.store.user_states import States, read_states
+from graphrec.updates.feedback import likes_in_force, with_likes
 from graphrec.updates.writer import Writer
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ def forget(database: Database, user_id: str, updates: Writer) -> RemovalReport:
     user = key_of(user_id)
 
     def erase(transaction: Transaction, revision: int) -> RemovalReport:
-        if not _state_of(transaction, user_id, []).is_known:
+        if _states_of(transaction, user_id, []).users[user].revision is None:
             return RemovalReport()
         given, passed = delete_feedback(transaction, user)
         update = _take_back(passed, updates, transaction, revision)
@@ -49,25 +51,26 @@ def retract(
     updates: Writer,
 ) -> RemovalReport:
     """A user's events and feedback on an item: all, or those with this id and at this time."""
-    from graphrec.store.events import change_likes, read_events, replace_pairs
+    from graphrec.store.events import as_table, replace_pairs
 
     user, item = key_of(user_id), key_of(item_id)
 
     def erase(transaction: Transaction, revision: int) -> RemovalReport:
-        state = _state_of(transaction, user_id, [item])
-        stale = (events := read_events(transaction, np.array([user])))[events["item"] == item]
+        states = _states_of(transaction, user_id, [item])
+        state = states.users[user]
+        stale = as_table(own := [event for event in state.events if event.item == item])
         gone = stale if event_id is None else stale[stale["event_id"] == event_id]
         gone = gone if at is None else gone[gone["at"] == at]
         given, passed = delete_feedback(transaction, user, item, event_id, at)
         if not len(gone) and not given:
-            if state.tombstones.has_retraction(user, item, event_id, at):
+            if states.tombstones.has_retraction(user, item, event_id, at):
                 return RemovalReport()
             which = "" if event_id is None and at is None else " with that id and time"
             raise UnknownIdError(f"User {user_id!r} has no event on item {item_id!r}{which}.")
-        replace_pairs(transaction, stale, stale.drop(gone.index))
-        kept = [event for event in state.earlier if event not in given]
-        if revived := likes_in_force(kept) - likes_in_force(state.earlier):
-            change_likes(transaction, [(user, like) for like in sorted(revived)], [])
+        left = [own[place] for place in stale.drop(gone.index).index]
+        kept = [event for event in state.feedback if event not in given]
+        revived = likes_in_force(kept) - likes_in_force(state.feedback)
+        replace_pairs(transaction, stale, as_table(with_likes(left, user, revived, ())))
         taken_back = {
             (id, None if np.isnan(when) else when, kind)
             for id, when, kind in gone[["event_id", "at", "kind"]].to_numpy()
@@ -85,16 +88,18 @@ def retract(
     return database.change(erase)
 
 
-def _state_of(transaction: Transaction, user_id: str, items: Sequence[int]) -> UserFeedbackState:
-    (state,) = read_feedback_states(transaction, {key_of(user_id): items})
-    if not state.is_known and not state.tombstones.forgotten:
+def _states_of(transaction: Transaction, user_id: str, items: Sequence[int]) -> States:
+    user = key_of(user_id)
+    states = read_states(transaction, {user: items})
+    if states.users[user].revision is None and not states.tombstones.forgotten:
         raise unknown("user", user_id)
-    return state
+    return states
 
 
 def _take_back(
     passed: Credit, updates: Writer, transaction: Transaction, revision: int
 ) -> Update | None:
+    count_removal(transaction)
     nodes.mark("user", transaction, np.unique(passed.sources), revision)
     if update := updates.begin(transaction, revision):
         update.pass_on(passed._replace(amounts=-passed.amounts))

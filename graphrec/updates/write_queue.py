@@ -2,25 +2,27 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextvars import Context, copy_context
 from dataclasses import dataclass, field
+from itertools import takewhile
 from math import inf
 from typing import Any
 
 from graphrec.core.interrupts import uninterrupted
-from graphrec.errors import BusyError, InputError
+from graphrec.errors import BusyError
 
 MOST_WAITING = 1000
 STALL_SECONDS = 5
+# The queue is crowded for so long after so many jobs have waited together.
+CROWD, CROWDED_SECONDS = 12, 0.1
 
 
 @dataclass(eq=False)
 class _Write:
     work: Callable[[Sequence[Any]], Sequence[Any]]
     job: Any
-    owner: Hashable
     future: Future[Any] = field(default_factory=Future)
     context: Context = field(default_factory=copy_context)
 
@@ -34,18 +36,18 @@ class WriteQueue:
         self._thread: threading.Thread | None = None
         self._began_at = inf
         self._refused_at = -inf
+        self._crowded_at = -inf
 
     def submit[Result](self, write: Callable[[], Result]) -> Future[Result]:
-        return self.submit_grouped(lambda _: [write()], None, None)
+        return self.submit_grouped(lambda _: [write()], None)
 
     def submit_grouped[Job, Result](
-        self, work: Callable[[Sequence[Job]], Sequence[Result]], job: Job, owner: Hashable
+        self, work: Callable[[Sequence[Job]], Sequence[Result | Exception]], job: Job
     ) -> Future[Result]:
-        """Jobs that wait together for the same `work` share a call, which gives a result for each.
-
-        No call has two jobs of one owner.
+        """Jobs that wait together for the same `work` share a call, which gives each one's result
+        or fault.
         """
-        write = _Write(work, job, owner)
+        write = _Write(work, job)
         if threading.current_thread() is self._thread:  # it would wait for itself
             self._run([write])
         else:
@@ -69,6 +71,9 @@ class WriteQueue:
         now = time.monotonic()
         return now - self._began_at > STALL_SECONDS or now - self._refused_at < STALL_SECONDS
 
+    def is_crowded(self) -> bool:
+        return time.monotonic() - self._crowded_at < CROWDED_SECONDS
+
     def _drain(self) -> None:
         while True:
             with self._lock:
@@ -84,14 +89,11 @@ class WriteQueue:
     def _take_group(self) -> list[_Write]:
         """It ends at the first write of another kind, which none may overtake."""
         work = self._waiting[0].work
-        by_owner: dict[Hashable, _Write] = {}
-        for write in self._waiting:
-            if write.work != work:
-                break
-            by_owner.setdefault(write.owner, write)
-        taken = set(by_owner.values())
-        self._waiting = [write for write in self._waiting if write not in taken]
-        return [write for write in by_owner.values() if write.future.set_running_or_notify_cancel()]
+        group = list(takewhile(lambda write: write.work == work, self._waiting))
+        del self._waiting[: len(group)]
+        if len(group) >= CROWD:
+            self._crowded_at = time.monotonic()
+        return [write for write in group if write.future.set_running_or_notify_cancel()]
 
     def _run(self, group: list[_Write]) -> None:
         first = group[0]
@@ -101,12 +103,11 @@ class WriteQueue:
             if isinstance(error, BusyError):
                 self._refused_at = time.monotonic()
             for write in group:
-                # Bad input changes nothing, and must fail only the job that has it.
-                if isinstance(error, InputError) and len(group) > 1:
-                    self._run([write])
-                else:
-                    write.future.set_exception(error)
+                write.future.set_exception(error)
         else:
             self._refused_at = -inf
             for write, result in zip(group, results, strict=True):
-                write.future.set_result(result)
+                if isinstance(result, Exception):
+                    write.future.set_exception(result)
+                else:
+                    write.future.set_result(result)

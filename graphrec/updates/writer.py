@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from graphrec.core.workers import Workers
-from graphrec.store.current import find_build
+from graphrec.store.current import Build, find_build
 from graphrec.store.database import Database, Transaction
 
 if TYPE_CHECKING:
+    from graphrec.updates.derivation import Derivation
     from graphrec.updates.update import Update
 
 # A row that updates a build writes many edges, so transactions hold this many times fewer.
@@ -20,8 +21,8 @@ class Writer:
     def __init__(
         self, settings: Mapping[str, Any], workers: Workers, number: int | None = None
     ) -> None:
-        self._settings, self._workers, self._number = settings, Workers(workers.threads), number
-        self._last: Update | None = None
+        self.settings, self._workers, self._number = settings, Workers(workers.threads), number
+        self._last: Derivation | None = None
 
     def batch_size(self, database: Database, usual: int) -> int:
         build = find_build(database, self._number)
@@ -33,11 +34,27 @@ class Writer:
             return None
         from graphrec.updates.update import Update
 
-        last = self._last
-        if last and last.stored.build.identity == build.identity and last.revision < revision:
-            update = last.continued(transaction, build)
-        else:
-            update = Update(transaction, build, self._settings, self._workers)
+        last = self._last_of(build, revision - 1)
+        update = Update(transaction, build, self.settings, self._workers, last)
         # What it learns of the transaction's own writes holds only once they are committed.
-        transaction.on_commit.append(lambda: setattr(self, "_last", update))
+        transaction.on_commit.append(lambda: self.keep(update))
         return update
+
+    def derivation(self, database: Database, revision: int) -> Derivation | None:
+        """The same outside a transaction. All changes up to `revision` must be whole."""
+        if (build := find_build(database, self._number)) is None or not build.is_live:
+            return None
+        from graphrec.updates.derivation import Derivation
+
+        build = build._replace(revision=revision)
+        last = self._last_of(build, revision)
+        return Derivation(database, build, self.settings, self._workers, last)
+
+    def keep(self, derivation: Derivation) -> None:
+        self._last = derivation
+
+    def _last_of(self, build: Build, revision: int) -> Derivation | None:
+        """A graph that was restored may go back in its revisions."""
+        last = self._last
+        is_same = last is not None and last.stored.build.identity == build.identity
+        return last if last and is_same and last.revision <= revision else None

@@ -19,7 +19,7 @@ COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
 NOT_UTF8 = "is not UTF-8 text. Correct the value."
 # What databases, R and spreadsheets write for a missing number or time. Never applied to ids.
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")
-_FORMULA_ERROR = r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|ERROR)!)"
+FORMULA_ERROR = r"#(N/A|DIV/0!|NAME\?|(NULL|NUM|REF|VALUE|SPILL|CALC|FIELD|BLOCKED|ERROR)!)"
 _FAILED = "is a spreadsheet's error, not a value. Mend its formula, or remove the row."
 _NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
@@ -46,7 +46,7 @@ def texts(column: Column) -> pd.Series[str]:
     column.stop(values.str.len() > limits.LONGEST_CELL, limits.TOO_LONG)
     if not column.table.has_formulas:
         return values
-    failed = values.str.fullmatch(_FORMULA_ERROR)
+    failed = values.str.fullmatch(FORMULA_ERROR)
     if column.name in column.table.used.values():
         column.refuse(failed & (values != "#N/A"), _FAILED)
     return values.mask(failed, "")
@@ -78,7 +78,7 @@ def _texts(column: Column) -> pd.Series[str]:
 def ids(column: Column) -> pd.Series[str]:
     values = _texts(column)
     column.refuse(values == "", "is empty. Fill in the id, or remove the row.")
-    column.refuse(values.str.fullmatch(_FORMULA_ERROR), _FAILED)
+    column.refuse(values.str.fullmatch(FORMULA_ERROR), _FAILED)
     too_long = f"is longer than {LONGEST_ID:,} characters. Shorten the id."
     column.refuse(values.str.len() > LONGEST_ID, too_long)
     rounded = "has lost digits by being stored as a number. Export the ids again as text."

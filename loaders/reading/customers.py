@@ -14,6 +14,8 @@ GUEST = ""
 _STAND_INS = r"null|none|nil|undefined|unknown|guest|anonymous|\(not set\)|#?n/a|\\n|<na>|-"
 # These could be a name or initials, but not among many numbers.
 _STAND_INS_AMONG_NUMBERS = r"na|nan"
+# Every id that some table could take for a guest's.
+MAY_STAND_IN = rf"{_STAND_INS}|{_STAND_INS_AMONG_NUMBERS}|0+|-1"
 _MANY_IDS = 10
 # With this many times the rows of any other user, 0 is no person.
 _OUTSIZED = 5

@@ -1,0 +1,187 @@
+"""Events into the graph: with their credit and edges, or with those left to follow."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import inf, isnan
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from graphrec.core.keys import key_of, keys_of
+from graphrec.core.progress import Progress
+from graphrec.errors import InputError
+from graphrec.model.delta import Delta
+from graphrec.model.specs import HISTORY
+from graphrec.results import FeedbackReport
+from graphrec.snapshot.recorded import Recorded, RecordedUser
+from graphrec.store import lookup
+from graphrec.store.current import find_build
+from graphrec.store.database import Database, Transaction
+from graphrec.store.rated import as_columns
+from graphrec.updates.event_batch import EventBatch, Interaction
+from graphrec.updates.feedback import FeedbackEvent
+from graphrec.updates.writer import Writer
+
+if TYPE_CHECKING:
+    from graphrec.snapshot.histories import Histories
+
+BATCH = 1000
+
+# What one caller sent: a like or a dislike, or interactions.
+type Job = FeedbackEvent | list[Interaction]
+
+
+class Outcome(NamedTuple):
+    """For each job: the fields of its report, its fault, or None if it was left to a whole load.
+
+    `recorded` is there if the users' edges were left to follow.
+    """
+
+    results: list[Counter[str] | InputError | None]
+    recorded: Recorded | None = None
+
+    @property
+    def has_known(self) -> bool:
+        return any(isinstance(own, Counter) and own["known_events"] for own in self.results)
+
+
+class Recorder:
+    """For one thread. It keeps what it has read of the current build."""
+
+    def __init__(self, updates: Writer) -> None:
+        self._updates = updates
+        self._build: tuple[int, ...] = ()
+        self.histories: Histories | None = None
+
+    def record(self, database: Database, jobs: Sequence[Job], may_defer: bool) -> Outcome:
+        """All in one transaction."""
+        return database.change(partial(self._record, jobs, may_defer))
+
+    def _record(
+        self, jobs: Sequence[Job], may_defer: bool, transaction: Transaction, revision: int
+    ) -> Outcome:
+        sent = [own for job in jobs for own in (job if isinstance(job, list) else [job])]
+        batch = EventBatch(transaction, sent)
+        histories = self._of_build(transaction, batch.states.build) if may_defer else None
+        results = [_add(batch, job, histories) for job in jobs]
+        if not batch.changed:
+            return Outcome(results)
+        # An item that the build lacks must join it first.
+        if histories and (histories.stored.items.find(np.array(list(batch.items))) >= 0).all():
+            return Outcome(results, _defer(batch, histories, transaction, revision))
+        credited = _derive(batch, self._updates, transaction, revision)
+        for job, counts in zip(jobs, results, strict=True):
+            if isinstance(job, FeedbackEvent) and isinstance(counts, Counter):
+                own = credited[key_of(job.user_id)]
+                counts["credited_pairs"] = own.pop(0) if own and counts["new_events"] else 0
+        return Outcome(results)
+
+    def _of_build(self, transaction: Transaction, current: tuple[int, ...]) -> Histories | None:
+        """None where no build takes updates."""
+        if current != self._build:
+            from graphrec.settings import request_settings
+            from graphrec.snapshot.histories import Histories
+            from graphrec.store.models import StoredModel
+
+            build, last = find_build(transaction), self.histories
+            if build is None or not build.is_live:
+                self.histories = None
+            elif last and last.stored.build.identity == build.identity:
+                self.histories = Histories(last.stored.at(transaction, build), last.settings)
+            else:
+                settings = request_settings(build.settings, self._updates.settings)
+                self.histories = Histories(StoredModel(transaction, build), settings)
+            self._build = current
+        return self.histories
+
+
+def give_file(
+    database: Database, sent: Sequence[FeedbackEvent], updates: Writer, progress: Progress
+) -> FeedbackReport:
+    """Each transaction holds whole users, so a file that is cut short can simply be sent again."""
+
+    def give(
+        users: list[list[FeedbackEvent]], transaction: Transaction, revision: int
+    ) -> Counter[str]:
+        batch = EventBatch(transaction, [event for own in users for event in own])
+        found = sum((batch.add_feedback(own, is_file=True) for own in users), Counter[str]())
+        if batch.changed:
+            credited = _derive(batch, updates, transaction, revision)
+            found["credited_pairs"] = sum(map(sum, credited.values()))
+        return found
+
+    counts, batches = Counter[str](), list(_batches(sent))
+    if len(batches) > 1:
+        ids = list({event.item_id: None for event in sent})
+        lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
+    with progress.task("Learning from feedback", len(sent) * (len(batches) > 1)) as advance:
+        for users in batches:
+            counts.update(database.change(partial(give, users)))
+            advance(sum(map(len, users)))
+    return FeedbackReport(**counts)
+
+
+def _batches(sent: Sequence[FeedbackEvent]) -> Iterator[list[list[FeedbackEvent]]]:
+    by_user = defaultdict(list)
+    for event in sorted(sent, key=lambda event: (isnan(event.at), np.nan_to_num(event.at))):
+        by_user[event.user_id].append(event)
+    batch, size = [], 0
+    for user_id in sorted(by_user):
+        batch.append(by_user[user_id])
+        size += len(by_user[user_id])
+        if size >= BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _add(
+    batch: EventBatch, job: Job, histories: Histories | None
+) -> Counter[str] | InputError | None:
+    if isinstance(job, list):
+        ratings = [event.rating for _, event in job if not isnan(event.rating)]
+        is_on_scale = not ratings or (histories and histories.weighting.scale.covers(ratings))
+        return batch.add_interactions(job) if is_on_scale else None
+    try:
+        return batch.add_feedback([job], is_file=False)
+    except InputError as fault:  # it has changed nothing, and must fail only its own job
+        return fault
+
+
+def _derive(
+    batch: EventBatch, updates: Writer, transaction: Transaction, revision: int
+) -> defaultdict[int, list[int]]:
+    """Write the facts and all that follows. Returns, by user, each event's credited pairs."""
+    update = updates.begin(transaction, revision)
+    batch.write(revision, takes_credit=update is not None, is_pending=False)
+    credited = defaultdict[int, list[int]](list)
+    if update:
+        credits = update.refresh(np.array(list(batch.changed)), batch.uncredited)
+        for given, credit in credits.items():
+            credited[given.user].append(len(credit.sources))
+    return credited
+
+
+def _defer(
+    batch: EventBatch, histories: Histories, transaction: Transaction, revision: int
+) -> Recorded:
+    """Write the facts and the users' histories."""
+    from graphrec.store.edits import apply_delta
+
+    keys, states = sorted(batch.changed), batch.states
+    user_keys = np.array(keys)
+    events = as_columns([event for user in keys for event in states.users[user].events])
+    history = histories.of_events(user_keys, events)
+    batch.write(revision, takes_credit=True, is_pending=True)
+    apply_delta(transaction, histories.stored, Delta({HISTORY: (user_keys, history)}))
+    users = {}
+    for user in keys:
+        previous = inf if user in states.tombstones.forgotten else states.users[user].revision
+        users[user] = RecordedUser(batch.changed[user], previous or 0, [])
+    for user, _, given in batch.feedback:
+        if not given.liked:
+            users[user].rejected.append(given.item)
+    build = histories.stored.build._replace(revision=revision)
+    return Recorded(build, user_keys, list(users.values()), events, history)
