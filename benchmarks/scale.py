@@ -1,63 +1,73 @@
-"""Generated shops of Clothing's size and of multiples of it, loaded, built and served."""
+"""Generated shops, loaded, built and served. For one of any size:
+
+uv run --group peers python benchmarks/scale.py sparse 10   # times Clothing's size
+uv run --group peers python benchmarks/scale.py chain 0.5   # a share of H&M's
+"""
 
 import asyncio
+import re
+import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
 import httpx
-import numpy as np
-import pandas as pd
 import psutil
 from changes import rate, serving
 from commands import command, server
+from generated import CHAIN_USERS, fashion_chain, sparse_shop
 from measuring import Process, median_seconds, print_header, print_rate, print_time
 
 import graphrec
-from graphrec.loaders.semantics.ontology import clothing_ontology
+from graphrec.server.process import is_server
 
-USERS, ITEMS, ROWS, RESELLER = 40_000, 23_000, 200_000, 20_000
-TOPIC = 100
-# Near the most that 24 GiB can build.
-LARGEST = 45
 COLD_LIKE = "feedback", "u999", "i999", "--like"
+SERVED_USERS = 40_000
 
 
-def generate(times: int, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Sales follow a power law, and most of a user's are within one topic. A third of the users
-    have the best-seller, and one has 20,000 items.
-    """
-    random, users, items = np.random.default_rng(seed), USERS * times, ITEMS * times
-    appeal = random.permutation((np.arange(items) + 20.0) ** -0.7)
-    running, activity = np.cumsum(appeal), random.lognormal(0, 0.8, users)
-    buyers = np.append(
-        np.arange(users), random.choice(users, (ROWS - USERS) * times, p=activity / activity.sum())
-    )
-    home = (np.searchsorted(running, random.random(users) * running[-1]) // TOPIC * TOPIC)[buyers]
-    low, high = running[home] - appeal[home], running[home + TOPIC - 1]
-    draw, strays = random.random(len(buyers)), random.random(len(buyers)) < 0.3
-    bought = np.searchsorted(
-        running, np.where(strays, draw * running[-1], low + draw * (high - low))
-    )
-    buyers = np.concatenate([buyers, np.arange(0, users, 3), np.ones(RESELLER, int)])
-    bought = np.concatenate(
-        [bought, np.zeros(-(-users // 3), int), random.choice(items, RESELLER, False)]
-    )
+def peak_megabytes(process: psutil.Process) -> float:
+    """Where the system keeps no peak, the present size."""
+    status = Path(f"/proc/{process.pid}/status")
+    peak = status.exists() and re.search(r"VmHWM:\s*(\d+)", status.read_text())
+    return int(peak[1]) / 2**10 if peak else process.memory_info().rss / 2**20
 
-    topics, words = np.arange(items) // TOPIC, {}
-    for facet in ("audience", "colour", "material", "type"):
-        names = np.array([c.name for c in clothing_ontology() if c.facet == facet])
-        usual = random.choice(names, items // TOPIC)[topics]
-        words[facet] = np.where(random.random(items) < 0.6, usual, random.choice(names, items))
-    words["line"] = np.char.add("line", (topics * 10 + random.integers(10, size=items)).astype(str))
-    catalogue = pd.DataFrame({"item_id": [f"i{n}" for n in range(items)]})
-    catalogue["title"] = list(map(" ".join, zip(*words.values(), strict=True)))
-    catalogue["brand"] = [f"brand {n}" for n in topics * 3 + random.integers(5, size=items)]
-    orders = pd.DataFrame(
-        {"user_id": [f"u{n}" for n in buyers], "item_id": [f"i{n}" for n in bought]}
-    )
-    return orders.drop_duplicates(), catalogue
+
+@contextmanager
+def built(shop: str, size: float) -> Iterator[tuple[Path, Process]]:
+    """A home with the shop loaded and built, and what the build took."""
+    with tempfile.TemporaryDirectory() as name, server(home := Path(name) / "home"):
+        files = Path(name) / "orders.csv", Path(name) / "items.csv"
+        tables = list(sparse_shop(int(size)) if shop == "sparse" else fashion_chain(size))
+        n_events = len(tables[0])
+        for file in files:
+            tables.pop(0).to_csv(file, index=False)
+        loading = command(home, "load", files[0], "--items", files[1])
+        print_time(f"`load` of {n_events:,} events", loading)
+        print_time("a first `build`", build := command(home, "build"))
+        yield home, build
+        with graphrec.connect(home) as connected:
+            status = connected.status()
+        stored = sum(file.stat().st_size for file in (home / "data" / "databases").rglob("*"))
+        neo4j = max(peak_megabytes(p) for p in psutil.process_iter() if is_server(p.pid, home))
+    print(f"\n{status.users:,} users, {status.items:,} items,", end=" ")
+    print(f"{status.interactions:,} interactions,")
+    print(f"{status.trust_edges:,} TRUSTS edges, and {stored / 2**30:.2f} GiB on disk.")
+    print(f"Neo4j took up to {neo4j:.0f} MB.", flush=True)
+
+
+def time_service(home: Path, n_users: int) -> None:
+    start, before = time.perf_counter(), set(psutil.Process().children())
+    with serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port:
+        (service,) = set(psutil.Process().children()) - before
+        started = Process(time.perf_counter() - start, peak_megabytes(service))
+        print_time("`serve`, until it answers", started)
+        get = "GET /users/u{}/recommendations HTTP/1.1\r\nHost: localhost\r\n\r\n"
+        requests = cycle(get.format(n).encode() for n in range(2, n_users))
+        print_rate("HTTP recommendations", asyncio.run(rate(port, requests)))
+        time_posts(port)
 
 
 def time_posts(port: int) -> None:
@@ -77,50 +87,43 @@ def time_posts(port: int) -> None:
             print_time(f"HTTP: {work}", median_seconds(send, range(1000, 1000 + count)))
 
 
-def measure(times: int) -> Process:
+def measure_sparse(times: float) -> Process:
     """Returns the build's."""
-    print_header(f"a generated shop, {times} times Clothing's size")
-    with tempfile.TemporaryDirectory() as name, server(home := Path(name) / "home"):
-        files = Path(name) / "orders.csv", Path(name) / "items.csv"
-        for table, file in zip(generate(times), files, strict=True):
-            table.to_csv(file, index=False)
-        print_time("`load`", command(home, "load", files[0], "--items", files[1]))
-        print_time("a first `build`", build := command(home, "build"))
+    print_header(f"a generated shop, {times:g} times Clothing's size")
+    with built("sparse", times) as (home, build):
         users = [f"u{n}" for n in range(2, 402)]
         with graphrec.connect(home) as shop:
-            status = shop.status()
             for work, ids in (("one user", users), ("the reseller", ["u1"] * 3)):
                 seconds = median_seconds(lambda user: shop.recommend(user, learn=False), ids)
                 print_time(f"{work} through Cypher", seconds)
             like = median_seconds(lambda user: shop.feedback(user, f"i{user[1:]}", True), users)
             print_time("one feedback event", like)
         print_time("`feedback` by one who has the best-seller", command(home, *COLD_LIKE))
-        start, before = time.perf_counter(), set(psutil.Process().children())
-        with serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port:
-            (service,) = set(psutil.Process().children()) - before
-            print_time(
-                "`serve`, until it answers",
-                Process(time.perf_counter() - start, service.memory_info().rss / 2**20),
-            )
-            get = "GET /users/u{}/recommendations HTTP/1.1\r\nHost: localhost\r\n\r\n"
-            print_rate(
-                "HTTP recommendations",
-                asyncio.run(rate(port, cycle(get.format(n).encode() for n in range(2, USERS)))),
-            )
-            time_posts(port)
-        stored = sum(file.stat().st_size for file in (home / "data" / "databases").rglob("*"))
-    print(
-        f"\n{status.users:,} users, {status.items:,} items, {status.interactions:,} interactions,"
-    )
-    print(f"{status.trust_edges:,} TRUSTS edges, and {stored / 2**30:.2f} GiB on disk.", flush=True)
+        time_service(home, SERVED_USERS)
     return build
 
 
-def run(data: Path, times: int = 10) -> None:
-    small, large = measure(1), measure(times)
+def measure_chain(share: float) -> None:
+    print_header(f"a generated fashion chain, {share:g} times H&M's size")
+    with built("chain", share) as (home, _):
+        time_service(home, min(SERVED_USERS, round(CHAIN_USERS * share)))
+
+
+def run(data: Path) -> None:
+    small, large = measure_sparse(1), measure_sparse(10)
     print(f"\nThe larger build takes {large.seconds / small.seconds:.1f} times as long,", end=" ")
     print(f"and {large.megabytes / small.megabytes:.1f} times the memory.")
 
 
 def run_largest(data: Path) -> None:
-    measure(LARGEST)
+    measure_chain(1)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["sparse", times]:
+            measure_sparse(int(times))
+        case ["chain", share]:
+            measure_chain(float(share))
+        case _:
+            raise SystemExit(__doc__)

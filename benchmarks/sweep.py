@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from changes import serving
 from commands import command, server
+from generated import sparse_shop
 from measuring import median_seconds, shown
-from scale import generate
 
 from graphrec.cli import main
 from graphrec.loaders.demo_shop import generate_shop
@@ -118,5 +118,5 @@ def measure(orders: pd.DataFrame, catalogue: pd.DataFrame) -> Iterator[tuple[str
 def run(data: Path) -> None:
     small = dict(measure(*generate_shop()))
     print("\n### every command and endpoint\n\n| work | small | large |\n| --- | --: | --: |")
-    for line, seconds in measure(*generate(1)):
+    for line, seconds in measure(*sparse_shop(1)):
         print(f"| `{line}` | {shown(small[line])} | {shown(seconds)} |", flush=True)
