@@ -94,7 +94,7 @@ def test_regression_is_ridge_with_no_self_links(share):
 def test_words_that_buyers_keep_to_weigh_more():
     titles = np.array(["Acme red", "acme blue", "Zed's red", "Zeds blue", "lone"], object)
     terms = gather_terms(titles, rows(*[[]] * 5), [])
-    loyalty, _ = term_lifts(terms, rows(*[[0, 1], [2, 3]] * 10))
+    loyalty, _ = term_lifts(terms, rows(*[[0, 1], [2, 3]] * 10), Workers())
     holders = [tuple(np.flatnonzero(column)) for column in terms.of_items.toarray().T]
     found = dict(zip(holders, loyalty, strict=True))
     assert set(found) == {(0, 1), (2, 3), (0, 2), (1, 3)}

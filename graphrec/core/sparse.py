@@ -1,6 +1,6 @@
 """The array types of the engine, and sparse rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,6 +12,8 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 NO_KEYS: Ints = np.empty(0, np.int64)
+# Work that makes several arrays as long as its input takes about this many entries at a time.
+BLOCK_ENTRIES = 2**19
 
 
 class Csr(NamedTuple):
@@ -41,6 +43,19 @@ class Csr(NamedTuple):
         indptr, entries = entries_of(self.indptr, rows)
         return Csr(indptr, self.indices[entries], self.data[entries])
 
+    def spans(self) -> list[tuple[int, int]]:
+        """All rows, as the first and stop of each block. There is at least one."""
+        if len(self.indices) <= BLOCK_ENTRIES:
+            return [(0, self.n_rows)]
+        firsts = self.indptr.searchsorted(np.arange(0, len(self.indices), BLOCK_ENTRIES))
+        return list(pairwise(np.union1d(firsts, self.n_rows).tolist()))
+
+    def between(self, first: int, stop: int) -> Csr:
+        """Those rows, with no copy of their entries."""
+        entries = slice(self.indptr[first], self.indptr[stop])
+        indptr = self.indptr[first : stop + 1] - entries.start
+        return Csr(indptr, self.indices[entries], self.data[entries])
+
     def spread(self, places: Ints, n_rows: int) -> Csr:
         """The same rows at these ascending places, among empty ones."""
         lengths = np.zeros(n_rows, np.int64)
@@ -50,7 +65,7 @@ class Csr(NamedTuple):
     def heaviest(self, weights: Floats, count: int) -> Ints:
         """The positions of each row's `count` weightiest entries, by row and then best first."""
         order = np.lexsort((-weights, self.row_ids))
-        return order[self._places < count]
+        return order[_entries_from(self.indptr[:-1], self.lengths.clip(max=count))[1]]
 
     def is_heaviest(self, weights: Floats, count: int) -> Mask:
         """For each entry, whether it is among its row's `count` weightiest."""
@@ -60,11 +75,8 @@ class Csr(NamedTuple):
 
     def firsts(self, count: int) -> Csr:
         """The first entries of each row."""
-        return self.where(self._places < count)
-
-    @property
-    def _places(self) -> Ints:
-        return np.arange(len(self.indices)) - self.indptr[self.row_ids]
+        indptr, entries = _entries_from(self.indptr[:-1], self.lengths.clip(max=count))
+        return Csr(indptr, self.indices[entries], self.data[entries])
 
     def unit(self) -> Csr:
         """Each row scaled to length 1."""
@@ -76,8 +88,8 @@ class Csr(NamedTuple):
         return self._replace(data=np.asarray(values, np.float32))
 
     def where(self, kept: Mask) -> Csr:
-        indptr = indptr_from(np.bincount(self.row_ids[kept], minlength=self.n_rows))
-        return Csr(indptr, self.indices[kept], self.data[kept])
+        entries = np.flatnonzero(kept)
+        return Csr(entries.searchsorted(self.indptr), self.indices[entries], self.data[entries])
 
     def is_in(self, other: Csr) -> Mask:
         """For each entry, whether the other matrix has one in the same place."""
@@ -88,8 +100,11 @@ class Csr(NamedTuple):
         return self.where(~np.isnan(self.data))
 
     def totals(self) -> Floats:
-        totals, filled = np.zeros(self.n_rows), self.lengths > 0
-        totals[filled] = np.add.reduceat(self.data, self.indptr[:-1][filled], dtype=float)
+        totals = np.zeros(self.n_rows)
+        for first, stop in self.spans():  # NumPy copies its whole input to 64 bits
+            starts, _, values = self.between(first, stop)
+            filled = np.flatnonzero(starts[1:] > starts[:-1])
+            totals[first + filled] = np.add.reduceat(values, starts[filled], dtype=float)
         return totals
 
     def means(self) -> Floats:
@@ -113,8 +128,13 @@ class Csr(NamedTuple):
 
 def entries_of(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """The indptr of these rows if they stood alone, and the positions of their entries."""
-    alone = indptr_from(indptr[rows + 1] - indptr[rows])
-    entries = np.repeat(indptr[rows] - alone[:-1], np.diff(alone))
+    starts = indptr[rows]
+    return _entries_from(starts, indptr[rows + 1] - starts)
+
+
+def _entries_from(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    alone = indptr_from(lengths)
+    entries = np.repeat(starts - alone[:-1], lengths)
     entries += np.arange(alone[-1])
     return alone, entries
 
@@ -155,14 +175,31 @@ def from_scipy(matrix: Any) -> Csr:
     )
 
 
-def stacked(parts: Sequence[Sequence[Any]]) -> list[Any]:
-    """One below the other. Each is indptr followed by columns of entries."""
+def stacked(parts: Iterable[Sequence[Any]]) -> list[Any]:
+    """One below the other. Each is indptr followed by columns of entries.
+
+    An iterator's parts are let go as they come, so the whole is never held twice.
+    """
+    if isinstance(parts, Iterator):
+        lengths, *columns = appended((np.diff(indptr), *rest) for indptr, *rest in parts)
+        return [indptr_from(lengths), *columns]
     indptr, *columns = zip(*parts, strict=True)
     lengths = np.concatenate(list(map(np.diff, indptr)))
     return [indptr_from(lengths), *map(np.concatenate, columns)]
 
 
-def stack(parts: Sequence[Csr]) -> Csr:
+def appended(parts: Iterator[Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
+    """Each column of the parts, end to end. The columns grow in place."""
+    wholes = [column.copy() for column in next(parts)]
+    for part in parts:
+        for whole, more in zip(wholes, part, strict=True):
+            size = len(whole)
+            whole.resize((size + len(more), *whole.shape[1:]), refcheck=False)
+            whole[size:] = more
+    return wholes
+
+
+def stack(parts: Iterable[Csr]) -> Csr:
     return Csr(*stacked(parts))
 
 

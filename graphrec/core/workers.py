@@ -37,21 +37,24 @@ class Workers:
         self, description: str, work: Callable[[int, int], Result], total: int, block: int = 512
     ) -> list[Result]:
         """Call `work(first, stop)` over the range of `total`, and at least once."""
+        return list(self.stream_blocks(description, work, total, block))
+
+    def stream_blocks[Result](
+        self, description: str, work: Callable[[int, int], Result], total: int, block: int = 512
+    ) -> Generator[Result]:
+        """The same results one by one, for a caller who need not hold them all."""
         if total <= block:
-            return [work(0, total)]
-        spans, results = (
-            [(first, min(first + block, total)) for first in range(0, total, block)],
-            [],
-        )
+            yield work(0, total)
+            return
+        spans = [(first, min(first + block, total)) for first in range(0, total, block)]
         spread = self._on_dask if self.scheduler else self._in_threads
         with (
             self.progress.task(description, total) as advance,
             closing(spread(work, spans)) as done,
         ):
             for (first, stop), result in zip(spans, done, strict=True):
-                results.append(result)
+                yield result
                 advance(stop - first)
-        return results
 
     def map_jobs[Result](
         self, work: Callable[[int, int], Result], spans: Sequence[Span]

@@ -20,7 +20,7 @@ def nearest_by_terms(
     holders = vectors.where(is_asked[vectors.indices]).take(order).transposed(len(is_asked))
     holders = holders._replace(indices=order[holders.indices])
     return stack(
-        workers.map_blocks(
+        workers.stream_blocks(
             "Finding similar items",
             lambda first, stop: _nearest_block(
                 vectors, holders, popularity, count, items[first:stop]
@@ -82,7 +82,7 @@ def bought_together(owned: Csr, item_count: int, count: int, workers: Workers) -
     buyers = damped.transposed(item_count)
     scale = (np.maximum(buyers.lengths, 1) ** -0.5).astype(np.float32)
     return stack(
-        workers.map_blocks(
+        workers.stream_blocks(
             "Finding items bought together",
             lambda first, stop: _together_block(owned, buyers, scale, count, first, stop),
             item_count,

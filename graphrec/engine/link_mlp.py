@@ -6,13 +6,16 @@ times the exponential of a small network over the link's features.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphrec.core.sparse import Csr, Floats, Ints
+from graphrec.core.sparse import Csr, Floats, Ints, index_of
+from graphrec.core.workers import Workers
 from graphrec.engine.kernel import find_entries
 from graphrec.engine.link_candidates import COSINE, GUESS, CandidatePairs
+from graphrec.engine.linker import Linker
 
 HIDDEN, INPUTS = 16, 9
 ITERATIONS = 120
@@ -72,6 +75,10 @@ def _forward(parameters: Floats, inputs: Floats) -> tuple[Floats, Floats]:
     return linear @ inputs + outer @ hidden, hidden
 
 
+# Links' features, their two items, and one more column.
+type _Links = tuple[Floats, Ints, Ints, NDArray[Any]]
+
+
 class Examples(NamedTuple):
     """Links that led to a held-out item, each with the number of that item; then links drawn from
     all that could have, each with the inverse of its chance of being drawn.
@@ -84,9 +91,9 @@ class Examples(NamedTuple):
 
 
 def find_examples(
-    blocks: list[CandidatePairs], history: Csr, held: Csr, buyers: Floats, seed: int
+    linker: Linker, history: Csr, held: Csr, buyers: Floats, seed: int, workers: Workers
 ) -> Examples:
-    """`blocks` cover all items in order. `history` and `held` are user by item."""
+    """`history` and `held` are user by item. No more than a block of candidates is held at once."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(held.indices))
     order = order[history.lengths[held.row_ids[order]] <= LONGEST_HISTORY]
@@ -96,44 +103,36 @@ def find_examples(
     sources, targets = asked.indices[by_item], asked.row_ids[by_item]
     wanted = held.indices[order][targets]
     use = np.bincount(asked.indices, 1 / asked.lengths[asked.row_ids], len(buyers))
-    firsts = np.cumsum([0] + [block.links.n_rows for block in blocks])
-    odds = [
-        use[first:][block.links.row_ids] * np.sqrt(block.links.data)
-        for first, block in zip(firsts, blocks, strict=False)
-    ]
-    stride = sum(part.sum() for part in odds) / SAMPLED_LINKS
-    led, drawn = [], []
-    for first, block, chances in zip(firsts, blocks, odds, strict=False):
-        rows, own = (
-            block.links,
-            slice(*np.searchsorted(sources, [first, first + block.links.n_rows])),
+
+    def with_odds(first: int, stop: int) -> tuple[Ints, CandidatePairs, Floats]:
+        items, block = linker.some(first, stop, use > 0)
+        return items, block, use[items][block.links.row_ids] * np.sqrt(block.links.data)
+
+    totals = linker.over_blocks("Linking items", lambda *span: with_odds(*span)[2].sum(), workers)
+    totals = np.array(list(totals))
+    stride = sum(totals) / SAMPLED_LINKS
+    offsets = np.zeros(len(totals))
+    offsets[totals > 0] = random.random(np.count_nonzero(totals)) * stride
+
+    def examples_in(first: int, stop: int) -> tuple[_Links, _Links]:
+        items, block, odds = with_odds(first, stop)
+        rows, own = block.links, slice(*np.searchsorted(sources, [first, stop]))
+        found = find_entries(rows, index_of(items, sources[own]), wanted[own])
+        hits, is_hit = found[found >= 0], found >= 0
+        led = (
+            block.features[:, hits],
+            sources[own][is_hit],
+            rows.indices[hits],
+            targets[own][is_hit],
         )
-        found = find_entries(rows, sources[own] - first, wanted[own])
-        entries = found[found >= 0]
-        led.append(
-            (
-                block.features[:, entries],
-                sources[own][found >= 0],
-                rows.indices[entries],
-                targets[own][found >= 0],
-            )
-        )
-        running = np.cumsum(chances)
-        marks = (
-            np.arange(random.random() * stride, running[-1], stride)
-            if chances.any()
-            else running[:0]
-        )
-        entries = np.searchsorted(running, marks)
-        owners = np.searchsorted(rows.indptr, entries, "right") - 1 + first
-        drawn.append(
-            (
-                block.features[:, entries],
-                owners,
-                rows.indices[entries],
-                use[owners] / chances[entries],
-            )
-        )
+        running, offset = np.cumsum(odds), offsets[first // linker.block_size]
+        marks = np.arange(offset, running[-1], stride) if odds.any() else running[:0]
+        drawn = np.searchsorted(running, marks)
+        owners = items[np.searchsorted(rows.indptr, drawn, "right") - 1]
+        importances = use[owners] / odds[drawn]
+        return led, (block.features[:, drawn], owners, rows.indices[drawn], importances)
+
+    led, drawn = zip(*linker.over_blocks("Drawing links", examples_in, workers), strict=True)
     features, starts, ends = (
         np.concatenate(part, axis=-1) for part in list(zip(*led, *drawn, strict=True))[:3]
     )

@@ -33,13 +33,16 @@ class Sequences(NamedTuple):
         """A user's events at one time are a basket."""
         order = np.lexsort((items, pair_keys(users, times - times.min(initial=0))))
         baskets, of_users = run_starts(users[order], times[order]), run_starts(users[order])
-        sizes = np.diff(baskets)
+        baskets, of_users = baskets.astype(np.int32), of_users.astype(np.int32)
+        sizes, items = np.diff(baskets), items[order].astype(np.int32, copy=False)
+        del order
+        events_of_items = csr_from(items, np.arange(len(items), dtype=np.int32), 1, n_items)
         return cls(
-            items[order].astype(np.int32),
+            items,
             np.repeat(baskets[1:], sizes),
             np.repeat(sizes, sizes),
             np.repeat(of_users[1:], np.diff(of_users)),
-            csr_from(items[order], np.arange(len(order)), 1, n_items),
+            events_of_items,
         )
 
 

@@ -1,5 +1,6 @@
 """Items as vectors of title words and concepts, weighted by what they tell of a basket."""
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import Csr, Floats, Ints, pair_keys
+from graphrec.core.workers import Workers
 
 WORDS = "title"
 # Words also count by their first letters, which joins "sandal" and "sandals", in any language.
@@ -68,13 +70,20 @@ def all_terms(titles: NDArray[np.object_], concepts: Csr, concept_count: int) ->
     return hstack([*parts, concepts.to_scipy(concept_count)], format="csr"), keys
 
 
-def term_lifts(terms: Terms, owned: Csr) -> tuple[Floats, dict[str, float]]:
+def term_lifts(terms: Terms, owned: Csr, workers: Workers) -> tuple[Floats, dict[str, float]]:
     """Per term and per facet: how much likelier than chance a buyer's other item has it too."""
-    item_count, sizes = terms.of_items.shape[0], owned.lengths
-    uses = owned.pattern(item_count) @ terms.of_items
-    purchases, width = uses.sum(axis=0), uses.shape[1]
-    others = np.repeat(1 / np.maximum(sizes - 1, 1), np.diff(uses.indptr))
-    again = np.bincount(uses.indices, uses.data * (uses.data - 1) * others, width)
+    of_items, sizes = terms.of_items, owned.lengths
+    item_count, width = of_items.shape
+
+    def block(first: int, stop: int) -> Floats:
+        uses = owned.between(first, stop).pattern(item_count) @ of_items
+        others = np.repeat(1 / np.maximum(sizes[first:stop] - 1, 1), np.diff(uses.indptr))
+        counts = uses.data, uses.data * (uses.data - 1) * others
+        return np.array([np.bincount(uses.indices, count, width) for count in counts], float)
+
+    blocks = workers.stream_blocks("Weighing terms", block, owned.n_rows, 8192)
+    purchases, again = reduce(np.add, blocks)
+    purchases = purchases.astype(np.float32)
     buyers = np.bincount(owned.indices, minlength=item_count).astype(float)
     excess = again - (purchases**2 - terms.of_items.T @ buyers**2) / max(sizes.sum(), 1)
 

@@ -88,7 +88,7 @@ def fit_weights(
 
     if not len(users):
         return start
-    lists = Shortlists._make(stacked(workers.map_blocks("Fitting the blend", block, len(users))))
+    lists = Shortlists._make(stacked(workers.stream_blocks("Fitting the blend", block, len(users))))
     if not len(lists.items):
         return start
     parts = _parts(start)

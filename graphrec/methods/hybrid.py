@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from graphrec.core.heap import release_freed
 from graphrec.core.sparse import Floats, empty_csr
 from graphrec.core.workers import Workers
 from graphrec.engine.trust.graph import no_edges
@@ -73,6 +74,7 @@ def fit(facts: Facts, settings: Settings, workers: Workers) -> Fitted:
         content = ItemContent.fit(validation.earlier, settings, workers)
         weighed = [signal for signal in signals if signal.is_fitted]
         blend, learned, recalls = _learn(weighed, validation, content, settings, workers)
+        del validation  # it is a second copy of the events
         facet_weights = {
             name: weight * settings.facet_weights.get(name, 1)
             for name, weight in content.facet_weights.items()
@@ -129,7 +131,7 @@ def _learn(
         return Blend(), {}, None
     one_cluster, new = np.zeros(len(earlier.item_keys), np.int32), validation.new
     data = TrainingData(earlier, earlier, content, one_cluster, settings, workers, new, future)
-    model, _ = _fit_signals(signals, data, Blend(), {CLUSTERS: CLUSTERS.table(similarity=[[1]])})
+    model = _fit_signals(signals, data, Blend(), {CLUSTERS: CLUSTERS.table(similarity=[[1]])})[0]
     blend = Blend(fit_weights(model, validation, False, settings, workers))
     if Repeats in signals:
         blend = blend._replace(
@@ -156,6 +158,7 @@ def _fit_signals(
     }
     whole = Fit(given | common)
     for signal in signals:
+        release_freed()
         tables, trust, figures = signal.fit(data)
         whole = Fit(whole.tables | tables, trust or whole.trust, {**whole.facts, **figures})
     graph = whole.trust.graph if whole.trust else no_edges(len(facts.user_keys))

@@ -85,7 +85,9 @@ def held_out_score(
         return None
 
     def recalls_under(method: Method) -> Floats:
-        earlier = replace(validation.earlier, guest_keys=NO_KEYS)
+        earlier = validation.earlier
+        if len(earlier.guest_keys):
+            earlier = replace(earlier, guest_keys=NO_KEYS)
         return recalls_of(
             method.fit(earlier, settings, workers).model, validation, settings, workers
         )

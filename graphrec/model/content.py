@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.core.keys import keys_of
-from graphrec.core.sparse import Csr, Floats, Ints, csr_from, from_scipy, index_of
+from graphrec.core.sparse import Csr, Floats, Ints, csr_from, from_scipy, index_of, stack
 from graphrec.core.workers import Workers
 from graphrec.engine.concept_similarity import by_rarity, concept_vectors
 from graphrec.engine.item_knn import nearest_by_terms
@@ -39,7 +39,7 @@ class ItemContent(NamedTuple):
     def fit(cls, facts: Facts, settings: Settings, workers: Workers) -> ItemContent:
         """Terms weigh by how much the buyers in `facts` keep to them."""
         terms = gather_terms(facts.titles, facts.item_concepts, facts.concepts.facets)
-        lifts, of_facets = term_lifts(terms, facts.given)
+        lifts, of_facets = term_lifts(terms, facts.given, workers)
         weights = term_weights(terms, lifts, settings.facet_weights)
         vectors = term_vectors(from_scipy(terms.of_items), weights)
         sales = np.bincount(facts.given.indices, minlength=vectors.n_rows).astype(np.float32)
@@ -66,9 +66,11 @@ def concept_tables(facts: Facts) -> Tables:
 
 def user_profiles(facts: Facts, votes: Csr) -> Csr:
     """User by concept, as unit vectors."""
-    return concept_vectors(
-        votes, by_rarity(facts.item_concepts).to_scipy(len(facts.concepts.names))
+    concepts = by_rarity(facts.item_concepts).to_scipy(len(facts.concepts.names))
+    blocks = Workers(1).stream_blocks(
+        "", lambda *span: concept_vectors(votes.between(*span), concepts), votes.n_rows, 8192
     )
+    return stack(blocks)
 
 
 def concepts_of(named: Sequence[Sequence[Sequence[str]]], known_keys: Ints, known: Csr) -> Csr:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphrec.core.columns import constant, taken
 from graphrec.core.event_kinds import PLAY
 from graphrec.core.sparse import (
     NO_KEYS,
@@ -15,10 +16,10 @@ from graphrec.core.sparse import (
     Floats,
     Ints,
     Mask,
-    csr_from,
     empty_csr,
     from_scipy,
     index_of,
+    indptr_from,
     pair_keys,
     row_ids_of,
     run_starts,
@@ -39,7 +40,7 @@ class Events(NamedTuple):
     quantities: Floats
 
     def take(self, chosen: Ints | Mask) -> Events:
-        return Events._make(column[chosen] for column in self)
+        return Events._make(taken(column, chosen) for column in self)
 
 
 class Pairs(NamedTuple):
@@ -112,17 +113,22 @@ def order_numbers(order_ids: NDArray[np.object_]) -> Ints:
 
 def sum_up(users: Ints, items: Ints, ratings: Floats, at: Floats) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
-    pair = pair_keys(users, items)
-    order = np.argsort(pair, kind="stable")
-    bounds = run_starts(pair[order])
-    counts = np.diff(bounds)
+    order, bounds = _by_pair(users, items)
+    counts = np.diff(bounds).astype(np.int32)
     repeated = np.repeat(counts > 1, counts)
     rows = order[repeated]
-    times = np.nan_to_num(at[rows], nan=-np.inf)
-    order[repeated] = rows[np.lexsort((ratings[rows], times, ~np.isnan(ratings[rows]), pair[rows]))]
-    last = order[bounds[1:] - 1]
+    times, pair = np.nan_to_num(at[rows], nan=-np.inf), pair_keys(users[rows], items[rows])
+    order[repeated] = rows[np.lexsort((ratings[rows], times, ~np.isnan(ratings[rows]), pair))]
     newest = np.fmax.reduceat(at[order], bounds[:-1])
-    return Pairs(users[last], items[last], ratings[last], newest, counts)
+    last = order[bounds[1:] - 1]
+    return Pairs(users[last], items[last], taken(ratings, last), newest, counts)
+
+
+def _by_pair(users: Ints, items: Ints) -> tuple[Ints, Ints]:
+    """The order of the events, and where each pair's begin in it."""
+    pair = pair_keys(users, items)
+    order = np.argsort(pair, kind="stable")
+    return order, run_starts(pair[order])
 
 
 @dataclass(frozen=True)
@@ -133,7 +139,7 @@ class Facts:
     same number in `groups` are variants of one product. `follows` is stated trust, user by user.
     Each guest's basket stands as a user whose key is among `guest_keys`. `orders` is empty, or has
     each event's number from `order_numbers`. An evaluation `ignores_order` where it asks for items
-    from the midst of histories.
+    from the midst of histories. The columns of events may be read-only: see `core/columns.py`.
     """
 
     user_keys: Ints
@@ -163,11 +169,14 @@ class Facts:
     @cached_property
     def given(self) -> Csr:
         """User by item: the ratings as given, with NaN for an interaction that has none."""
-        return csr_from(*self.pairs[:3], len(self.user_keys))
+        users, items, ratings, *_ = self.pairs
+        indptr = indptr_from(np.bincount(users, minlength=len(self.user_keys)))
+        return Csr(indptr, items.astype(np.int32, copy=False), ratings.astype(np.float32))
 
     @cached_property
     def pair_of_events(self) -> Ints:
-        return np.searchsorted(pair_keys(*self.pairs[:2]), pair_keys(*self.events[:2]))
+        found = np.searchsorted(pair_keys(*self.pairs[:2]), pair_keys(*self.events[:2]))
+        return found.astype(np.int32)
 
     @cached_property
     def is_ordered(self) -> bool:
@@ -195,6 +204,8 @@ class Facts:
     @cached_property
     def event_weights(self) -> Floats:
         """By their kinds. A kind that `kind_weights` lacks weighs 1."""
+        if not self.kind_weights:
+            return constant(1.0, len(self.kinds))
         weights = np.ones(len(self.kinds))
         for kind, weight in self.kind_weights.items():
             weights[self.kinds == kind] = weight
@@ -209,7 +220,7 @@ class Facts:
         """
         is_play = self.kinds == PLAY
         if not self.kind_weights and not is_play.any():
-            return np.ones(len(self.pairs.users))
+            return constant(1.0, len(self.pairs.users))
         weights, pair = self.event_weights, self.pair_of_events
         best = np.full(len(self.pairs.users), -1.0)
         np.maximum.at(best, pair, weights)
@@ -233,8 +244,9 @@ class Facts:
 
     def keeping(self, chosen: Ints | Mask) -> Facts:
         """All else the same, with only the chosen events."""
-        events, kinds, reviews = self.events.take(chosen), self.kinds[chosen], self.reviews[chosen]
-        orders = self.orders[chosen] if len(self.orders) else self.orders
+        events = self.events.take(chosen)
+        kinds, reviews = taken(self.kinds, chosen), taken(self.reviews, chosen)
+        orders = taken(self.orders, chosen) if len(self.orders) else self.orders
         return replace(self, events=events, kinds=kinds, reviews=reviews, orders=orders)
 
     @cached_property

@@ -20,24 +20,31 @@ MOST_HALVINGS, MOST_STEPS = 5, 100
 
 def history_of(facts: Facts, likes: Floats, dislikes: Floats) -> Table:
     """`likes` and `dislikes` follow the pairs."""
-    pairs, ago, pair_of = facts.pairs, facts.baskets_ago, facts.pair_of_events
+    pairs, shares = facts.pairs, _basket_shares(facts)
     last = np.full(len(pairs.users), np.iinfo(np.int32).max, np.int32)
-    np.minimum.at(last, pair_of, ago)
-    n_baskets = np.zeros(len(facts.user_keys), np.int32)
-    np.maximum.at(n_baskets, facts.events.users, ago + 1)
-    every_basket = (1 - BASKET_DECAY ** n_baskets[pairs.users]) / (1 - BASKET_DECAY)
-    shares = np.bincount(pair_of, BASKET_DECAY**ago) / every_basket
+    np.minimum.at(last, facts.pair_of_events, facts.baskets_ago)
     order = np.argsort(pair_keys(pairs.users, last), kind="stable")
     baskets, indptr = run_starts(pairs.users, last[order]), facts.given.indptr
+    steps = np.repeat(baskets[:-1].astype(np.int32), np.diff(baskets))
+    steps -= np.repeat(indptr[:-1].astype(np.int32), np.diff(indptr))
     return HISTORY.table(
         indptr,
         item=pairs.items[order],
         like=likes[order],
         dislike=dislikes[order],
-        step=np.repeat(baskets[:-1], np.diff(baskets)) - indptr[pairs.users],
+        step=steps,
         at=pairs.at[order],
         share=shares[order],
     )
+
+
+def _basket_shares(facts: Facts) -> Floats:
+    """For each pair, the share of its user's recent baskets that had the item."""
+    n_baskets = np.zeros(len(facts.user_keys), np.int32)
+    np.maximum.at(n_baskets, facts.events.users, facts.baskets_ago + 1)
+    every_basket = (1 - BASKET_DECAY**n_baskets) / (1 - BASKET_DECAY)
+    shares = np.bincount(facts.pair_of_events, BASKET_DECAY**facts.baskets_ago)
+    return np.asarray(shares / every_basket[facts.pairs.users], np.float32)
 
 
 def history_of_votes(votes: Csr) -> Table:

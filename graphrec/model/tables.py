@@ -1,6 +1,6 @@
 """Declared tables. A model is a set of them, which the store saves, slices and patches alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
@@ -8,7 +8,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from graphrec.core.sparse import Csr, Ints, Mask, entries_of, indptr_from, row_ids_of, spliced
+from graphrec.core.sparse import (
+    Csr,
+    Ints,
+    Mask,
+    entries_of,
+    indptr_from,
+    row_ids_of,
+    spliced,
+    stacked,
+)
 
 
 class Scope(StrEnum):
@@ -62,6 +71,11 @@ class TableSpec:
             raise ValueError(f"These are not the columns of {self.name}: {', '.join(columns)}")
         typed = {name: np.asarray(columns[name], kind) for name, kind in self.columns.items()}
         return Table(typed) if indptr is None else Table(typed, indptr)
+
+    def stacked(self, parts: Iterator[Table]) -> Table:
+        """One below the other, each let go as it comes."""
+        indptr, *columns = stacked([part.indptr, *part.columns.values()] for part in parts)
+        return self.table(indptr, **dict(zip(self.columns, columns, strict=True)))
 
     def from_csr(self, matrix: Csr) -> Table:
         """For a table of two columns."""

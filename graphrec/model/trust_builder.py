@@ -13,7 +13,6 @@ from graphrec.core.sparse import (
     Ints,
     Mask,
     csr_from,
-    from_scipy,
     index_of,
     indptr_from,
     pair_keys,
@@ -139,20 +138,15 @@ class TrustBuilder:
             edges, affinity, of_users = self._along(trails, profiles_of)
         else:
             edges, affinity, of_users = self._most_trusted_of_all(profiles_of, credit)
-        sources, targets, trust = edges.row_ids, edges.indices, edges.data
         if self.settings.trust and len(follows.indices):
-            sources, targets, trust, affinity = self._with_stated(edges, affinity, follows)
-        received = np.bincount(targets, trust, n_users) / np.bincount(
-            targets, minlength=n_users
-        ).clip(1)
+            edges, affinity = self._with_stated(edges, affinity, follows)
+        received = np.bincount(edges.indices, edges.data, n_users)
+        received = received / np.bincount(edges.indices, minlength=n_users).clip(1)
         of_users = np.where(of_users > 0, of_users, received)
-        clusters, first = np.zeros(len(targets), np.int32), of_users[targets]
-        if self.item_clusters.any():
-            clusters = main_clusters(self.ratings, self.item_clusters, sources, targets)
-        graph = trust_graph(n_users, sources, targets, clusters, trust, affinity, first, first)
+        graph, laid = self._graph_of(edges, affinity, of_users, trails, follows)
         factors, passed = self._learned(graph, credit)
         if trails is not None:
-            factors = factors * _laid(graph, trails, follows)
+            factors = np.multiply(factors, laid, out=laid)
         graph.pheromone[:] *= factors
 
         def active() -> Csr:
@@ -160,6 +154,40 @@ class TrustBuilder:
             return places.with_data(of_users[places.row_ids])
 
         return TrustEdges(graph, factors, passed, active)
+
+    def _graph_of(
+        self, edges: Csr, affinity: Floats, global_trust: Floats, trails: Csr | None, follows: Csr
+    ) -> tuple[TrustGraph, Floats]:
+        """With its first pheromone; and the factors of `_laid`, if there are trails.
+
+        It is put in order a block at a time, within the arrays of `edges` and `affinity`.
+        """
+        size = len(edges.indices)
+        graph = TrustGraph(
+            edges.indptr,
+            edges.indices.astype(np.int32, copy=False),
+            np.empty(size, np.int32),
+            edges.data.astype(np.float32, copy=False),
+            affinity.astype(np.float32, copy=False),
+            np.empty(size, np.float32),
+            np.empty(size, np.float32),
+        )
+        laid = np.empty(0 if trails is None else size)
+        for first, stop in edges.spans():
+            own, entries = edges.between(first, stop), slice(*edges.indptr[[first, stop]])
+            rows, targets = own.row_ids, own.indices
+            clusters, pheromone = np.zeros(len(targets), np.int32), global_trust[targets]
+            if self.item_clusters.any():
+                clusters = main_clusters(self.ratings, self.item_clusters, rows + first, targets)
+            weights = own.data, affinity[entries], pheromone, pheromone
+            block = trust_graph(own.n_rows, rows, targets, clusters, *weights)
+            if trails is not None:
+                laid[entries] = _laid(
+                    block, trails.between(first, stop), follows.between(first, stop)
+                )
+            for whole, part in zip(graph[1:], block[1:], strict=True):
+                whole[entries] = part
+        return graph, laid
 
     def _in_each_cluster(
         self, profiles_of: Callable[[Mask], Csr], credit: EdgeCredit
@@ -252,9 +280,7 @@ class TrustBuilder:
         most = float(np.log(settings.feedback_bound))
         return direct.EdgeBudget(chosen, caps.astype(np.int64) * settings.trust, own, most)
 
-    def _with_stated(
-        self, edges: Csr, affinity: Floats, follows: Csr
-    ) -> tuple[Ints, Ints, Floats, Floats]:
+    def _with_stated(self, edges: Csr, affinity: Floats, follows: Csr) -> tuple[Csr, Floats]:
         """A user trusts those whom they follow at least as much as their mean neighbour."""
         usual = np.nan_to_num(edges.means(), nan=0.5)
         kept = follows.heaviest(follows.data, self.settings.edges_per_user)
@@ -266,7 +292,8 @@ class TrustBuilder:
         affinity = np.pad(affinity, (0, len(kept)), constant_values=1)
         order = np.argsort(-trust, kind="stable")
         best = order[np.unique(pair_keys(sources, targets)[order], return_index=True)[1]]
-        return sources[best], targets[best], trust[best], affinity[best]
+        indptr = indptr_from(np.bincount(sources[best], minlength=edges.n_rows))
+        return Csr(indptr, targets[best], trust[best]), affinity[best]
 
     def _active_in(self, graph: TrustGraph) -> Csr:
         """User by cluster: where they have an item or, in a build, are trusted."""
@@ -275,9 +302,12 @@ class TrustBuilder:
             own = self.ratings.take(self.chosen)
             found = np.unique(pair_keys(self.chosen[own.row_ids], self.item_clusters[own.indices]))
             return csr_from(found >> 32, found % 2**32, 1, height)
-        users = np.concatenate([self.ratings.row_ids, graph.targets])
-        clusters = np.concatenate([self.item_clusters[self.ratings.indices], graph.clusters])
-        return from_scipy(csr_from(users, clusters, 1, height).to_scipy(cluster_count))
+        is_active = np.zeros((height, cluster_count), np.bool_)
+        is_active[self.ratings.row_ids, self.item_clusters[self.ratings.indices]] = True
+        is_active[graph.targets, graph.clusters] = True
+        clusters = np.broadcast_to(np.arange(cluster_count, dtype=np.int32), is_active.shape)
+        found = clusters[is_active]
+        return Csr(indptr_from(is_active.sum(axis=1)), found, np.ones(len(found), np.float32))
 
 
 def _laid(graph: TrustGraph, trails: Csr, follows: Csr) -> Floats:

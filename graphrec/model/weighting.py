@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphrec.core.columns import constant
 from graphrec.core.event_kinds import kind_weights
 from graphrec.core.rating_scale import plausible_bounds, usual_range
 from graphrec.core.sparse import Csr, Floats
@@ -142,7 +143,7 @@ class TimeDecay(NamedTuple):
 
     def weights(self, times: Floats) -> Floats:
         if np.isinf(self.half_life):
-            return np.ones(len(times))
+            return constant(1.0, len(times))
         weights = 0.5 ** ((self.newest - times).clip(0) / self.half_life)
         return np.where(np.isnan(weights), self.undated, weights).clip(LEAST_WEIGHT)
 
@@ -177,8 +178,10 @@ class EventWeighting(NamedTuple):
         """
         likings, weights = self.likings(facts), self.decay.of_pairs(facts) * _lifts(facts)
         is_liked = likings.data >= LEAST_PREFERENCE
-        likes = np.where(is_liked, np.sqrt(likings.data) * weights, 0)
-        return history_of(facts, likes, np.where(is_liked, 0, weights))
+        likes = np.where(is_liked, np.sqrt(likings.data) * weights, 0).astype(np.float32)
+        dislikes = np.where(is_liked, 0, weights).astype(np.float32)
+        del likings, weights
+        return history_of(facts, likes, dislikes)
 
     def table(self) -> Table:
         return WEIGHTING.table(scale=self.scale, decay=self.decay)
@@ -194,7 +197,7 @@ def _lifts(facts: Facts) -> Floats:
     """
     pairs, events = facts.pairs, facts.events
     if not facts.kind_weights:
-        return np.ones(len(pairs.users))
+        return constant(1.0, len(pairs.users))
     newest, strongest = np.full(len(facts.user_keys), -np.inf), np.zeros(len(facts.user_keys))
     np.fmax.at(newest, events.users, events.at)
     is_recent = events.at > newest[events.users] - DAY

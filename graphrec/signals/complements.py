@@ -14,6 +14,8 @@ from graphrec.core.sparse import (
     from_scipy,
     index_of,
     pair_keys,
+    row_ids_of,
+    run_starts,
 )
 from graphrec.engine import link_candidates as links
 from graphrec.engine.item_knn import bought_together
@@ -75,17 +77,21 @@ class Complements(ItemRows):
         shop, types = data.shop, data.type_tables[TYPES]["type"]
         baskets, buyers_of = _baskets(shop)
         found = bought_together(baskets, data.n_items, data.settings.links // 2, data.workers)
-        sources, targets = found.row_ids, found.indices
-        # From cosines back to counts, and then to a chance of the one item given the other.
         orders = np.bincount(baskets.indices, minlength=data.n_items).clip(1)
-        counts = found.data * np.sqrt(orders[sources] * orders[targets])
-        chances = counts / (data.buyers[sources] + PRIOR_BUYERS)
-        if any(shop.concepts.labels[concept] for concept in np.unique(types[types >= 0])):
-            chances[_are_of_one_type(shop, types, sources, targets)] *= SAME_TYPE
+        has_types = any(shop.concepts.labels[concept] for concept in np.unique(types[types >= 0]))
+        for first, stop in found.spans():
+            rows = found.between(first, stop)
+            sources, targets = rows.row_ids + first, rows.indices
+            # From cosines back to counts, and then to a chance of the one item given the other.
+            counts = rows.data * np.sqrt(orders[sources] * orders[targets])
+            chances = counts / (data.buyers[sources] + PRIOR_BUYERS)
+            if has_types:
+                chances[_are_of_one_type(shop, types, sources, targets)] *= SAME_TYPE
+            rows.data[:] = chances
         sections = _sections_of(types, data.type_tables[AUDIENCES]["audiences"])
         return Fit(
             {
-                COMPLEMENTS: COMPLEMENTS.from_csr(found.with_data(chances)),
+                COMPLEMENTS: COMPLEMENTS.from_csr(found),
                 SECTION_COMPLEMENTS: _by_section(data, baskets, buyers_of, types, sections),
             }
         )
@@ -142,15 +148,8 @@ def _baskets(shop: Facts) -> tuple[Csr, Ints]:
     """Basket by item, and whose each is. A basket is an order or else a user's day, or all of their
     undated items. A customer's weights for an item are a unit vector, so they count once at most.
     """
-    events, weights = shop.events, shop.event_weights
-    is_bought = weights >= weights.max().clip(max=1)
-    is_bought &= shop.pair_weights[shop.pair_of_events] > 0
-    days = np.nan_to_num(events.at // DAY, nan=-1).clip(-1).astype(np.int64) + 1
-    numbers = np.where(shop.orders > 0, 2**20 + shop.orders, days) if len(shop.orders) else days
-    keys, rows = np.unique(pair_keys(events.users, numbers)[is_bought], return_inverse=True)
-    _, lines = np.unique(pair_keys(rows, events.items[is_bought]), return_index=True)
-    lines = lines[np.bincount(rows[lines])[rows[lines]] <= LARGEST_BASKET]
-    rows, lines = rows[lines], np.flatnonzero(is_bought)[lines]
+    events = shop.events
+    lines, rows, buyers_of = _lines(shop)
     pairs, at = shop.pair_of_events[lines], events.at[lines]
     worth = 1 / np.bincount(pairs)[pairs]
     if not np.isnan(events.at).all():
@@ -158,7 +157,29 @@ def _baskets(shop: Facts) -> tuple[Csr, Ints]:
         ages = np.nan_to_num((last - at) / max(last - first, DAY), nan=0.5).clip(0, 1)
         recency = np.exp2(-HALF_LIVES * ages)
         worth *= recency / recency.mean() if len(lines) else 1
-    return csr_from(rows, events.items[lines], np.sqrt(worth), len(keys)), keys >> 32
+    return csr_from(rows, events.items[lines], np.sqrt(worth), len(buyers_of)), buyers_of
+
+
+def _lines(shop: Facts) -> tuple[Ints, Ints, Ints]:
+    """One event for each basket and item, in that order; their baskets; and each basket's user."""
+    weights = shop.event_weights
+    is_bought = weights >= weights.max().clip(max=1)
+    is_bought &= (shop.pair_weights > 0)[shop.pair_of_events]
+    lines = np.flatnonzero(is_bought).astype(np.int32)
+    keys, items = _basket_keys(shop)[lines], shop.events.items[lines]
+    order = np.lexsort((items, keys))
+    order = order[run_starts(keys[order], items[order])[:-1]]
+    lines, keys = lines[order], keys[order]
+    bounds = run_starts(keys)
+    rows = row_ids_of(bounds)
+    is_kept = (np.diff(bounds) <= LARGEST_BASKET)[rows]
+    return lines[is_kept], rows[is_kept], keys[bounds[:-1]] >> 32
+
+
+def _basket_keys(shop: Facts) -> Ints:
+    days = np.nan_to_num(shop.events.at // DAY, nan=-1).clip(-1).astype(np.int64) + 1
+    numbers = np.where(shop.orders > 0, 2**20 + shop.orders, days) if len(shop.orders) else days
+    return pair_keys(shop.events.users, numbers)
 
 
 def _are_of_one_type(shop: Facts, types: Ints, firsts: Ints, seconds: Ints) -> Mask:

@@ -1,7 +1,6 @@
 """Links between items that are alike or bought together, weighted by a small network."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 
 import numpy as np
 
@@ -11,12 +10,13 @@ from graphrec.engine import link_candidates as pairs
 from graphrec.engine.item_knn import bought_together
 from graphrec.engine.link_candidates import CandidatePairs, KnnGraphs
 from graphrec.engine.link_mlp import LinkMlp, find_examples, train
+from graphrec.engine.linker import Linker
 from graphrec.engine.ranking import RowSums
 from graphrec.model.delta import Delta
 from graphrec.model.history import WEIGHTINGS
 from graphrec.model.model import ModelReader
 from graphrec.model.privacy import LEAST_OTHERS
-from graphrec.model.tables import Scope, Table, TableSpec, side_by_side, stack_tables
+from graphrec.model.tables import Scope, Table, TableSpec, side_by_side
 from graphrec.model.training import TrainingData
 from graphrec.signals.base import Change, Fit, NewItems, Queries, Scores
 from graphrec.signals.item_rows import ItemRows
@@ -62,40 +62,33 @@ class Links(ItemRows):
     def fit(cls, data: TrainingData) -> Fit:
         """The network is trained in the first fit, and applied again in the second."""
         settings, workers, buyers = data.settings, data.workers, data.buyers
-        baskets = data.likings.with_data(data.shop.pair_weights.clip(RETURNED))
-        together = bought_together(baskets, data.n_items, settings.links // 2 + 1, workers)
-        together = together.where(buyers[together.row_ids] >= LEAST_OTHERS)
         degrees = pairs.degrees_of(data.content.nearest)
-        similar = pairs.sharpened(data.content.nearest, degrees)
-        graphs, boost = (
-            KnnGraphs(similar, together, data.content.vectors),
-            pairs.popularity_boost(buyers),
-        )
-
-        def candidates(first: int, stop: int) -> CandidatePairs:
-            return pairs.find_candidates(graphs, boost, settings.links, np.arange(first, stop))
-
+        similar, together = pairs.sharpened(data.content.nearest, degrees), _together(data)
+        graphs = KnnGraphs(similar, together, data.content.vectors)
+        linker = Linker(graphs, pairs.popularity_boost(buyers), settings.links)
         if data.held_out is None:
             mlp = _mlp_of(data.earlier[MLP]) if MLP in data.earlier else LinkMlp.untrained()
-            links = _weigh(mlp, candidates, buyers, workers)
         else:
-            size = _block_size(data.n_items)
-            blocks = workers.map_blocks("Linking items", candidates, data.n_items, size)
-            examples = find_examples(blocks, data.likings, data.held_out, buyers, settings.seed)
-            mlp = train(examples, settings.seed)
-            links = _weigh(mlp, lambda first, _: blocks[first // size], buyers, workers.here)
+            linker, seed = linker.for_several_passes(workers), settings.seed
+            examples = find_examples(linker, data.likings, data.held_out, buyers, seed, workers)
+            mlp = train(examples, seed)
+        first_steps = TOGETHER.from_csr(together.firsts(pairs.BREADTH))
+        links = _weigh(mlp, linker, buyers, workers)
+        del linker, graphs, similar, together
         # They add up to 1 for the item of an average purchase, and for each unsold one.
         totals = links.csr().totals()
         scales = np.where(buyers > 0, np.average(totals, weights=buyers), totals)
         divisors = np.maximum(scales, 1e-30).astype(np.float32)
-        links["weight"][:] /= np.repeat(divisors, np.diff(links.indptr))
+        for first, stop in links.csr().spans():
+            rows = links.csr().between(first, stop)
+            rows.data[:] /= np.repeat(divisors[first:stop], rows.lengths)
         statistics = LINK_STATISTICS.table(
             out_degree=degrees[0], in_degree=degrees[1], buyers=buyers, scale=scales
         )
         return Fit(
             {
                 LINKS: links,
-                TOGETHER: TOGETHER.from_csr(together.firsts(pairs.BREADTH)),
+                TOGETHER: first_steps,
                 NEAREST: NEAREST.empty(data.n_items),
                 LINK_STATISTICS: statistics,
                 MLP: MLP.table(parameters=mlp.parameters, centre=mlp.centre, spread=mlp.spread),
@@ -159,9 +152,10 @@ def _mlp_of(table: Table) -> LinkMlp:
     return LinkMlp(table["parameters"], table["centre"], table["spread"])
 
 
-def _block_size(n_items: int) -> int:
-    """Each block of items has scratch for all items, so their number must not grow."""
-    return max(256, n_items // 100)
+def _together(data: TrainingData) -> Csr:
+    baskets = data.likings.with_data(data.shop.pair_weights.clip(RETURNED))
+    found = bought_together(baskets, data.n_items, data.settings.links // 2 + 1, data.workers)
+    return found.where(np.repeat(data.buyers >= LEAST_OTHERS, found.lengths))
 
 
 def _as_table(mlp: LinkMlp, found: CandidatePairs, sources: Ints, buyers: Floats) -> Table:
@@ -169,14 +163,11 @@ def _as_table(mlp: LinkMlp, found: CandidatePairs, sources: Ints, buyers: Floats
     return LINKS.table(rows.indptr, item=rows.indices, weight=rows.data, kind=found.kinds)
 
 
-def _weigh(
-    mlp: LinkMlp, candidates: Callable[[int, int], CandidatePairs], buyers: Floats, workers: Workers
-) -> Table:
+def _weigh(mlp: LinkMlp, linker: Linker, buyers: Floats, workers: Workers) -> Table:
     def block(first: int, stop: int) -> Table:
-        return _as_table(mlp, candidates(first, stop), np.arange(first, stop), buyers)
+        return _as_table(mlp, linker.block(first, stop), np.arange(first, stop), buyers)
 
-    size = _block_size(len(buyers))
-    return stack_tables(workers.map_blocks("Weighing links", block, len(buyers), size))
+    return LINKS.stacked(linker.over_blocks("Weighing links", block, workers))
 
 
 def _touches(links: Table, items: Ints) -> Mask:

@@ -32,7 +32,8 @@ class Next(ItemRows):
     @classmethod
     def fit(cls, data: TrainingData) -> Fit:
         shop, count = data.shop, data.settings.links
-        kept = shop.event_weights > 0
+        is_counted = shop.event_weights > 0
+        kept = slice(None) if is_counted.all() else is_counted  # a slice makes no copies
         times = -shop.baskets_ago[kept] if cls.is_forward else shop.baskets_ago[kept]
         sequences = Sequences.of(
             shop.events.users[kept], shop.events.items[kept], times, data.n_items
@@ -42,7 +43,7 @@ class Next(ItemRows):
         def block(first: int, stop: int) -> Csr:
             return following_items(sequences, factors, count, first, stop)
 
-        counts = stack(data.workers.map_blocks("Counting steps", block, data.n_items, 1024))
+        counts = stack(data.workers.stream_blocks("Counting steps", block, data.n_items, 1024))
         links = counts.with_data(np.log1p(counts.data / COUNT_SCALE))
         scales = (links.totals() + PRIOR_TOTAL) ** TOTAL_POWER
         links = links.with_data(links.data / scales[links.row_ids])

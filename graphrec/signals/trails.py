@@ -55,13 +55,9 @@ class Trails(Trust):
         has_enough = np.bincount(history["item"], minlength=data.n_items) >= ENOUGH_HOLDERS
         users = np.arange(history.n_rows)
         finder = _finder(history, users, deposits * has_enough, data.settings, data.workers)
-        liked = np.flatnonzero(history["like"] > 0)
-        latest = liked[np.argsort(-history["at"][liked], kind="stable")]
-        holders = csr_from(history["item"][latest], history.row_ids[latest], 1, data.n_items)
         # A build with a cut-off time takes no updates, and so could not forget them.
-        holders = holders.firsts(
-            HOLDERS_KEPT if data.settings.trust and not data.settings.until else 0
-        )
+        count = HOLDERS_KEPT if data.settings.trust and not data.settings.until else 0
+        holders = _latest_holders(history, data.n_items).firsts(count)
         tables = {
             DEPOSITS: DEPOSITS.table(deposit=deposits),
             RECENT_HOLDERS: RECENT_HOLDERS.table(
@@ -124,6 +120,13 @@ class Trails(Trust):
         )
 
 
+def _latest_holders(history: Table, n_items: int) -> Csr:
+    """Item by user, newest first."""
+    liked = np.flatnonzero(history["like"] > 0)
+    latest = liked[np.argsort(-history["at"][liked], kind="stable")]
+    return csr_from(history["item"][latest], history.row_ids[latest], 1, n_items)
+
+
 def _laid(history: Table, deposits: Floats, settings: Settings) -> Csr:
     """Query by item: what is left of each entry's deposit, newest first."""
     steps = Steps(history.indptr, history["item"], history["like"], history["step"])
@@ -133,8 +136,8 @@ def _laid(history: Table, deposits: Floats, settings: Settings) -> Csr:
 def _finder(
     history: Table, users: Ints, deposits: Floats, settings: Settings, workers: Workers
 ) -> TrailFinder:
-    """Of `users`, among all who have a row in `history`."""
-    own = history.take(users)
+    """Of `users`, who ascend, among all who have a row in `history`."""
+    own = history if len(users) == history.n_rows else history.take(users)
     laid = _laid(own, deposits[own["item"]], settings)
     is_wanted = np.zeros(len(deposits), np.bool_)
     is_wanted[laid.indices] = True
@@ -147,7 +150,7 @@ def _finder(
             some = laid._replace(indptr=laid.indptr[first : stop + 1])
             return strongest_trails(some, users[first:stop], holders, sizes, credit, most, count)
 
-        blocks = workers.map_blocks("Laying trails", block, len(users), 2048)
+        blocks = workers.stream_blocks("Laying trails", block, len(users), 2048)
         return stack(blocks).spread(users, history.n_rows)
 
     return find

@@ -113,8 +113,10 @@ class Trust(Signal):
             return builder.trust(lambda _: nobody, facts.follows, EdgeCredit.none(), trails_of)
         index = ItemIndex(facts.item_keys)
         credit = edge_credit(facts.credit, facts.user_keys, index, clusters, settings)
-        profiles = user_profiles(facts, data.history.csr())
-        return builder.trust(lambda _: profiles, facts.follows, credit, trails_of)
+        votes = data.history.csr()
+        return builder.trust(
+            lambda _: user_profiles(facts, votes), facts.follows, credit, trails_of
+        )
 
     def neighbours(
         self, model: ModelReader, queries: Queries, ends: Ints | None = None, walks: bool = True

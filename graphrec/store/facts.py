@@ -1,15 +1,17 @@
 """The graph's facts, read into arrays."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from graphrec.core.columns import compact, constant, joined
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, csr_from, index_of
 from graphrec.core.workers import Workers
 from graphrec.model.facts import Concepts, Events, Facts, at_order_times, order_numbers
-from graphrec.store.baskets import read_basket_lines
+from graphrec.store.baskets import BasketLines, read_basket_lines
 from graphrec.store.batches import NODES
 from graphrec.store.database import Database, Reader
 from graphrec.store.feedback import read_credit
@@ -56,12 +58,16 @@ def read_event_columns(
     reader: Reader, user_keys: Ints, reviews: bool, workers: Workers
 ) -> list[NDArray[Any]]:
     def read(first: int, stop: int) -> list[NDArray[Any]]:
-        users = user_keys[first:stop].tolist()
-        found = reader.read_columns("read_events", users=users, ids=False, reviews=reviews)
-        return event_columns(found)
+        return _read_block(reader, user_keys[first:stop], reviews)
 
     blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES // 2)
     return list(map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _read_block(reader: Reader, user_keys: Ints, reviews: bool) -> list[NDArray[Any]]:
+    found = reader.read_columns("read_events", users=user_keys.tolist(), ids=False, reviews=reviews)
+    # The driver makes a string for each event's kind.
+    return event_columns(dict(found) | {"kind": list(map(sys.intern, found["kind"]))})
 
 
 def sample_interactions(reader: Reader, n_users: int) -> list[dict[str, str]]:
@@ -90,33 +96,31 @@ def read_follows(reader: Reader, user_keys: Ints) -> list[NDArray[Any]]:
 
 def read_facts(database: Database, workers: Workers) -> Facts:
     customer_keys = read_users(database).keys
-    columns = read_event_columns(database, customer_keys, True, workers)
     lines = read_basket_lines(database)
-    if count := len(lines.baskets):
-        unrated, unreviewed = np.full(count, np.nan), np.full(count, "", object)
-        more = (
-            lines.baskets,
-            lines.items,
-            unrated,
-            lines.at,
-            lines.quantities,
-            lines.kinds,
-            unreviewed,
-            np.ones(count, np.int32),
-        )
-        columns = [np.concatenate(both) for both in zip(columns, more, strict=True)]
-    users, items, ratings, times, quantities, kinds, reviews, orders = columns
     guest_keys = np.unique(lines.baskets)
     user_keys = np.union1d(customer_keys, guest_keys)
+
+    def read(first: int, stop: int) -> list[NDArray[Any]]:
+        users, items, *rest = _read_block(database, customer_keys[first:stop], True)
+        return [index_of(user_keys, users), items, *map(compact, rest)]
+
+    blocks = workers.here.map_blocks("Reading interactions", read, len(customer_keys), NODES // 2)
+    blocks.append(_as_block(lines, user_keys))
     # Items are read after events, so that a load under way cannot leave an event without its item.
     item_keys = read_items(database).keys
-    events = Events(
-        index_of(user_keys, users), index_of(item_keys, items), ratings, times, quantities
+    for block in blocks:
+        block[1] = index_of(item_keys, block[1])
+    users, items, ratings, times, quantities, kinds, reviews, orders = map(
+        joined, zip(*blocks, strict=True)
     )
+    events = Events(users, items, ratings, times, quantities)
     concepts = assemble_concepts(database.read("read_concepts"), item_keys)
     described = assemble_items(item_keys, *database.read_columns("read_titles"))
-    follows = assemble_follows(user_keys, *read_follows(database, customer_keys))
-    credit = read_credit(database, customer_keys)
+    # To ask each user walks through all their edges, which is as slow as reading the events.
+    n_follows, n_feedback = database.read_one("count_follows_and_feedback")
+    stated = read_follows(database, customer_keys if n_follows else NO_KEYS)
+    follows = assemble_follows(user_keys, *stated)
+    credit = read_credit(database, customer_keys if n_feedback else NO_KEYS)
     facts = Facts(
         user_keys,
         item_keys,
@@ -131,7 +135,22 @@ def read_facts(database: Database, workers: Workers) -> Facts:
         orders=orders,
     )
     # Forgetting a user meanwhile may have taken an item away.
-    return facts.keeping(events.items >= 0)
+    return facts if events.items.min(initial=0) >= 0 else facts.keeping(events.items >= 0)
+
+
+def _as_block(lines: BasketLines, user_keys: Ints) -> list[NDArray[Any]]:
+    """Each guest's basket is one order, with no ratings or reviews."""
+    count = len(lines.baskets)
+    return [
+        index_of(user_keys, lines.baskets),
+        lines.items,
+        constant(np.nan, count),
+        lines.at,
+        compact(lines.quantities),
+        compact(lines.kinds),
+        compact(np.full(count, "", object)),
+        np.ones(count, np.int32),
+    ]
 
 
 class NewItem(NamedTuple):

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphrec.core.sparse import NO_KEYS, Ints, stacked
+from graphrec.core.sparse import NO_KEYS, Ints, appended, indptr_from, stacked
 from graphrec.core.workers import Workers
 from graphrec.engine.trust.graph import TrustGraph, no_edges
 from graphrec.engine.trust.subgraph import EdgeList, walk
@@ -122,19 +124,10 @@ class StoredModel:
         return {s: self.table(s) for s in self.specs if s.for_lists and not s.is_sliced}
 
     def whole(self, user_keys: Ints, workers: Workers) -> Model:
-        """All that lists need. `user_keys` are sorted, and include all that the build knows.
-
-        Each block is made compact as it arrives, since that decides how large a shop can serve.
-        """
+        """All that lists need. `user_keys` are sorted, and include all that the build knows."""
         user_keys, tables = self.read_known_users(self.sliced(Scope.USER_ROWS), user_keys)
         if specs := self.sliced(Scope.ITEM_ROWS):
-            blocks = workers.here.map_blocks(
-                "Reading links",
-                lambda first, stop: self.read_rows(specs, self.items.keys[first:stop])[1],
-                len(self.items),
-                NODES,
-            )
-            tables |= {spec: stack_tables([block.pop(spec) for block in blocks]) for spec in specs}
+            tables |= self._read_in_blocks("Reading links", specs, self.items.keys, workers)[1]
         tables |= self.unsliced_for_lists()
         return Model(
             self.items, user_keys, tables, self._read_graph(user_keys, workers), self.blend
@@ -152,10 +145,10 @@ class StoredModel:
 
     def read_known_users(self, specs: Sequence[TableSpec], user_keys: Ints) -> tuple[Ints, Tables]:
         """Those of the sorted `user_keys` that the build knows, and their rows."""
-        known, tables = self.read_rows(specs, user_keys)
-        if len(known) < len(user_keys):
-            tables = {spec: table.take(known) for spec, table in tables.items()}
-        return user_keys[known], tables
+        known, tables = self._read_in_blocks("", specs, user_keys, Workers(1))
+        # The others' rows are empty.
+        bounds = np.append(known, len(user_keys))
+        return user_keys[known], {s: Table(t.columns, t.indptr[bounds]) for s, t in tables.items()}
 
     def read_rows(self, specs: Sequence[TableSpec], keys: Ints) -> tuple[Ints, Tables]:
         """Which of `keys` have a node, and for each table a row for every key."""
@@ -178,12 +171,33 @@ class StoredModel:
     def read_edges(self, sources: Ints, targets: Ints | None = None) -> EdgeList:
         return read_trusts(self.reader, self.build.number, sources, targets)
 
+    def _read_in_blocks(
+        self, description: str, specs: Sequence[TableSpec], keys: Ints, workers: Workers
+    ) -> tuple[Ints, Tables]:
+        """As `read_rows`. No table is ever held twice, which decides how large a shop can serve."""
+        if len(keys) <= NODES:
+            return self.read_rows(specs, keys)
+
+        def block(first: int, stop: int) -> list[NDArray[Any]]:
+            known, tables = self.read_rows(specs, keys[first:stop])
+            arrays = [known + first]
+            for table in tables.values():
+                arrays += [np.diff(table.indptr), *table.columns.values()]
+            return arrays
+
+        arrays = iter(appended(workers.here.stream_blocks(description, block, len(keys), NODES)))
+        known, tables = next(arrays), {}
+        for spec in specs:
+            indptr = indptr_from(next(arrays))
+            tables[spec] = spec.table(indptr, **{name: next(arrays) for name in spec.columns})
+        return known, tables
+
     def _read_graph(self, user_keys: Ints, workers: Workers) -> TrustGraph:
         def block(first: int, stop: int) -> TrustGraph:
             sources = user_keys[first:stop]
             return self.read_edges(sources).graph(sources, user_keys)
 
-        blocks = workers.here.map_blocks(
+        blocks = workers.here.stream_blocks(
             "Reading the trust graph", block, len(user_keys), NODES // 4
         )
         return TrustGraph._make(stacked(blocks))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, Ints, Mask
+from graphrec.core.sparse import Csr, Floats, Ints, Mask, appended
 from graphrec.core.workers import Workers
 from graphrec.engine.kernel import kernel, kth_largest, largest
 from graphrec.engine.trust.memberships import EQ3, EQ14, Memberships
@@ -58,13 +58,13 @@ def compute_trust(
 ) -> Edges:
     """Each chosen member's strongest edges, to other members."""
     concept_count = int(profiles.indices.max(initial=0)) + 1
-    blocks = workers.map_blocks(
+    blocks = workers.stream_blocks(
         "Computing trust",
         partial(_trust_block, members, profiles, concept_count, budget),
         len(budget.members),
         2048,
     )
-    return Edges._make(map(np.concatenate, zip(*blocks, strict=True)))
+    return Edges._make(appended(blocks))
 
 
 @kernel

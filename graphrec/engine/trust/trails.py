@@ -24,6 +24,8 @@ ACTIVITY_POWER = 0.2
 # Added to the neighbours' total weight, so that a few faint ones do not speak as if sure.
 SHRINKAGE = 0.01
 _FADING = np.exp(-np.arange(10 * DEPOSIT_REACH) / DEPOSIT_REACH)
+# Powers take most of a build's time in laying trails, so the usual ones are looked up.
+_ACTIVITY = np.array([max(n_items, 1) ** -ACTIVITY_POWER for n_items in range(1024)])
 _VOTE_FADING = np.exp(-np.arange(FARTHEST_VOTE + 1) / VOTE_REACH)
 
 
@@ -69,6 +71,8 @@ def _deposit_at(deposit: float, step: int, meeting_step: int) -> float:
 
 @kernel
 def _trail_of(total: float, n_items: int) -> float:
+    if n_items < len(_ACTIVITY):
+        return float(total * _ACTIVITY[n_items])
     return float(total * n_items**-ACTIVITY_POWER)
 
 
@@ -109,7 +113,7 @@ def strongest_trails(
         trails, claims = np.empty(n_met, np.float32), np.empty(n_met, np.float32)
         for slot, other in enumerate(met[:n_met]):
             trails[slot] = claims[slot] = _trail_of(totals[other], sizes[other])
-            if credit_of[other] > 0:
+            if len(credited) and credit_of[other] > 0:
                 claims[slot] *= np.exp(min(credit_of[other], most_credit))
             totals[other] = 0
         for entry in credited:
