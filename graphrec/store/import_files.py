@@ -78,11 +78,11 @@ def _repeated(values: Mapping[str, Any], count: int) -> dict[str, pa.Array]:
 
 def _properties(edges: Edges) -> dict[str, pa.Array]:
     pairs, starts, lists = edges
-    times = pa.array(pairs.at, from_pandas=True).cast(pa.int64()).cast(pa.timestamp("ms", "UTC"))
+    times = pa.array(pairs.at, from_pandas=True).cast(pa.int64()).cast(pa.timestamp("ms"))
     columns = {
         "count:long": pa.array(pairs.counts),
         "rating:double": pa.array(pairs.ratings, from_pandas=True),
-        "at:datetime": pc.replace_substring(times.cast(pa.string()), " ", "T"),
+        "at:datetime{timezone:Z}": pc.replace_substring(times.cast(pa.string()), " ", "T"),
     }
     for name, (values, kept) in lists.items():
         if kept.any():

@@ -55,7 +55,10 @@ def texts(column: Column) -> pd.Series[str]:
 def _texts(column: Column) -> pd.Series[str]:
     cells = column.cells
     if isinstance(cells.dtype, pd.StringDtype):
-        return cells.astype("str").fillna("").str.strip()
+        given = cells.astype("str")
+        given = given.fillna("") if given.hasnans else given
+        stripped = given.str.strip()
+        return given if given.equals(stripped) else stripped  # so that ids are held only once
     if is_numeric_dtype(cells.dtype) or isinstance(cells.dtype, pd.CategoricalDtype):
         rows, distinct = pd.factorize(cells.array, use_na_sentinel=False)
     else:

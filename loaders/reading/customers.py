@@ -39,7 +39,8 @@ def customers(
     """User ids, with `GUEST` for a blank or a stand-in. `known` is the platform's stand-in."""
     values = texts(column)
     # 17850.0 is 17850, unless ids are decimals, as a tracker's visitors' are.
-    if not values.str.fullmatch(r"\d+\.\d*[1-9]\d*").any():
+    has_zeros = values.str.endswith("0") & values.str.contains(".", regex=False)
+    if has_zeros.any() and not values.str.fullmatch(r"\d+\.\d*[1-9]\d*").any():
         values = values.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
     stand_ins = column.table.request.reading.guests
     if stand_ins is None:
@@ -50,14 +51,13 @@ def customers(
             *(id for id in found if not (destination and destination.has_customer(id))),
         ]
     is_guest = values.isin([GUEST, *stand_ins]).to_numpy()
-    if isinstance(column.cells.dtype, pd.StringDtype):
-        cells = values.mask(is_guest, "guest")
-    else:
-        cells = (
-            column.cells.astype(object).mask(is_guest, "guest") if is_guest.any() else column.cells
-        )
+    is_text = isinstance(column.cells.dtype, pd.StringDtype)
+    cells = values if is_text else column.cells
+    if is_guest.any():  # a mask copies the column, even if it changes nothing
+        cells = (cells if is_text else cells.astype(object)).mask(is_guest, "guest")
+        values = values.mask(is_guest, GUEST)
     ids(replace(column, cells=cells))  # for its checks
-    return values.mask(is_guest, GUEST)
+    return values
 
 
 def _stand_ins(values: pd.Series[str], has_orders: bool) -> list[str]:

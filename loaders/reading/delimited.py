@@ -10,6 +10,7 @@ from statistics import mode
 
 from graphrec.loaders.reading.formats import Layout, find_format
 from graphrec.loaders.reading.headers import HEADER_WITHIN, best_row, is_header, positions
+from graphrec.loaders.reading.plain import split_plain
 from graphrec.loaders.reading.request import Request
 from graphrec.loaders.reading.roles import CATALOGUE_ITEM, TRUSTED
 from graphrec.loaders.reading.rows import Row, is_quoted_tsv, members, split_rows, table_of_rows
@@ -27,6 +28,10 @@ def read_delimited(request: Request, data: bytes) -> Table:
     _, first = next(rows(), (0, []))
     first = [cell.strip() for cell in first if cell or separator != " "]
     if has_header:
+        frame = None if request.list_start() else split_plain(data, separator, quote, top, first)
+        if frame is not None:
+            format, names = find_format(first, kind)
+            return Table(request, frame.set_axis(names, axis=1), format, lists_in_text=True)
         return table_of_rows(request, rows(), first, kind, separator, has_header=True)
     may_be_list = CATALOGUE_ITEM not in request.required and not request.list_start()
     if may_be_list and _is_adjacency_list(rows()):

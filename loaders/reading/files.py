@@ -59,9 +59,11 @@ def _within_limits(source: str, read: Callable[[int], bytes], consumed: Callable
 def as_utf8(source: str, data: bytes, given: str | None, usual: str = "utf-8") -> bytes:
     """Text checked against its encoding, with \\n ending each line. Bytes take the least memory."""
     encoding = given or usual
+    text = ""
     try:
-        text = data.decode(encoding)
-        data = text.removeprefix("\ufeff").encode()
+        if encoding != "utf-8" or not data.isascii():  # which spares a large file two copies
+            text = data.decode(encoding)
+            data = text.removeprefix("\ufeff").encode()
     except UnicodeError as error:
         raise _not_text(source, data, getattr(error, "start", 0), encoding) from None
     if not given and usual == "latin-1" and _UTF8_READ_AS_LATIN1.search(text):
