@@ -3,7 +3,7 @@
 import logging
 import zlib
 from collections.abc import Callable
-from functools import cache, partial, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,7 +19,7 @@ from graphrec.core.sparse import Csr, Floats, Ints
 wide = cast(Callable[[Any], int], np.int64)
 
 log = logging.getLogger("graphrec")
-_compile = partial(numba.njit, nogil=True, error_model="numpy")
+_compile = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -65,6 +65,15 @@ class _Kernel:
             _warn_of_no_cache()
             self.compiled = _compile(function, cache=False)
         self._call = uninterrupted(self.compiled)
+        self._function = function
+
+    @cached_property
+    def for_kernels(self) -> Any:
+        """Without the code that converts Python's arguments, which is often the larger part.
+
+        It needs no cache, since that of each caller holds it.
+        """
+        return _compile(self._function, no_cpython_wrapper=True)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self._call(*arguments, **keywords)
@@ -74,7 +83,7 @@ class _Kernel:
         return self._name
 
 
-typeof_impl.register(_Kernel, lambda value, context: typeof_impl(value.compiled, context))
+typeof_impl.register(_Kernel, lambda value, context: typeof_impl(value.for_kernels, context))
 
 
 @cache
@@ -125,6 +134,14 @@ def largest(values: Floats, ties: Floats, count: int) -> Ints:
             best[slot] = position
         size = min(size + 1, len(best))
     return best
+
+
+@kernel
+def highest(values: Floats | Ints, least: Any) -> Any:
+    """Or `least`, if that is higher. numpy's `max` takes half a second to compile for each type."""
+    for value in values:
+        least = max(least, value)
+    return least
 
 
 @kernel

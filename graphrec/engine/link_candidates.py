@@ -6,7 +6,7 @@ import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints
 from graphrec.engine.item_knn import cosines
-from graphrec.engine.kernel import kernel, roughly_largest
+from graphrec.engine.kernel import highest, kernel, roughly_largest, wide
 
 # The kinds of link, which are also the first features.
 SIMILAR, TOGETHER, SIMILAR_THEN_TOGETHER, TOGETHER_THEN_SIMILAR = range(4)
@@ -58,7 +58,7 @@ def find_candidates(steps: KnnGraphs, boost: Floats, count: int, items: Ints) ->
     """`boost` is each item's factor in the guess."""
     sums, seen = np.zeros((len(boost), 4), np.float32), np.zeros(len(boost), np.bool_)
     met = np.empty(len(boost) + 1, np.int32)
-    own = np.zeros(steps.vectors.indices.max() + 1 if len(steps.vectors.indices) else 0, np.float32)
+    own = np.zeros(highest(steps.vectors.indices, wide(-1)) + 1, np.float32)
     room = len(items) * count
     starts, columns = np.zeros(len(items) + 1, np.int64), np.empty(room, np.int32)
     features, kinds = np.empty((FEATURES, room), np.float32), np.empty(room, np.int8)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, Mask, empty_csr
-from graphrec.engine.kernel import kernel, replace_least
+from graphrec.engine.kernel import kernel, replace_least, wide
 from graphrec.engine.ranking import (
     NO_SUMS,
     Accumulator,
@@ -217,7 +217,9 @@ def _best_keys(
     for stop in range(count - 1, 0, -1):
         key, heap[stop] = heap[stop], heap[0]
         replace_least(heap, stop, key)
-    return heap[: np.count_nonzero(heap != least)]
+    while count and heap[count - 1] == least:
+        count -= 1
+    return heap[:count]
 
 
 @kernel
@@ -240,7 +242,7 @@ def _fill(
         if item >= 0:
             _take(item, candidates, marks, counts)
     waiting, first_waiting, n_waiting = np.empty(len(keys), np.int64), 0, 0
-    size = position = n_own = 0
+    size = position = n_own = wide(0)
     ceiling = np.inf
     while size < len(row.items):
         if pins.items[size] >= 0:

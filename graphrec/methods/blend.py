@@ -23,7 +23,7 @@ from graphrec.core.sparse import (
 )
 from graphrec.core.workers import Workers
 from graphrec.engine import buffers
-from graphrec.engine.kernel import kernel
+from graphrec.engine.kernel import highest, kernel
 from graphrec.engine.ranking import NO_SUMS, best_items, score_of, sums_at
 from graphrec.methods.validation import Validation
 from graphrec.model.model import Model, Weights
@@ -303,7 +303,7 @@ def _loss(
         for entry in range(first, stop):
             scores[entry] = score_of(totals[entry], boost[entry], prior[entry])
             logs[entry] = np.log(np.float32(1) + scores[entry])
-        top, all_odds, pull = logs[first:stop].max(), 0.0, 0.0
+        top, all_odds, pull = highest(logs[first:stop], logs[first]), 0.0, 0.0
         for entry in range(first, stop):
             odds[entry] = np.exp(np.float32(power) * (logs[entry] - top))
             all_odds += odds[entry]

@@ -12,7 +12,7 @@ from graphrec.core.sparse import (
     indptr_from,
     row_ids_of,
 )
-from graphrec.engine.kernel import kernel
+from graphrec.engine.kernel import highest, kernel, wide
 
 EVERY_CLUSTER = -1
 
@@ -84,7 +84,7 @@ def main_clusters(owned: Csr, item_clusters: Ints, sources: Ints, targets: Ints)
     """Per edge, the cluster where its users share most items; else its target's main one."""
     starts, items, _ = owned
     holder, found = np.full(len(item_clusters), -1, np.int32), np.zeros(len(sources), np.int32)
-    votes = np.zeros(item_clusters.max() + 1, np.int64)
+    votes = np.zeros(highest(item_clusters, wide(0)) + 1, np.int64)
     for edge, source in enumerate(sources):
         if edge == 0 or source != sources[edge - 1]:
             holder[items[starts[source] : starts[source + 1]]] = source

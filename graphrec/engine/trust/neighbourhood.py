@@ -99,8 +99,9 @@ def find_neighbourhood(
         for cluster in liked_clusters:
             first, stop = edges_in(graph, user, wide(cluster))
             own[cluster] = stop > first
-        for cluster in np.flatnonzero(own):
-            size = _add_own_cluster(graph, user, wide(cluster), search, state, scratch, found, size)
+        for cluster in range(cluster_count):
+            if own[cluster]:
+                size = _add_own_cluster(graph, user, cluster, search, state, scratch, found, size)
         if search.indirect != NO_INDIRECT:
             size = _add_indirect(graph, user, own, search, scratch, found, size)
     return Neighbourhood(

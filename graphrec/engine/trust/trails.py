@@ -132,7 +132,7 @@ def meet(deposits: Csr, indptr: Ints, rows: Ints, others: Steps, entry_of: Ints)
     histories are `rows` of `others`. `entry_of` is scratch: -1 for each item, and left so.
     """
     found = Meetings(np.zeros(len(rows)), np.full(len(rows), -1), np.full(len(rows), -1))
-    shared = np.empty(np.diff(deposits.indptr).max() + 1, np.int64)
+    shared = np.empty(len(deposits.indices) + 1, np.int64)
     other_rows, items, likes, steps = others
     for query in range(len(indptr) - 1):
         own = range(deposits.indptr[query], deposits.indptr[query + 1])
@@ -178,7 +178,7 @@ def votes(
     other_rows, items, likes, steps = others
     queries, voters = np.zeros(len(indptr), np.int64), np.empty(len(rows), np.int64)
     starts, stops = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    shares, size = np.empty(len(rows)), 0
+    shares, size, n_votes = np.empty(len(rows)), 0, 0
     for query in range(len(indptr) - 1):
         own = strengths[indptr[query] : indptr[query + 1]]
         total = SHRINKAGE
@@ -194,10 +194,12 @@ def votes(
                 voters[size], starts[size], stops[size] = voter, first, stop
                 shares[size] = own[place] ** 2
                 total += 0 if is_far[voter] else shares[size]
+                n_votes += stop - first
                 size += 1
-        shares[queries[query] : size] /= total
+        for term in range(queries[query], size):
+            shares[term] /= total
         queries[query + 1] = size
-    indices = np.empty((stops[:size] - starts[:size]).sum(), np.int32)
+    indices = np.empty(n_votes, np.int32)
     data, filled = np.empty(len(indices), np.float32), 0
     for term in range(size):
         meeting, begun = meetings[voters[term]], filled
