@@ -1,6 +1,5 @@
 """graphrec demo"""
 
-import sys
 from pathlib import Path
 
 import click
@@ -20,20 +19,25 @@ def demo(shared: Shared) -> None:
 
     The demo has a home of its own, .graphrec-demo, and touches no other home or server.
     """
-    from graphrec.loaders.demo_shop import generate_shop, with_brands
-    from graphrec.recommender import connect
+    from graphrec.api.compiling import compiling_meanwhile
     from graphrec.server import Home
 
     progress = TerminalProgress()
     if shared.home:
         progress.note(f"The demo keeps to its own home, {DEMO_HOME}.")
-    orders, catalogue = generate_shop()
+    with compiling_meanwhile(progress):
+        Home(DEMO_HOME).start(progress)
+        # Only now, so that the download does not wait for them.
+        from graphrec.loaders.demo_shop import generate_shop, with_brands
+        from graphrec.recommender import connect
+
+        orders, catalogue = generate_shop()
+        with connect(DEMO_HOME, progress=progress) as shop:
+            shop.load(orders, with_brands(catalogue))
     user = orders["user_id"].iloc[0]
     with connect(DEMO_HOME, progress=progress) as shop:
-        shop.load(orders, with_brands(catalogue))
         shop.build()
         found, status = shop.recommend(user, 5, explain=True), shop.status()
-        link = shop.browse_link(user)
 
     def say(text: str) -> None:
         click.echo(text, err=shared.format != "table")
@@ -45,11 +49,6 @@ def demo(shared: Shared) -> None:
         say(f"  {date:%Y-%m-%d}  {rating} of 5  {title}")
     say(f"\ngraphrec recommends to {user}:")
     print_list(found, True, shared.format)
-    if sys.stdout.isatty() and shared.format == "table":
-        # The link holds a whole query, and would push the list off the screen.
-        link = f"\x1b]8;;{link}\x1b\\{status.browser}\x1b]8;;\x1b\\"
-    say(f"\nSee {user}'s network in Neo4j Browser: {link}")
-    say(f"  user neo4j, password in {Home(DEMO_HOME).password_file}")
-    say(f"Open it:         graphrec browse {user} --home {DEMO_HOME}")
-    say(f"Ask for more:    graphrec recommend {user} --within Footwear --home {DEMO_HOME}")
+    say(f"\nSee the network: graphrec browse {user} --home {DEMO_HOME}")
+    say(f"Serve lists:     graphrec serve --home {DEMO_HOME}")
     say(f"Stop its server: graphrec db stop --home {DEMO_HOME}")
