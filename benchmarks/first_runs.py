@@ -66,7 +66,7 @@ def by_hand(events: pd.DataFrame) -> list[tuple[str, list[dict]]]:
 def run_load(data: Path) -> None:
     """Both servers are running when the clock starts. The peer's rows are in memory already."""
     print_header("a first load")
-    events = sparse_shop(10)[0].sample(EVENTS, random_state=0)
+    events = sparse_shop(11)[0].sample(EVENTS, random_state=0)
     events["timestamp"] = np.sort(np.random.default_rng(0).integers(16e8, 17e8, EVENTS))
     with tempfile.TemporaryDirectory() as name:
         file, home, other = (Path(name) / part for part in ("events.csv", "home", "peer"))
