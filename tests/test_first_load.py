@@ -1,18 +1,22 @@
 """A large first load, which goes through Neo4j's offline importer."""
 
+import multiprocessing
+import os
+import signal
 from dataclasses import asdict
 
-import neo4j
 import numpy as np
 import pandas as pd
 import pytest
+from crashes import TEST_ALL, opened
 
 import graphrec
 from graphrec.core.progress import Progress
 from graphrec.loaders import first_load
 from graphrec.loaders.demo_shop import generate_shop
-from graphrec.server import Home
+from graphrec.server import Home, java, offline_import
 from graphrec.server.folder import Folder
+from graphrec.server.process import halt
 
 pytestmark = pytest.mark.long
 
@@ -67,8 +71,7 @@ class Notes(Progress):
 
 
 def query(home, text):
-    address = home.start()
-    with neo4j.GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver:
+    with opened(home) as driver:
         return [tuple(record) for record in driver.execute_query(text).records]
 
 
@@ -113,3 +116,68 @@ def test_the_importer_makes_the_graph_that_an_ordinary_load_makes(usual, unused,
     assert contents(unused) == usual[1]
     assert report == usual[0]
     assert not Folder(unused.path).scratch.exists()
+
+
+def test_a_home_that_is_in_use_keeps_what_it_holds(usual, unused, monkeypatch):
+    address, folder = unused.start(), Folder(unused.path)
+    with opened(unused) as driver, driver.session() as session:
+        with session.begin_transaction() as uncommitted:
+            uncommitted.run("CREATE (:Mine)").consume()
+            assert not offline_import.halt_if_unused(folder, address)
+            uncommitted.rollback()
+        for make, undo in (
+            ("CREATE (:Mine)", "MATCH (n) DELETE n"),
+            ("CREATE INDEX mine FOR (n:Mine) ON n.name", "DROP INDEX mine"),
+        ):
+            session.run(make).consume()
+            assert not offline_import.halt_if_unused(folder, address)
+            session.run(undo).consume()
+
+    def halt_after_a_write(folder):
+        query(unused, "CREATE (:Mine)")
+        return halt(folder)
+
+    monkeypatch.setattr(offline_import, "halt", halt_after_a_write)
+    assert load(unused)[0] == usual[0]
+    assert contents(unused) == sorted([*usual[1], "(['Mine'], [])"])
+
+
+def load_until_killed(home, owner, name):
+    """In a child, which is killed as soon as that function has returned."""
+    real = getattr(owner, name)
+
+    def then_die(*given):
+        result = real(*given)
+        if name != "_spawn" or "import" in given[2]:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return result
+
+    def child():
+        setattr(owner, name, then_die)
+        load(home)
+
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join()
+    assert process.exitcode == -signal.SIGKILL
+
+
+def test_a_killed_import_is_finished_by_a_rerun(usual, unused):
+    with graphrec.connect(unused.path) as bystander:
+        query(unused, "CREATE USER colleague SET PASSWORD 'a long secret'")
+        assert bystander.status().users == 0
+        load_until_killed(unused, java, "_spawn")
+        if TEST_ALL:
+            load_until_killed(unused, Folder, "swap_in_scratch")
+        load_until_killed(unused, offline_import, "run_server")
+        assert bystander.status().users > 30
+    assert load(unused)[0]["known_events"] > 1000
+    assert contents(unused) == usual[1]
+    assert ("colleague",) in query(unused, "SHOW USERS YIELD user")
+
+
+def test_a_failure_of_the_importer_leads_to_an_ordinary_load(usual, unused, monkeypatch):
+    monkeypatch.setattr(first_load, "write_import_files", lambda *_: ["--nodes=absent.csv"])
+    report, notes = load(unused)
+    assert "Loading without the importer" in notes
+    assert (report, contents(unused)) == usual
