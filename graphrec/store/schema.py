@@ -67,5 +67,6 @@ def create_graph(database: Database) -> None:
     except DatabaseError:
         # IF NOT EXISTS does not cover a process that creates the same constraint at that moment.
         database.transact(create_schema)
-    database.read("await_indexes")
+    names = [index["name"] for index in database.read("show_indexes")]
+    database.read("await_indexes", names=[name for name in names if name.startswith("graphrec_")])
     database.write("create_root", format=FORMAT)
