@@ -92,7 +92,8 @@ def first_demo(commit: str) -> Cost:
         environment |= {"GRAPHREC_CACHE": f"{name}/jars", "NUMBA_CACHE_DIR": f"{name}/kernels"}
 
         def demo() -> None:
-            words = ["uv", "run", "--quiet", "graphrec", "demo"]
+            # The release names no version of Python, and does not install on the newest.
+            words = ["uv", "run", "--quiet", "--python", sys.base_prefix, "graphrec", "demo"]
             subprocess.run(words, cwd=copy, env=environment, stdout=sys.stderr, check=True)
 
         try:

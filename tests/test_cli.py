@@ -163,11 +163,12 @@ def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
     finally:
         stopped = cli("db", "stop", home=".graphrec-demo")
     assert "generated shop" in result.stdout
-    assert result.stdout.split("recommends")[1].count("  personal  Men's") == 5
+    assert result.stdout.split("recommends")[1].count("  personal  Men's") == 3
     assert "hiker-1 trusts hiker-" in result.stdout
     assert "went on to this" in result.stdout
     assert "graphrec browse hiker-1 --home .graphrec-demo" in result.stdout
-    assert max(map(len, result.stdout.splitlines())) < 200
+    assert "http" not in result.stdout
+    assert len(result.stdout.splitlines()) < 40
     assert "Stopping" in stopped.stderr
     assert not Home(Path(".graphrec-demo")).running()
     assert shop.status().users == 0

@@ -37,7 +37,7 @@ def demo(shared: Shared) -> None:
     user = orders["user_id"].iloc[0]
     with connect(DEMO_HOME, progress=progress) as shop:
         shop.build()
-        found, status = shop.recommend(user, 5, explain=True), shop.status()
+        found, status = shop.recommend(user, 3, explain=True), shop.status()
 
     def say(text: str) -> None:
         click.echo(text, err=shared.format != "table")
