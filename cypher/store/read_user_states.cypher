@@ -2,7 +2,7 @@
 RETURN COLLECT {
   UNWIND range(0, size($users) - 1) AS row
   OPTIONAL MATCH (user:User {key: $users[row]}) USING INDEX SEEK user:User(key)
-  RETURN [user.revision, coalesce(user.feedbackGiven, 0), COLLECT {
+  RETURN [$users[row], user.revision, coalesce(user.feedbackGiven, 0), COLLECT {
     MATCH (user)-[:GAVE]->(given) WHERE given.item IN $items[row]
     RETURN [given.item, given.liked, given.id, given.at.epochMillis] ORDER BY given.number
   }]

@@ -33,7 +33,8 @@ class EventStream(Session):
     def _submit_events(
         self, job: FeedbackEvent | list[Interaction], load: Callable[[], LoadReport] | None = None
     ) -> Future[Any]:
-        return self._writes.submit_grouped(self._record, _Sent(job, load))
+        rows = len(job) if isinstance(job, list) else 1
+        return self._writes.submit_grouped(self._record, _Sent(job, load), rows)
 
     def _record(self, sent: Sequence[_Sent]) -> list[FeedbackReport | LoadReport | Exception]:
         from graphrec.updates.recording import Recorder

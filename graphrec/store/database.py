@@ -5,7 +5,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from asyncio import CancelledError
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
@@ -27,6 +27,9 @@ DRIVER_SETTINGS: dict[str, Any] = {
     "liveness_check_timeout": 5,
     "telemetry_disabled": True,
 }
+
+# Queries of one row each, by name and with their parameters.
+type Queries = Mapping[str, dict[str, Any]]
 
 
 class Reader(ABC):
@@ -65,8 +68,8 @@ class Transaction(Reader):
         self.flush()
         return self.run_text(query(name), **parameters)
 
-    def read_together(self, **queries: dict[str, Any]) -> neo4j.Record:
-        """Queries of one row each, by name and with their parameters, in one round trip."""
+    def read_together(self, queries: Queries) -> neo4j.Record:
+        """In one round trip, and in this order."""
         self._deferred.extend(queries.items())
         names, parameters = self._take_deferred()
         return self.run_text(chained(names) + "RETURN *", **parameters)[0]
@@ -164,11 +167,20 @@ class Database(Reader):
 
     def change[Result](self, work: Callable[[Transaction, int], Result]) -> Result:
         """Run `work` with the next revision, alone among changes. A no-op gives the number back."""
+        return self.read_and_change(
+            {}, lambda transaction, revision, _: work(transaction, revision)
+        )
+
+    def read_and_change[Result](
+        self, queries: Queries, work: Callable[[Transaction, int, neo4j.Record], Result]
+    ) -> Result:
+        """The same, with what `queries` find in the round trip that takes the lock."""
 
         def numbered(transaction: Transaction) -> Result:
-            revision = transaction.run("step_revision", step=1)[0]["revision"]
+            found = transaction.read_together({"step_revision": {"step": 1}, **queries})
+            revision = found["revision"]
             transaction.changed = False
-            result = work(transaction, revision)
+            result = work(transaction, revision, found)
             transaction.flush()
             if transaction.changed:
                 transaction.on_commit.append(lambda: setattr(self, "last_change", revision))

@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from graphrec.store.database import Transaction
+from neo4j import Record
+
+from graphrec.store.database import Queries
 from graphrec.store.feedback import StoredFeedback
 from graphrec.store.rated import StoredEvent
 from graphrec.store.tombstones import Tombstones
@@ -34,22 +36,25 @@ class States(NamedTuple):
     build: tuple[int, ...]
 
 
-def read_states(
-    transaction: Transaction, items_of: Mapping[int, Collection[int]], baskets: Collection[int] = ()
-) -> States:
+def asking_for_states(
+    items_of: Mapping[int, Collection[int]], baskets: Collection[int] = ()
+) -> Queries:
     users = list(items_of)
-    found = transaction.read_together(
-        read_events={"users": users, "ids": True, "reviews": True},
-        read_user_states={
+    return {
+        "read_events": {"users": users, "ids": True, "reviews": True},
+        "read_user_states": {
             "users": users,
             "items": [list(own) for own in items_of.values()],
             "everyItem": list({item for own in items_of.values() for item in own}),
             "baskets": list(baskets),
         },
-    )
+    }
+
+
+def states_in(found: Record) -> States:
     states = {
         user: UserState(revision, given, list(map(StoredFeedback._make, feedback)), [])
-        for user, (revision, given, feedback) in zip(users, found["states"], strict=True)
+        for user, revision, given, feedback in found["states"]
     }
     for event in map(StoredEvent, *(found[name] for name in StoredEvent._fields), strict=True):
         states[event.user].events.append(event)

@@ -37,7 +37,7 @@ WAIT_SECONDS = 0.5
 # So long after its last word, a process is taken to have stopped deriving.
 LEASE_MILLISECONDS = 5000
 # While events crowd in, it rests this many times as long as it works.
-REST = 4
+REST = 9
 STOP_SECONDS = 5
 
 log = logging.getLogger("graphrec")

@@ -1,7 +1,7 @@
 """The facts of many callers' events: read in one round trip, judged in turn, written in another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import isnan
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from graphrec.core.event_kinds import is_order_line
 from graphrec.core.keys import key_of
 from graphrec.errors import unknown
 from graphrec.store.baskets import ORDER
-from graphrec.store.database import Transaction
+from graphrec.store.database import Database, Transaction
 from graphrec.store.feedback import StoredFeedback, Uncredited, create_feedback
 from graphrec.store.nodes import note_users
 from graphrec.store.rated import StoredEvent, rewrite_pairs
-from graphrec.store.user_states import read_states
+from graphrec.store.user_states import States, asking_for_states, states_in
 from graphrec.updates.feedback import FeedbackEvent, likes_in_force, new_feedback, with_likes
 
 
@@ -25,7 +25,7 @@ class Interaction(NamedTuple):
 
 
 class EventBatch:
-    """It must be told beforehand of all events that will be added.
+    """`change_in_batch` makes one.
 
     Attributes:
         states: What the graph has, with the events that have been added so far.
@@ -33,19 +33,10 @@ class EventBatch:
         feedback: The new feedback.
     """
 
-    def __init__(
-        self, transaction: Transaction, sent: Sequence[FeedbackEvent | Interaction]
-    ) -> None:
-        items_of, baskets = defaultdict(set), set()
-        for own in sent:
-            if isinstance(own, FeedbackEvent):
-                items_of[key_of(own.user_id)].add(key_of(own.item_id))
-            else:
-                items_of[own.event.user].add(own.event.item)
-                if own.event.order_id:
-                    baskets.add(_basket_of(own.event))
+    def __init__(self, transaction: Transaction, states: States) -> None:
         self._transaction = transaction
-        self.states = read_states(transaction, items_of, baskets)
+        self.states = states
+        self._stored_pairs = {event[:2] for own in states.users.values() for event in own.events}
         self.changed: dict[int, str] = {}
         self.feedback: list[tuple[int, int, StoredFeedback]] = []
         self._changed_items = defaultdict[int, set[int]](set)
@@ -99,7 +90,8 @@ class EventBatch:
 
     def write(self, revision: int, takes_credit: bool, is_pending: bool) -> None:
         """With `is_pending`, the users' edges are left to follow."""
-        stale = [(user, item) for user, own in self._changed_items.items() for item in own]
+        changed = ((user, item) for user, own in self._changed_items.items() for item in own)
+        stale = self._stored_pairs.intersection(changed)
         fresh = (
             event
             for user, own in self._changed_items.items()
@@ -129,6 +121,28 @@ class EventBatch:
         if earlier and event.comparable() in map(StoredEvent.comparable, earlier):
             return "known_events"
         return None if any(_may_correct(event, stored) for stored in earlier) else "new_events"
+
+
+def change_in_batch[Result](
+    database: Database,
+    sent: Sequence[FeedbackEvent | Interaction],
+    work: Callable[[EventBatch, Transaction, int], Result],
+) -> Result:
+    """Run `work` as a change, on a batch to which any of the `sent` events may be added."""
+    items_of, baskets = defaultdict(set), set()
+    for own in sent:
+        if isinstance(own, FeedbackEvent):
+            items_of[key_of(own.user_id)].add(key_of(own.item_id))
+        else:
+            items_of[own.event.user].add(own.event.item)
+            if own.event.order_id:
+                baskets.add(_basket_of(own.event))
+    return database.read_and_change(
+        asking_for_states(items_of, baskets),
+        lambda transaction, revision, found: work(
+            EventBatch(transaction, states_in(found)), transaction, revision
+        ),
+    )
 
 
 def _basket_of(event: StoredEvent) -> int:

@@ -19,7 +19,7 @@ from graphrec.store import lookup
 from graphrec.store.current import find_build
 from graphrec.store.database import Database, Transaction
 from graphrec.store.rated import as_columns
-from graphrec.updates.event_batch import EventBatch, Interaction
+from graphrec.updates.event_batch import EventBatch, Interaction, change_in_batch
 from graphrec.updates.feedback import FeedbackEvent
 from graphrec.updates.writer import Writer
 
@@ -56,13 +56,17 @@ class Recorder:
 
     def record(self, database: Database, jobs: Sequence[Job], may_defer: bool) -> Outcome:
         """All in one transaction."""
-        return database.change(partial(self._record, jobs, may_defer))
+        sent = [own for job in jobs for own in (job if isinstance(job, list) else [job])]
+        return change_in_batch(database, sent, partial(self._record, jobs, may_defer))
 
     def _record(
-        self, jobs: Sequence[Job], may_defer: bool, transaction: Transaction, revision: int
+        self,
+        jobs: Sequence[Job],
+        may_defer: bool,
+        batch: EventBatch,
+        transaction: Transaction,
+        revision: int,
     ) -> Outcome:
-        sent = [own for job in jobs for own in (job if isinstance(job, list) else [job])]
-        batch = EventBatch(transaction, sent)
         histories = self._of_build(transaction, batch.states.build) if may_defer else None
         results = [_add(batch, job, histories) for job in jobs]
         if not batch.changed:
@@ -102,9 +106,8 @@ def give_file(
     """Each transaction holds whole users, so a file that is cut short can simply be sent again."""
 
     def give(
-        users: list[list[FeedbackEvent]], transaction: Transaction, revision: int
+        users: list[list[FeedbackEvent]], batch: EventBatch, transaction: Transaction, revision: int
     ) -> Counter[str]:
-        batch = EventBatch(transaction, [event for own in users for event in own])
         found = sum((batch.add_feedback(own, is_file=True) for own in users), Counter[str]())
         if batch.changed:
             credited = _derive(batch, updates, transaction, revision)
@@ -117,8 +120,9 @@ def give_file(
         lookup.require_items(lookup.name_items(database, keys_of(ids)), ids)
     with progress.task("Learning from feedback", len(sent) * (len(batches) > 1)) as advance:
         for users in batches:
-            counts.update(database.change(partial(give, users)))
-            advance(sum(map(len, users)))
+            events = [event for own in users for event in own]
+            counts.update(change_in_batch(database, events, partial(give, users)))
+            advance(len(events))
     return FeedbackReport(**counts)
 
 

@@ -14,7 +14,7 @@ from graphrec.store import nodes, removals
 from graphrec.store.database import Database, Transaction
 from graphrec.store.feedback import delete_feedback
 from graphrec.store.pending import count_removal
-from graphrec.store.user_states import States, read_states
+from graphrec.store.user_states import States, asking_for_states, states_in
 from graphrec.updates.feedback import likes_in_force, with_likes
 from graphrec.updates.writer import Writer
 
@@ -90,7 +90,7 @@ def retract(
 
 def _states_of(transaction: Transaction, user_id: str, items: Sequence[int]) -> States:
     user = key_of(user_id)
-    states = read_states(transaction, {user: items})
+    states = states_in(transaction.read_together(asking_for_states({user: items})))
     if states.users[user].revision is None and not states.tombstones.forgotten:
         raise unknown("user", user_id)
     return states

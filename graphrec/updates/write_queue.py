@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextvars import Context, copy_context
 from dataclasses import dataclass, field
-from itertools import takewhile
 from math import inf
 from typing import Any
 
@@ -17,12 +16,18 @@ MOST_WAITING = 1000
 STALL_SECONDS = 5
 # The queue is crowded for so long after so many jobs have waited together.
 CROWD, CROWDED_SECONDS = 12, 0.1
+# A commit costs as much as ten events do. So one waits this long for as many jobs as were under
+# way at the last, which a lone caller never has to. Any beyond enough gather meanwhile.
+GATHER_SECONDS, ENOUGH = 0.015, 16
+MOST_ROWS = 2000
+IDLE_SECONDS = 1.0
 
 
 @dataclass(eq=False)
 class _Write:
     work: Callable[[Sequence[Any]], Sequence[Any]]
     job: Any
+    rows: int
     future: Future[Any] = field(default_factory=Future)
     context: Context = field(default_factory=copy_context)
 
@@ -33,6 +38,8 @@ class WriteQueue:
     def __init__(self) -> None:
         self._waiting: list[_Write] = []
         self._lock = threading.Lock()
+        self._arrived = threading.Condition(self._lock)
+        self._expected = 1
         self._thread: threading.Thread | None = None
         self._began_at = inf
         self._refused_at = -inf
@@ -42,12 +49,12 @@ class WriteQueue:
         return self.submit_grouped(lambda _: [write()], None)
 
     def submit_grouped[Job, Result](
-        self, work: Callable[[Sequence[Job]], Sequence[Result | Exception]], job: Job
+        self, work: Callable[[Sequence[Job]], Sequence[Result | Exception]], job: Job, rows: int = 1
     ) -> Future[Result]:
         """Jobs that wait together for the same `work` share a call, which gives each one's result
         or fault.
         """
-        write = _Write(work, job)
+        write = _Write(work, job, rows)
         if threading.current_thread() is self._thread:  # it would wait for itself
             self._run([write])
         else:
@@ -60,6 +67,8 @@ class WriteQueue:
             if len(self._waiting) >= MOST_WAITING:
                 raise BusyError(f"{MOST_WAITING:,} writes are waiting already. Try again.")
             self._waiting.append(write)
+            if len(self._waiting) in (1, self._expected):
+                self._arrived.notify()
             if self._thread is None:
                 self._thread = threading.Thread(
                     target=self._drain, name="graphrec writer", daemon=True
@@ -75,21 +84,33 @@ class WriteQueue:
         return time.monotonic() - self._crowded_at < CROWDED_SECONDS
 
     def _drain(self) -> None:
+        group: list[_Write] = []
         while True:
             with self._lock:
-                if not self._waiting:
+                self._expected = min(len(group) + len(self._waiting), ENOUGH)
+                group = []
+                if not self._arrived.wait_for(lambda: self._waiting, IDLE_SECONDS):
                     self._thread = None
                     return
+                self._arrived.wait_for(self._has_gathered, GATHER_SECONDS)
                 group = self._take_group()
             if group:
                 self._began_at = time.monotonic()
                 self._run(group)
                 self._began_at = inf
 
+    def _has_gathered(self) -> bool:
+        waiting = self._waiting
+        return len(waiting) >= self._expected or waiting[-1].work != waiting[0].work
+
     def _take_group(self) -> list[_Write]:
         """It ends at the first write of another kind, which none may overtake."""
-        work = self._waiting[0].work
-        group = list(takewhile(lambda write: write.work == work, self._waiting))
+        group, rows = [], 0
+        for write in self._waiting:
+            if write.work != self._waiting[0].work or rows >= MOST_ROWS:
+                break
+            group.append(write)
+            rows += write.rows
         del self._waiting[: len(group)]
         if len(group) >= CROWD:
             self._crowded_at = time.monotonic()
