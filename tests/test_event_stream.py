@@ -75,7 +75,6 @@ def test_the_next_list_knows_an_event_without_asking_the_server(warm, live, held
     before = [listed(warm, user) for user in USERS[:2]]
     with monkeypatch.context() as patch:
         reports = send_some(warm)
-        warm.recommend("hiker-1", learn=False)  # the known event has it look for news
         patch.setattr(Database, "read", None)
         assert warm.feedback("hiker-1", disliked, False).credited_pairs is None
         buy(warm, "newcomer", "item-004")
@@ -120,6 +119,15 @@ def test_what_needs_a_whole_load_gets_one(warm, cypher):
         buy(warm, "hiker-1", "item-102", rating=55)
     warm.retract("hiker-1", "item-101")
     assert buy(warm, "hiker-1", "item-101", event_id="e1", price=4).skipped_events == 1
+
+
+def test_an_event_that_is_known_from_another_process_counts_at_once(warm, live, monkeypatch):
+    monkeypatch.setattr(manager, "REFRESH_SECONDS", 600)
+    bought, disliked = listed(warm, "hiker-1")[:2]
+    for shop in (live, warm):
+        reports = buy(shop, "hiker-1", bought), shop.feedback("hiker-1", disliked, False)
+    assert [report.known_events for report in reports] == [1, 1]
+    assert not {bought, disliked} & set(listed(warm, "hiker-1"))
 
 
 def test_edges_follow_by_themselves(warm, cypher):

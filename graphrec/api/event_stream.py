@@ -48,8 +48,7 @@ class EventStream(Session):
             raise
         if outcome.recorded:
             self._deriver.wake(database)
-        # An event that is known may have come through another process, a moment ago.
-        if outcome.has_known or not (outcome.recorded and self._take(outcome.recorded)):
+        if outcome.must_read or (outcome.recorded and not self._take(outcome.recorded)):
             self._await_changes()
         reports = list[FeedbackReport | LoadReport | Exception]()
         for (job, load), counts in zip(sent, outcome.results, strict=True):

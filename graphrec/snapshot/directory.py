@@ -81,7 +81,7 @@ class MemoryDirectory(Directory):
             user = recorded.users[place]
             rejected = earlier.rejected if (earlier := self.users.get(user.id)) else NO_KEYS
             if user.rejected:
-                rejected = np.append(rejected, user.rejected)
+                rejected = np.union1d(rejected, user.rejected)
             owned = self.hiding.owned(rows[bounds[place] : bounds[place + 1]])
             self.users[user.id], self._ids[key] = SeenItems(key, owned, rejected), user.id
 

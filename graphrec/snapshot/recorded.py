@@ -10,8 +10,8 @@ from graphrec.store.current import Build
 
 
 class RecordedUser(NamedTuple):
-    """`previous` is the revision of their last change before this one, or infinity if that cannot
-    be told. `rejected` has the keys of the items that they have just disliked.
+    """`previous` is the revision of their last change before this one, or infinity where a snapshot
+    must not rely on it. `rejected` has the keys of some of the items that they have disliked.
     """
 
     id: str
@@ -20,7 +20,7 @@ class RecordedUser(NamedTuple):
 
 
 class Recorded(NamedTuple):
-    """The users whom one commit gave events, in the order of their keys. `events` has all of
+    """The users of one commit's events, in the order of their keys. `events` has all of
     theirs, and `history` their rows in `build`, whose revision is that of the commit.
     """
 

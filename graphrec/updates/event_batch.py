@@ -30,6 +30,7 @@ class EventBatch:
     Attributes:
         states: What the graph has, with the events that have been added so far.
         changed: The ids of the users who have new events, by key.
+        repeating: The same of those who were sent a known event.
         feedback: The new feedback.
     """
 
@@ -38,6 +39,7 @@ class EventBatch:
         self.states = states
         self._stored_pairs = {event[:2] for own in states.users.values() for event in own.events}
         self.changed: dict[int, str] = {}
+        self.repeating: dict[int, str] = {}
         self.feedback: list[tuple[int, int, StoredFeedback]] = []
         self._changed_items = defaultdict[int, set[int]](set)
 
@@ -49,6 +51,8 @@ class EventBatch:
         user = key_of(sent[0].user_id)
         state = self.states.users[user]
         fresh, counts = new_feedback(sent, state.feedback, self.states.tombstones, is_file)
+        if counts["known_events"]:
+            self.repeating[user] = sent[0].user_id
         if not fresh:
             return counts
         before, after = likes_in_force(state.feedback), likes_in_force([*state.feedback, *fresh])
@@ -77,6 +81,8 @@ class EventBatch:
                 self.states.users[event.user].events.append(event)
                 self._changed_items[event.user].add(event.item)
                 counts["new_users"] += self._touch(event.user, user_id)
+            elif verdict == "known_events":
+                self.repeating[event.user] = user_id
         return counts
 
     @property

@@ -35,15 +35,12 @@ type Job = FeedbackEvent | list[Interaction]
 class Outcome(NamedTuple):
     """For each job: the fields of its report, its fault, or None if it was left to a whole load.
 
-    `recorded` is there if the users' edges were left to follow.
+    Unless the server has changes that a snapshot `must_read`, `recorded` has all that is new to it.
     """
 
     results: list[Counter[str] | InputError | None]
+    must_read: bool
     recorded: Recorded | None = None
-
-    @property
-    def has_known(self) -> bool:
-        return any(isinstance(own, Counter) and own["known_events"] for own in self.results)
 
 
 class Recorder:
@@ -69,17 +66,19 @@ class Recorder:
     ) -> Outcome:
         histories = self._of_build(transaction, batch.states.build) if may_defer else None
         results = [_add(batch, job, histories) for job in jobs]
-        if not batch.changed:
-            return Outcome(results)
+        if not (batch.changed or batch.repeating):
+            return Outcome(results, False)
         # An item that the build lacks must join it first.
         if histories and (histories.stored.items.find(np.array(list(batch.items))) >= 0).all():
-            return Outcome(results, _defer(batch, histories, transaction, revision))
+            return Outcome(results, False, _defer(batch, histories, transaction, revision))
+        if not batch.changed:
+            return Outcome(results, True)
         credited = _derive(batch, self._updates, transaction, revision)
         for job, counts in zip(jobs, results, strict=True):
             if isinstance(job, FeedbackEvent) and isinstance(counts, Counter):
                 own = credited[key_of(job.user_id)]
                 counts["credited_pairs"] = own.pop(0) if own and counts["new_events"] else 0
-        return Outcome(results)
+        return Outcome(results, True)
 
     def _of_build(self, transaction: Transaction, current: tuple[int, ...]) -> Histories | None:
         """None where no build takes updates."""
@@ -171,21 +170,27 @@ def _derive(
 def _defer(
     batch: EventBatch, histories: Histories, transaction: Transaction, revision: int
 ) -> Recorded:
-    """Write the facts and the users' histories."""
+    """Write the facts and the users' histories.
+
+    A known event may have come through another process a moment ago, so its user is recorded too.
+    """
     from graphrec.store.edits import apply_delta
 
-    keys, states = sorted(batch.changed), batch.states
+    ids, states = batch.repeating | batch.changed, batch.states
+    keys = sorted(ids)
     user_keys = np.array(keys)
     events = as_columns([event for user in keys for event in states.users[user].events])
     history = histories.of_events(user_keys, events)
-    batch.write(revision, takes_credit=True, is_pending=True)
-    apply_delta(transaction, histories.stored, Delta({HISTORY: (user_keys, history)}))
-    users = {}
+    if batch.changed:
+        batch.write(revision, takes_credit=True, is_pending=True)
+        rows = np.flatnonzero([user in batch.changed for user in keys])
+        delta = Delta({HISTORY: (user_keys[rows], history.take(rows))})
+        apply_delta(transaction, histories.stored, delta)
+    users = []
     for user in keys:
-        previous = inf if user in states.tombstones.forgotten else states.users[user].revision
-        users[user] = RecordedUser(batch.changed[user], previous or 0, [])
-    for user, _, given in batch.feedback:
-        if not given.liked:
-            users[user].rejected.append(given.item)
+        state = states.users[user]
+        is_plain = user in batch.changed and user not in states.tombstones.forgotten
+        rejected = [given.item for given in state.feedback if not given.liked]
+        users.append(RecordedUser(ids[user], (state.revision or 0) if is_plain else inf, rejected))
     build = histories.stored.build._replace(revision=revision)
-    return Recorded(build, user_keys, list(users.values()), events, history)
+    return Recorded(build, user_keys, users, events, history)
