@@ -9,10 +9,19 @@ from shops import orders
 
 from graphrec import DatabaseError, InputError, NoBuildError
 from graphrec.core.progress import SILENT, Progress
+from graphrec.core.workers import Workers
 from graphrec.methods.registry import settings_for
 from graphrec.server.locking import exclusively
+from graphrec.store.current import read_revision
+from graphrec.store.facts import read_facts
 from graphrec.store.models import StoredModel
-from graphrec.updates import cleanup
+from graphrec.updates import cleanup, switch
+from graphrec.updates.deriver import Deriver
+
+EDGES_OF = """
+MATCH (user:User)-[edge:TRUSTS]->(other) WHERE user.id IN $users
+RETURN user.id AS user, other.id AS other, edge.trust, edge.learned ORDER BY user, other
+"""
 
 
 def test_the_stored_shape(built, cypher):
@@ -62,6 +71,35 @@ def test_a_removal_that_never_ran_is_done_before_the_next_build_writes(built, cy
     built.forget("hiker-1")
     built.build("atsrs")
     assert cypher(BUILDS_PRESENT) == [{"builds": [4]}], "an erasure is not left to another process"
+
+
+def test_edges_that_follow_a_switch_are_those_that_it_would_have_had(served, cypher, monkeypatch):
+    def rebuild(few):
+        """From the same fit each time, as if the events had come while it was written."""
+        monkeypatch.setattr(switch, "FEW", few)
+        served.rebuild()
+        assert served.status().pending_users == 0
+        return served.recommend_all(), cypher(EDGES_OF, users=["fresh", "hiker-1"])
+
+    def at_the_switch(*arguments):
+        seen.append((served.status().pending_users, served.recommend("fresh", 1, learn=False)))
+        finish(*arguments)
+
+    database, finish, seen = served._connection.loaded(), Deriver.finish, []
+    revision, facts = read_revision(database), read_facts(database, Workers())
+    served.load(orders(("fresh", "item-001", 5), ("fresh", "item-002", 5), ("hiker-1", "new", 5)))
+    served.feedback("hiker-1", "item-100", True)
+    monkeypatch.setattr("graphrec.build.read_revision", lambda _: revision)
+    monkeypatch.setattr("graphrec.build.read_facts", lambda *_: facts)
+    lists, edges = rebuild(1000)
+    monkeypatch.setattr(Deriver, "finish", at_the_switch)
+    later_lists, later_edges = rebuild(0)
+    assert later_lists.equals(lists)
+    assert later_edges == edges
+    assert {edge["user"] for edge in edges} == {"fresh", "hiker-1"}
+    pending, (first,) = seen[0]
+    assert pending >= 2
+    assert first.source == "personal"
 
 
 def test_an_interrupted_build_is_never_seen_and_is_cleared_later(built, cypher, monkeypatch):

@@ -45,6 +45,10 @@ def read_pending(reader: Reader, until: int, limit: int) -> tuple[dict[int, int]
     return {key: revision for key, revision, _ in found}, feedback
 
 
+def mark_pending(transaction: Transaction, user_keys: Ints) -> None:
+    transaction.run("mark_pending", keys=user_keys.tolist())
+
+
 def end_pending(transaction: Transaction, revisions: Mapping[int, int]) -> Ints:
     """Returns those whom no other process has dealt with meanwhile."""
     asked = {"keys": list(revisions), "revisions": list(revisions.values())}

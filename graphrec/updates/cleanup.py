@@ -11,6 +11,7 @@ from pathlib import Path
 from graphrec.connection import Connection
 from graphrec.core.progress import SILENT
 from graphrec.core.workers import Workers
+from graphrec.errors import GraphrecError
 from graphrec.server import Home
 from graphrec.server.folder import Folder
 from graphrec.server.locking import exclusively
@@ -59,6 +60,8 @@ def _main(path: Path) -> None:
     connection.starts_server = False
     try:
         clean_up(connection.database, connection.home, Workers(1))
+    except GraphrecError as error:
+        sys.exit(f"The next build will remove the rest. {error}")
     finally:
         connection.close()
 

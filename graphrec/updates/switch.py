@@ -13,6 +13,8 @@ from graphrec.store.current import find_build, make_current, read_changes, read_
 from graphrec.store.database import Database, Transaction
 from graphrec.store.lookup import known_keys
 from graphrec.store.old_builds import abandon
+from graphrec.store.pending import mark_pending
+from graphrec.updates.deriver import Deriver
 from graphrec.updates.writer import Writer
 
 # Writers wait for the switch, so most of the catching up comes before it, in rounds.
@@ -24,27 +26,39 @@ class OvertakenError(DatabaseError):
 
 
 def switch(database: Database, build: int, built_at: int, workers: Workers) -> None:
+    """Events can come faster than edges are derived. So where more than a few users have changed,
+    the build takes over with their histories, and their edges follow as after any event.
+    """
     updates, since = Writer({}, workers, build), built_at
 
-    def apply(users: Ints, items: Ints, transaction: Transaction, revision: int) -> None:
+    def apply(
+        users: Ints, items: Ints, with_edges: bool, transaction: Transaction, revision: int
+    ) -> None:
         if not len(users) + len(items) or _is_overtaken(transaction, build):
             return
         if update := updates.begin(transaction, revision):
             update.add_items(known_keys(transaction, "item", items))
-            update.refresh(known_keys(transaction, "user", users))
+            renew = update.refresh if with_edges else update.renew_histories
+            renew(known_keys(transaction, "user", users))
 
     def finish(transaction: Transaction, revision: int) -> bool:
+        """Returns whether edges were left to follow."""
         if not make_current(transaction, build):
-            return False
+            raise OvertakenError("A build that began later has finished first, and serves instead.")
         changed, _, forgotten = read_changes(transaction, built_at, True, False)
         if len(forgotten):
             removals.delete_from_build(transaction, build, forgotten)
+        # A few are simply done again, whatever the rounds have done for them.
+        are_few = len(changed) <= FEW
         users, items, _ = read_changes(transaction, since, True, False)
-        apply(np.union1d(users, forgotten), items, transaction, revision)
+        users = np.union1d(changed if are_few else users, forgotten)
+        apply(users, items, are_few, transaction, revision)
         marked = read_changes(transaction, built_at, False, True).items
         if len(marked) and (update := updates.begin(transaction, revision)):
             update.recount_holders(np.union1d(changed, forgotten), marked)
-        return True
+        if not are_few:
+            mark_pending(transaction, changed)
+        return not are_few
 
     for _ in range(ROUNDS):
         now = read_revision(database)
@@ -54,12 +68,16 @@ def switch(database: Database, build: int, built_at: int, workers: Workers) -> N
         with workers.progress.task("Catching up", len(users) + len(items)) as advance:
             parts = [(users[:0], items[batch]) for batch in slices(len(items), BATCH)]
             for part in parts + [(users[batch], items[:0]) for batch in slices(len(users), BATCH)]:
-                database.change(partial(apply, *part))
+                database.change(partial(apply, *part, False))
                 advance(sum(map(len, part)))
         since = now
-    if not database.change(finish):
+    try:
+        has_pending = database.change(finish)
+    except OvertakenError:
         abandon(database, build, workers)
-        raise OvertakenError("A build that began later has finished first, and serves instead.")
+        raise
+    if has_pending:
+        Deriver(Writer({}, workers), lambda _: None, lambda: False).finish(database)
 
 
 def _is_overtaken(transaction: Transaction, build: int) -> bool:

@@ -68,6 +68,15 @@ class Update(Derivation):
         self.apply(Delta({HISTORY: (user_keys, history)}))
         return credits
 
+    def renew_histories(self, user_keys: Ints) -> None:
+        """These users' rows alone, which is far less work than their edges."""
+        user_keys = np.unique(user_keys)
+        if not len(user_keys):
+            return
+        self._admit_items(user_keys, facts := self._read_facts(user_keys))
+        history = self._histories.history(self._histories.indexed(facts))
+        self.apply(Delta({HISTORY: (user_keys, history)}))
+
     def give(self, credits: Mapping[Uncredited, Credit], due: Ints) -> None:
         """Store credit, and pass it on to all users but those whose edges are `due` anyway."""
         given = give_credit(self.transaction, credits)
