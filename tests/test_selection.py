@@ -8,7 +8,7 @@ import pytest
 from shops import rows
 
 from graphrec.engine.path_groups import NAMED, group_paths
-from graphrec.engine.ranking import ItemWeights, RowSums, new_accumulator
+from graphrec.engine.ranking import ItemWeights, RowSums, add_sums, new_accumulator
 from graphrec.engine.selection import Candidates, top_n
 
 RULES = ("groups", "audiences", "caps", "factors", "pins")
@@ -177,3 +177,16 @@ def test_paths_are_grouped_by_their_start_and_the_lesser_items_are_pooled():
         members = [np.flatnonzero(groups == group).tolist() for group in range(len(leaders))]
         assert sorted(zip(leaders, sizes, members, strict=True)) == sorted(expected), seed
         assert totals.tolist() == pytest.approx([shares[paths].sum() for paths in members])
+
+
+@pytest.mark.parametrize("n_items", [30, 3000])
+def test_sums_are_the_same_with_more_paths_than_items_and_with_fewer(n_items):
+    random, lengths = np.random.default_rng(0), np.array([0, 3, 8, 9, 16, 23, 24, 7])
+    stops, weights = lengths.cumsum(), np.arange(1.0, 9)
+    items = random.integers(25, size=stops[-1], dtype=np.int32)
+    data = random.integers(1, 9, len(items)).astype(np.float32)
+    accumulator = new_accumulator(n_items)
+    add_sums(accumulator, (np.array([0, 8]), stops - lengths, stops, weights, items, data), 0)
+    expected = np.bincount(items, weights.repeat(lengths) * data, n_items)
+    assert accumulator.sums.tolist() == expected.tolist()
+    assert sorted(accumulator.items[: accumulator.size[0]]) == np.flatnonzero(expected).tolist()

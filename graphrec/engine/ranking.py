@@ -6,6 +6,10 @@ import numpy as np
 
 from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.engine.kernel import kernel, roughly_largest
+from graphrec.engine.prefetch import prefetch
+
+# The entries that are added for each prefetch: half a cache line.
+_STRIDE = 8
 
 
 class RowSums(NamedTuple):
@@ -82,7 +86,16 @@ def add_sums(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) ->
         if weight == 0:
             continue
         if is_dense:
-            for entry in entries:
+            # Rows lie far apart, so the next one is fetched while this one is added.
+            ahead, done = starts[min(term + 1, len(starts) - 1)], starts[term]
+            while done + _STRIDE <= stops[term]:
+                prefetch(indices, ahead)
+                prefetch(data, ahead)
+                for step in range(_STRIDE):
+                    place = np.uint64(done + step)
+                    sums[np.uint32(indices[place])] += weight * data[place]
+                ahead, done = ahead + _STRIDE, done + _STRIDE
+            for entry in range(np.uint64(done), np.uint64(stops[term])):
                 sums[np.uint32(indices[entry])] += weight * data[entry]
             continue
         for entry in entries:
@@ -92,7 +105,7 @@ def add_sums(accumulator: Accumulator, row_sums: tuple[Any, ...], query: int) ->
             touched[item] = True
             sums[item] += weight * data[entry]
     for other in range(len(sums) if is_dense else 0):
-        is_new = sums[other] != 0 and not touched[other]
+        is_new = (sums[other] != 0) & (not touched[other])  # `and` would branch, at random
         items[count] = other
         count += np.uint64(is_new)
         touched[other] |= is_new
