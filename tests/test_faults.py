@@ -48,7 +48,7 @@ USERS = sorted(TABLE["user_id"].unique())
 def _small_batches(monkeypatch):
     """So that a small shop takes several transactions at each step."""
     monkeypatch.setattr("graphrec.updates.writer.FEWER_ROWS", 2)
-    monkeypatch.setattr("graphrec.updates.feedback.BATCH", 4)
+    monkeypatch.setattr("graphrec.updates.recording.BATCH", 4)
     monkeypatch.setattr("graphrec.loaders.interactions.ROWS", 60)
     monkeypatch.setattr("graphrec.loaders.follows.ROWS", 4)
     monkeypatch.setattr("graphrec.loaders.items.NODES", 20)
