@@ -25,6 +25,7 @@ from graphrec.updates.write_queue import WriteQueue
 from graphrec.updates.writer import Writer
 
 if TYPE_CHECKING:
+    from graphrec.core.exchange import Exchange
     from graphrec.model.model import ModelReader
     from graphrec.snapshot.manager import SnapshotManager
     from graphrec.snapshot.recorded import Recorded
@@ -46,6 +47,7 @@ class Session:
         self._refresher: Refresher | None = None
         self._warm = False
         self._handover = Handover()
+        self._exchange: Exchange | None = None
         self._updates = Writer(self._settings, self._workers)
         self._writes = WriteQueue()
         self._deriver = Deriver(self._updates, self._model_of, self._writes.is_crowded)
@@ -101,6 +103,7 @@ class Session:
                 partial(prepare, self._placements),
                 self._handover,
                 self._deriver.wake,
+                self._exchange,
             )
         else:
             self._read(lambda snapshot: snapshot)

@@ -1,6 +1,10 @@
 """graphrec serve"""
 
 import os
+import socket
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +12,9 @@ from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.terminal import Notes
 from graphrec.errors import InputError
 from graphrec.lists.syntax import seconds
+
+if TYPE_CHECKING:
+    from graphrec.http.supervisor import Worker
 
 
 def _seconds(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
@@ -25,12 +32,39 @@ def _seconds(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option(
     "--rebuild-every", metavar="PERIOD", callback=_seconds, help="Such as 6h, if anything changed."
 )
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    default=1,
+    help="Processes, which share one copy of the model [1].",
+)
 @shared_options
 @pass_shared
-def serve(shared: Shared, host: str, port: int, rebuild_every: int | None) -> None:
+def serve(shared: Shared, host: str, port: int, rebuild_every: int | None, workers: int) -> None:
     """Answer over HTTP, from memory. /openapi.json describes the endpoints."""
-    from graphrec.http.service import listen, run
+    from graphrec.http.service import address_of, listen
+    from graphrec.http.supervisor import supervise
 
-    key, notes = os.environ.get("GRAPHREC_API_KEY", "").strip() or None, Notes()
-    with listen(host, port, key) as listener, shared.connect(notes) as shop:
-        run(shop, listener, key, rebuild_every, notes)
+    key = os.environ.get("GRAPHREC_API_KEY", "").strip() or None
+    with listen(host, port, key) as listener:
+        answer = partial(_answer, shared, listener, key, rebuild_every)
+        announce = partial(Notes().note, f"Serving on {address_of(listener)}")
+        if workers == 1:
+            answer(None, announce)
+        else:
+            supervise(workers, answer, announce)
+
+
+def _answer(
+    shared: Shared,
+    listener: socket.socket,
+    key: str | None,
+    rebuild_every: int | None,
+    worker: Worker | None,
+    on_ready: Callable[[], None],
+) -> None:
+    from graphrec.http.service import run
+
+    notes = Notes()
+    with shared.connect(notes) as shop:
+        run(shop, listener, key, rebuild_every, notes, on_ready, worker)

@@ -13,10 +13,13 @@ from graphrec.core.sparse import Ints
 
 
 def keys_of(ids: Iterable[str]) -> Ints:
-    """Part of the stored format: a key is the id's 8-byte BLAKE2b digest, as a signed integer."""
-    digests = (blake2b(id.encode(errors="surrogatepass"), digest_size=8).digest() for id in ids)
-    return np.frombuffer(b"".join(digests), "<i8")
+    return np.frombuffer(b"".join(map(_digest, ids)), "<i8")
 
 
 def key_of(id: str) -> int:
-    return int(keys_of([id])[0])
+    return int.from_bytes(_digest(id), "little", signed=True)
+
+
+def _digest(id: str) -> bytes:
+    """Part of the stored format: a key is the id's 8-byte BLAKE2b digest, as a signed integer."""
+    return blake2b(id.encode(errors="surrogatepass"), digest_size=8).digest()

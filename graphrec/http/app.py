@@ -16,7 +16,8 @@ from graphrec.http.deadlines import read_in_thread
 from graphrec.http.direct import Direct
 from graphrec.http.guard import Guard
 from graphrec.http.lists import add_lists
-from graphrec.http.metrics import Stopwatch, make_registry
+from graphrec.http.metrics import Stopwatch, make_metrics
+from graphrec.http.supervisor import Worker
 from graphrec.recommender import Recommender
 from graphrec.results import Health, Status
 
@@ -32,7 +33,7 @@ class _IdConvertor(PathConvertor):
 register_url_convertor("id", _IdConvertor())
 
 
-def make_app(shop: Recommender, key: str | None = None) -> ASGIApp:
+def make_app(shop: Recommender, key: str | None = None, worker: Worker | None = None) -> ASGIApp:
     """`shop` must be following: see `Recommender.warm`."""
     # FastAPI's pages of documentation would load their scripts from third parties.
     app = FastAPI(
@@ -42,9 +43,10 @@ def make_app(shop: Recommender, key: str | None = None) -> ASGIApp:
         redoc_url=None,
         redirect_slashes=False,
     )
-    lists = add_lists(app, shop)
-    add_changes(app, shop)
-    registry = make_registry(shop)
+    acknowledged = worker.acknowledged if worker else None
+    lists = add_lists(app, shop, acknowledged)
+    add_changes(app, shop, acknowledged)
+    registry, seconds = make_metrics(shop, worker)
 
     @app.get("/health", tags=["operations"])
     async def health(response: Response) -> Health:
@@ -68,7 +70,7 @@ def make_app(shop: Recommender, key: str | None = None) -> ASGIApp:
         schema = app.openapi()
         schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"key": []}]
-    return Stopwatch(Guard(Direct(app, lists), key), registry)
+    return Stopwatch(Guard(Direct(app, lists), key), seconds)
 
 
 def _refusal(status: int, detail: str) -> Response:

@@ -1,6 +1,7 @@
 """The routes that change the shop. Each answers once its change is committed and counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from functools import partial
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from fastapi import FastAPI, Query, Request
 
 from graphrec.errors import InputError
+from graphrec.http.acknowledged import Acknowledged
 from graphrec.http.deadlines import write_in_turn
 from graphrec.http.shapes import Event, Feedback, Interaction, Item, Several, as_rows
 from graphrec.loaders.reading.catalogue import UNSAID
@@ -17,27 +19,37 @@ from graphrec.results import FeedbackReport, RemovalReport
 
 MOST_ATTRIBUTES = 200
 
+type Events = Sequence[Event] | None
 
-def add_changes(app: FastAPI, shop: Recommender) -> None:
+
+def add_changes(app: FastAPI, shop: Recommender, acknowledged: Acknowledged | None) -> None:
     post, delete = (partial(route, tags=["changes"]) for route in (app.post, app.delete))
 
     def is_stalled() -> bool:
         return shop.health().writes_stalled
 
-    async def write[Result](call: Callable[[], Result]) -> Result:
-        return await write_in_turn(partial(shop.submit, call), is_stalled)
+    async def commit[Result](submit: Callable[[], Future[Result]], events: Events = None) -> Result:
+        """Events bear on their own users' lists, and any other change on everyone's."""
+        result = await write_in_turn(submit, is_stalled)
+        if acknowledged:
+            acknowledged.note(events and [str(event.user_id) for event in events])
+        return result
+
+    async def write[Result](call: Callable[[], Result], events: Events = None) -> Result:
+        return await commit(partial(shop.submit, call), events)
 
     @post("/feedback")
     async def feedback(body: Feedback | Several[Feedback]) -> FeedbackReport:
         """Likes and dislikes. An event sent twice applies once."""
         if isinstance(body, list):
-            return await write(lambda: shop.feedback(events=_table(as_rows(body))))
-        return await write_in_turn(partial(shop.submit_feedback, **vars(body)), is_stalled)
+            return await write(lambda: shop.feedback(events=_table(as_rows(body))), body)
+        return await commit(partial(shop.submit_feedback, **vars(body)), [body])
 
     @post("/interactions")
     async def add_interactions(body: Interaction | Several[Interaction]) -> LoadReport:
         """Purchases, views and ratings. Give `at` or `event_id`, to tell a repeat from a retry."""
-        return await write_in_turn(partial(shop.submit_interactions, as_rows(body)), is_stalled)
+        events = body if isinstance(body, list) else [body]
+        return await commit(partial(shop.submit_interactions, as_rows(body)), events)
 
     @delete("/interactions")
     async def retract(request: Request, event: Annotated[Event, Query()]) -> RemovalReport:

@@ -1,7 +1,7 @@
 """The routes that give lists. None of them changes anything, not even as a POST."""
 
 from collections.abc import Awaitable, Callable
-from functools import lru_cache, partial
+from functools import lru_cache, partial, wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from starlette.datastructures import QueryParams
 
 from graphrec.errors import InputError
+from graphrec.http.acknowledged import Acknowledged
 from graphrec.http.deadlines import read_at_once, read_in_thread
 from graphrec.http.direct import DirectRoute
 from graphrec.http.shapes import Listed, Member, Text, options_shape
@@ -29,9 +30,9 @@ QUERIES_REMEMBERED = 128
 type Answer = Callable[..., Awaitable[Response]]
 
 
-def add_lists(app: FastAPI, shop: Recommender) -> list[DirectRoute]:
+def add_lists(app: FastAPI, shop: Recommender, others: Acknowledged | None) -> list[DirectRoute]:
     gets: list[DirectRoute] = []
-    route = partial(_route, app, gets)
+    route = partial(_route, app, gets, partial(_catching_up, shop, others) if others else None)
 
     @route("/users/{user_id:id}/recommendations", options_shape("ForUser", Kind.RECOMMEND))
     async def recommend(options: dict[str, Any], user_id: str) -> Response:
@@ -98,6 +99,7 @@ def add_lists(app: FastAPI, shop: Recommender) -> list[DirectRoute]:
 def _route(
     app: FastAPI,
     gets: list[DirectRoute],
+    wrap: Callable[[Answer], Answer] | None,
     path: str,
     shape: type[BaseModel],
     row: type[BaseModel] = Listed,
@@ -109,6 +111,7 @@ def _route(
 
     def add(answer: Answer) -> None:
         of_path = list(signature(answer).parameters.values())[1:]
+        answer = wrap(answer) if wrap else answer
         for method, place in (("POST", Body()), ("GET", Query())):
 
             async def endpoint(request: Request, listing: BaseModel, **ids: str) -> Response:
@@ -134,6 +137,21 @@ def _route(
         gets.append(DirectRoute(route, lambda query, ids: answer(checked(query), **ids)))
 
     return add
+
+
+def _catching_up(shop: Recommender, others: Acknowledged, answer: Answer) -> Answer:
+    """A list knows what any worker has acknowledged of its user, or of the shop."""
+    refresher = shop._refresher
+    assert refresher
+
+    @wraps(answer)
+    async def caught_up(options: dict[str, Any], **ids: str) -> Response:
+        moment = others.latest(ids.get("user_id", options.get("user_id")))
+        if not refresher.knows(moment):
+            await read_in_thread(partial(refresher.catch_up_to, moment))
+        return await answer(options, **ids)
+
+    return caught_up
 
 
 def _options_of_query(shape: type[BaseModel], query: bytes) -> dict[str, Any]:

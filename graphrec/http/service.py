@@ -3,18 +3,20 @@
 import ipaddress
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import uvicorn
 
-from graphrec.api.warm_up import warm_up
 from graphrec.core.interrupts import handlers_never_raise
 from graphrec.core.progress import Progress
 from graphrec.errors import GraphrecError, InputError
-from graphrec.http.app import make_app
 from graphrec.http.protocol import BoundedProtocol
-from graphrec.http.rebuilds import start_rebuilds
-from graphrec.recommender import Recommender
+from graphrec.http.supervisor import GRACE_SECONDS, Worker
+
+if TYPE_CHECKING:
+    from graphrec.recommender import Recommender
 
 
 def listen(host: str, port: int, key: str | None) -> socket.socket:
@@ -48,8 +50,13 @@ def configuration(app: object) -> uvicorn.Config:
         server_header=False,
         proxy_headers=False,
         ws="none",
-        timeout_graceful_shutdown=30,
+        timeout_graceful_shutdown=GRACE_SECONDS,
     )
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def run(
@@ -58,20 +65,35 @@ def run(
     key: str | None,
     rebuild_seconds: int | None,
     progress: Progress,
+    on_ready: Callable[[], None],
+    worker: Worker | None = None,
 ) -> None:
+    """As the only process, or as one worker among several, of which the first alone rebuilds."""
+    # A supervisor needs this module's socket, and none of these.
+    from graphrec.api.warm_up import warm_up
+    from graphrec.http.app import make_app
+    from graphrec.http.rebuilds import start_rebuilds
+
+    is_first = worker is None or worker.number == 0
+    if worker:
+        shop._exchange = worker.models
+    if worker and worker.is_replacement:  # a server that someone stopped stays so
+        shop._connection.starts_server = False
+        shop._connection.revive()
     shop.warm(follow=True)
-    if shop.health().build is None:
+    if is_first and shop.health().build is None:
         progress.note("There is no build yet. Lists will come once there is one.")
     try:
         warm_up(shop)
     except GraphrecError as error:  # lists can be served all the same
         progress.note(f"Writes could not be tried out, so the first may be slow. {error}")
+    server = uvicorn.Server(configuration(make_app(shop, key, worker)))
     stopped = threading.Event()
-    start_rebuilds(shop, rebuild_seconds, stopped)
-    host, port = listener.getsockname()[:2]
-    progress.note(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
+    if is_first:
+        start_rebuilds(shop, rebuild_seconds, stopped)
     try:
+        on_ready()
         with suppress(KeyboardInterrupt), handlers_never_raise():
-            uvicorn.Server(configuration(make_app(shop, key))).run([listener])
+            server.run([listener])
     finally:
         stopped.set()

@@ -35,22 +35,20 @@ def audience_of(snapshot: Snapshot, query: Query, workers: Workers) -> list[Audi
     ranker, item = snapshot.ranker, int(snapshot.ranker.model.items.find(keys)[0])
     if item < 0:
         raise InputError(f"Item {query.history[0]!r} is newer than the build. Build again.")
-    users = sorted(snapshot.directory.users.copy().items(), key=lambda pair: pair[1].key)
-    user_keys = np.array([seen.key for _, seen in users], np.int64)
+    users = snapshot.directory.users.merged()
 
     def block(first: int, stop: int) -> Floats:
-        queries = ranker.queries(user_keys[first:stop], query.allow_repeats)
+        queries = ranker.queries(users.keys[first:stop], query.allow_repeats)
         return _scores_for(ranker, queries, item, snapshot.clock)
 
-    scores = np.concatenate(workers.here.map_blocks("Scoring users", block, len(users), BLOCK))
-    scores[bots(np.array([len(seen.owned) for _, seen in users]))] = 0
+    scores = np.concatenate(workers.here.map_blocks("Scoring users", block, len(users.keys), BLOCK))
+    scores[bots(np.diff(users.owned[0]))] = 0
     found: list[AudienceMember] = []
     for place in np.argsort(-scores, kind="stable").tolist():
         if len(found) == query.stop or scores[place] <= 0:
             break
-        user_id, seen = users[place]
-        if keys[0] not in hidden_from(seen, query):
-            found.append(AudienceMember(user_id, len(found) + 1, float(scores[place])))
+        if keys[0] not in hidden_from(users.seen_at(place), query):
+            found.append(AudienceMember(users.id_at(place), len(found) + 1, float(scores[place])))
     return found[query.offset :]
 
 

@@ -46,14 +46,16 @@ def for_everyone(
 def _all_at_once(snapshot: Snapshot, query: Query, workers: Workers) -> pd.DataFrame:
     directory, stock = snapshot.directory, snapshot.stock
     assert isinstance(directory, MemoryDirectory)
-    users = directory.users.copy()
-    ids = sorted(users)
+    users = directory.users.merged()
+    ids = users.all_ids()
+    places = sorted(range(len(ids)), key=ids.__getitem__)
+    ids.sort()
     _check_size(snapshot, query, len(ids), MOST_ROWS)
-    hidden = [hidden_from(users[id], query) for id in ids]
+    hidden = [hidden_from(users.seen_at(place), query) for place in places]
     row_ids = np.repeat(np.arange(len(ids)), list(map(len, hidden)))
     items = stock.find(np.concatenate([NO_KEYS, *hidden]))
     lists = snapshot.ranker.rank_users(
-        np.array([users[id].key for id in ids], np.int64),
+        users.keys[places],
         csr_from(row_ids[items >= 0], items[items >= 0], 1, len(ids)),
         candidates_for(snapshot, query),
         query.stop,
@@ -85,7 +87,7 @@ def _one_by_one(snapshot: Snapshot, query: Query, workers: Workers, answer: Answ
     """Reasons are fit for shoppers: the words of the greatest three."""
     directory, is_of_items = snapshot.directory, query.kind in OF_ITEMS
     assert isinstance(directory, MemoryDirectory)
-    ids = sorted(directory.users)
+    ids = sorted(directory.users.merged().all_ids())
     if is_of_items:
         keys = snapshot.ranker.model.items.keys
         names = directory.item_names(keys)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from graphrec.core.workers import Workers
@@ -10,6 +11,7 @@ from graphrec.errors import UnknownIdError
 from graphrec.settings import request_settings
 from graphrec.snapshot.handover import Handover
 from graphrec.snapshot.recorded import Recorded
+from graphrec.snapshot.sharing import Contents, Sharing
 from graphrec.snapshot.snapshot import Snapshot
 from graphrec.store.current import Build, read_current
 from graphrec.store.database import Database
@@ -30,11 +32,13 @@ class SnapshotManager:
         workers: Workers,
         warm: bool,
         handover: Handover,
+        sharing: Sharing | None = None,
     ) -> None:
+        self._sharing = sharing
         self._handover = handover
         self.database, self.warm, self._settings, self._workers = database, warm, settings, workers
         self._snapshot: Snapshot | None = None
-        self._settled = 0
+        self._settled, self._doubts = 0, False
         # The revisions of users whose latest change came from memory, and need not be read back.
         self._known: dict[int, int] = {}
         self._seen_at = self._asked_at = self._written_at = 0.0
@@ -48,7 +52,12 @@ class SnapshotManager:
         return self._snapshot
 
     def is_settled_at(self, build: Build) -> bool:
-        return self._snapshot is not None and self._settled == build.revision
+        has_news = self._sharing is not None and self._sharing.has_news
+        return self._snapshot is not None and self._settled == build.revision and not has_news
+
+    def doubt_latest(self) -> None:
+        """If the latest commit may have been read in part, the next reading takes it again."""
+        self._doubts = True
 
     def take(self, recorded: Recorded) -> bool:
         """Apply this process's own commit from memory. False if the server must be asked."""
@@ -92,25 +101,47 @@ class SnapshotManager:
 
     def _snapshot_of(self, build: Build) -> Snapshot:
         with self._lock:
-            snapshot, since = self._snapshot, self._settled
-            is_whole = self.database.last_change == build.revision
-            if snapshot is None or snapshot.build.identity != build.identity:
-                self._snapshot = snapshot = (
-                    None  # the old model's memory goes before the new one's comes
-                )
-                snapshot = Snapshot.open(
-                    self.database, build, request_settings(build.settings, self._settings)
-                )
-            elif snapshot.build.revision < build.revision:
-                snapshot = snapshot.at(build, since, self._known)
-            elif since < build.revision and time.monotonic() > self._seen_at + SETTLING_SECONDS:
-                snapshot, is_whole = snapshot.at(build, since, self._known), True
-            else:
+            if self._snapshot and self._snapshot.build.identity == build.identity:
+                return self._renew(self._snapshot, build)
+            self._snapshot = None  # the old model's memory goes before the new one's comes
+            with self._sharing.opening() if self._sharing else nullcontext():
+                return self._open(build)
+
+    def _open(self, build: Build) -> Snapshot:
+        shared, build = self._news(build)
+        is_whole = self._is_whole(build, shared)
+        settings = request_settings(build.settings, self._settings)
+        snapshot = Snapshot.open(self.database, build, settings)
+        if self.warm:
+            snapshot = snapshot.in_memory(self._workers, self._handover.take(build), shared)
+        self._seen_at = time.monotonic()
+        return self._keep(snapshot, is_whole)
+
+    def _renew(self, snapshot: Snapshot, build: Build) -> Snapshot:
+        shared, build = self._news(build)
+        is_whole, since = self._is_whole(build, shared), self._settled
+        is_later = snapshot.build.revision < build.revision
+        if not is_later:
+            has_settled = time.monotonic() > self._seen_at + SETTLING_SECONDS
+            if not shared and not (since < build.revision and (has_settled or self._doubts)):
                 return snapshot
-            if self.warm:
-                snapshot = snapshot.in_memory(self._workers, self._handover.take(build))
-            self._snapshot = snapshot
-            self._settled = build.revision if is_whole else build.revision - 1
-            self._known = {key: own for key, own in self._known.items() if own > self._settled}
+            is_whole = is_whole or has_settled or since == build.revision
+        snapshot = snapshot.at(build, since, self._known, shared)
+        if is_later:
             self._seen_at = time.monotonic()
-            return self._snapshot
+        return self._keep(snapshot, is_whole)
+
+    def _keep(self, snapshot: Snapshot, is_whole: bool) -> Snapshot:
+        self._snapshot, revision = snapshot, snapshot.build.revision
+        self._settled, self._doubts = revision if is_whole else revision - 1, False
+        self._known = {key: own for key, own in self._known.items() if own > self._settled}
+        if self._sharing and (shared := self._sharing.offer(snapshot.contents(self._settled))):
+            self._snapshot = snapshot.holding(shared)
+        return self._snapshot
+
+    def _news(self, build: Build) -> tuple[Contents | None, Build]:
+        return self._sharing.news(self.database, build) if self._sharing else (None, build)
+
+    def _is_whole(self, build: Build, shared: Contents | None) -> bool:
+        """Whether the latest commit is known to be visible in full."""
+        return build.revision in (self.database.last_change, shared and shared.settled)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +33,7 @@ class ChangedRows(NamedTuple):
     """Each table has a row for each of `keys`, which are sorted."""
 
     keys: Ints = NO_KEYS
-    tables: Mapping[TableSpec, Table] = MappingProxyType({})
+    tables: Mapping[TableSpec, Table] = {}  # noqa: RUF012
 
     def over(self, spec: TableSpec, table: Table, rows: Ints, keys: Ints) -> Table:
         """A row for each of `keys`: its changed one, else the table's, else an empty one."""

@@ -2,18 +2,21 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 from weakref import ref
 
 from graphrec.connection import Connection
+from graphrec.core.exchange import Exchange
 from graphrec.core.workers import Workers
 from graphrec.errors import GraphrecError, NoBuildError
 from graphrec.results import Health
 from graphrec.snapshot.handover import Handover
 from graphrec.snapshot.manager import SnapshotManager
 from graphrec.snapshot.recorded import Recorded
+from graphrec.snapshot.sharing import Sharing
 from graphrec.snapshot.snapshot import Snapshot
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
@@ -28,7 +31,8 @@ class Refresher:
     """The last snapshot answers while a new build is read, and while the server is down.
 
     `prepare` reads what lists will need of the catalogue, each time that the items change. `derive`
-    is told when there are users whose edges have yet to follow their events.
+    is told when there are users whose edges have yet to follow their events. The workers of
+    one service share their memory through `exchange`.
     """
 
     def __init__(
@@ -39,7 +43,10 @@ class Refresher:
         prepare: Callable[[Snapshot], None],
         handover: Handover,
         derive: Callable[[Database], None],
+        exchange: Exchange | None = None,
     ) -> None:
+        self._exchange = exchange
+        self._knows_until = 0.0
         self._derive = derive
         self._prepare = prepare
         self._handover = handover
@@ -48,7 +55,7 @@ class Refresher:
         self._snapshots: SnapshotManager | None = None
         self._snapshot: Snapshot | None = None
         self._trouble: str | None = None
-        self._lock, self._stopped = threading.Lock(), threading.Event()
+        self._lock, self._stopped = threading.RLock(), threading.Event()
         self._swapping = threading.Lock()
         self._catch_up()
         self._prepare_once()
@@ -74,6 +81,16 @@ class Refresher:
         with suppress(GraphrecError):  # the change stands, and the thread reports the trouble
             self._catch_up()
 
+    def knows(self, moment: float) -> bool:
+        """Whether it has all that was committed by this monotonic time, or can learn no more."""
+        return moment <= self._knows_until or self._trouble is not None
+
+    def catch_up_to(self, moment: float) -> None:
+        """Those who wait at the same time share one reading."""
+        with self._lock, suppress(GraphrecError):  # the thread reports the trouble
+            if not self.knows(moment):
+                self._catch_up(is_thorough=True)
+
     def health(self) -> Health:
         if (snapshot := self._snapshot) is None:
             return Health("no build", self._trouble is None)
@@ -86,31 +103,38 @@ class Refresher:
         self._thread.join(STOP_SECONDS)  # it may be waiting for a server that has gone silent
         self._connection.starts_server = True
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, is_thorough: bool = False) -> None:
         with self._lock:
             try:
                 if (database := self._connection.existing()) is None:
                     raise NoBuildError
-                self._catch_up_with(database)
+                self._catch_up_with(database, is_thorough)
             except NoBuildError:
                 self._snapshot = None
             if self._trouble:
                 log.warning("Neo4j answers again.")
             self._trouble = None
 
-    def _catch_up_with(self, database: Database) -> None:
+    def _catch_up_with(self, database: Database, is_thorough: bool) -> None:
+        began = time.monotonic()
         snapshots, serving, build = self._snapshots, self._snapshot, read_current(database)
         is_new = serving is None or serving.build.identity != build.identity
         if snapshots is None or snapshots.database is not database or is_new:
+            sharing = Sharing(self._exchange) if self._exchange else None
             snapshots = SnapshotManager(
-                database, self._settings, self._workers, True, self._handover
+                database, self._settings, self._workers, True, self._handover, sharing
             )
             for _ in range(2):  # the second time for the events that came during the first
                 snapshots.reading_latest(lambda _: None)
+        if is_thorough:
+            snapshots.doubt_latest()
         with self._swapping:
             if snapshots is not self._snapshots or not snapshots.is_settled_at(build):
                 snapshots.reading_latest(lambda _: None)
             self._snapshots, self._snapshot = snapshots, snapshots.snapshot
+        has_moved = serving is None or serving.build.revision != build.revision
+        if is_thorough or has_moved or snapshots.is_settled_at(build):
+            self._knows_until = began
         if build.pending is not None:
             self._derive(database)
 

@@ -17,7 +17,9 @@ from graphrec.snapshot.histories import Histories
 from graphrec.snapshot.overlay import ChangedRows, OverlayModel
 from graphrec.snapshot.recorded import Recorded
 from graphrec.snapshot.sales import RecentSales
+from graphrec.snapshot.sharing import Contents
 from graphrec.snapshot.stock import Stock
+from graphrec.snapshot.users import Users
 from graphrec.store.current import Build, ChangeSet, read_changes
 from graphrec.store.database import Database
 from graphrec.store.facts import read_users
@@ -71,17 +73,25 @@ class Snapshot:
             self.database, self.clock, self.stored.kinds, self.settings.event_weights
         )
 
-    def in_memory(self, workers: Workers, fitted: Model | None = None) -> Snapshot:
-        """Given the model that the build was written from, only what has changed since is read."""
+    def in_memory(
+        self, workers: Workers, fitted: Model | None = None, shared: Contents | None = None
+    ) -> Snapshot:
+        """Given the model that the build was written from, or what another worker has in memory,
+        only what has changed since is read.
+        """
         if self.is_in_memory:
             return self
-        user_keys = read_users(self.database).keys
-        directory = MemoryDirectory(self.directory, user_keys, workers)
-        if fitted is None:
-            model = OverlayModel(self.stored.whole(user_keys, workers))
+        if shared and _fits(shared, self.stored):
+            model, users = self._adopted(shared, self.stored)
         else:
-            changes = read_changes(self.database, self.build.built_at, True, True)
-            model = _renewed(OverlayModel(fitted), self.stored, changes)
+            user_keys = read_users(self.database).keys
+            users = self.directory.read_users(user_keys, workers)
+            if fitted is None:
+                model = OverlayModel(self.stored.whole(user_keys, workers))
+            else:
+                changes = read_changes(self.database, self.build.built_at, True, True)
+                model = _renewed(OverlayModel(fitted), self.stored, changes)
+        directory = MemoryDirectory(self.directory, users)
         ranker = self.ranker.moved_to(model)
         # This snapshot may outlive its build, and the labels with it.
         self.stored.cluster_labels  # noqa: B018
@@ -110,15 +120,22 @@ class Snapshot:
         later = model.with_rows(ChangedRows(recorded.user_keys, {HISTORY: history}))
         return replace(self, ranker=self.ranker.moved_to(later))
 
-    def at(self, build: Build, since: int, known: Mapping[int, int]) -> Snapshot:
+    def at(
+        self, build: Build, since: int, known: Mapping[int, int], shared: Contents | None = None
+    ) -> Snapshot:
         """The same build, with what has changed after the revision `since`. It already has the
-        users who are at their `known` revision.
+        users who are at their `known` revision. `shared` takes the place of its model and users.
         """
         stored = self.stored.at(self.database, build)
         model: ModelReader = stored
         if isinstance(overlay := self.ranker.model, OverlayModel):
+            assert isinstance(self.directory, MemoryDirectory)
             changes = read_changes(self.database, since, True, True, known)
-            model = _renewed(overlay, stored, changes)
+            if shared and _fits(shared, stored):
+                model, self.directory.users = self._adopted(shared, stored)
+            else:
+                model = _renewed(overlay, stored, changes)
+                self.directory.users = self.directory.renewed(self.directory.users, changes)
         ranker, stock = self.ranker.moved_to(model), self.stock
         if stored.items is not self.stored.items or has_changes(self.database, since):
             stock = Stock(self.database, build, ranker, stock.remembers)
@@ -128,6 +145,36 @@ class Snapshot:
             self.directory.catch_up(changes, left)
             self.sales.catch_up(build, changes, since)
         return Snapshot(stored, ranker, stock, self.directory, self.kept_sales)
+
+    def contents(self, settled: int) -> Contents:
+        """Of one in memory."""
+        assert isinstance(self.ranker.model, OverlayModel)
+        assert isinstance(self.directory, MemoryDirectory)
+        # A copy, since requests may add cached values to the model while it is being published.
+        return Contents(self.build, settled, replace(self.ranker.model), self.directory.users)
+
+    def holding(self, same: Contents) -> Snapshot:
+        """With its own contents in other arrays."""
+        assert isinstance(self.directory, MemoryDirectory)
+        self.directory.users = same.users
+        return replace(self, ranker=self.ranker.moved_to(_taken_over(same.model, self.stored)))
+
+    def _adopted(self, shared: Contents, stored: StoredModel) -> tuple[OverlayModel, Users]:
+        model, changes = shared.model, read_changes(self.database, shared.settled, True, True)
+        if shared.build.has_items_of(stored.build) and len(model.items) == len(stored.items):
+            model = _taken_over(model, stored)
+        return _renewed(model, stored, changes), self.directory.renewed(shared.users, changes)
+
+
+def _fits(shared: Contents, stored: StoredModel) -> bool:
+    """Reads are no snapshot, so another worker may have met an item that is unknown here."""
+    return len(shared.model.items) <= len(stored.items)
+
+
+def _taken_over(model: OverlayModel, stored: StoredModel) -> OverlayModel:
+    """Of a model with the same items. `stored` keeps its index, and lets go of its tables."""
+    stored.hold(model.base.tables)
+    return replace(model, base=replace(model.base, items=stored.items))
 
 
 def _renewed(model: OverlayModel, stored: StoredModel, changes: ChangeSet) -> OverlayModel:

@@ -72,6 +72,13 @@ class StoredModel:
         self._patched: Tables = {}
         self.forget_rows()
 
+    def hold(self, tables: Tables) -> None:
+        """Use these in place of its own unsliced tables, which they equal."""
+        unsliced = {spec: table for spec, table in tables.items() if not spec.is_sliced}
+        self._patched = self._patched | unsliced
+        if not self.patch.arrays:
+            self._unsliced.update(unsliced)
+
     def forget_rows(self) -> None:
         self._last_item_rows: tuple[Ints, Tables] = (NO_KEYS, {})
 
