@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 import neo4j
 import pandas as pd
+import uvloop
 from commands import command, server
 from datasets import DATASETS
 from exploring import time_exploring
@@ -119,13 +120,13 @@ def time_service(home: Path, test: pd.DataFrame, rules: str) -> None:
         serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port,
     ):
         asked = [(port, ""), (empty, ""), (port, "?explain=true"), (port, rules)]
-        runs = [[asyncio.run(rate(each, gets(query))) for each, query in asked] for _ in range(3)]
+        runs = [[uvloop.run(rate(each, gets(query))) for each, query in asked] for _ in range(3)]
         ours, theirs, explained, filtered = pd.DataFrame(runs).median()
         print_rate("HTTP recommendations", ours, "an empty endpoint", theirs)
         print_rate("the same, with reasons", explained, "without", ours)
         print_rate("the same, with two filters and a cap", filtered, "without", ours)
         unsent = iter(posts)
-        warmed = [asyncio.run(rate(port, unsent)) for _ in range(5)][-1]
+        warmed = [uvloop.run(rate(port, unsent)) for _ in range(5)][-1]
         print_rate("HTTP feedback", warmed)
 
 

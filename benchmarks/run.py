@@ -19,6 +19,7 @@ import replay
 import scale
 import storefront
 import sweep
+import workers
 from datasets import DATASETS
 
 PARTS = {
@@ -30,6 +31,7 @@ PARTS = {
     **{f"{name}-changes": partial(changes.run, name) for name in DATASETS},
     **{f"{name}-rebuild": partial(rebuilds.run, name) for name in DATASETS},
     **{f"{name}-events": partial(events.run, name) for name in DATASETS},
+    **{f"{name}-workers": partial(workers.run, name) for name in DATASETS},
     "million-events": partial(events.run, "clothing", memory=True),
     "scale": scale.run,
     "largest": scale.run_largest,

@@ -1,8 +1,10 @@
 """The service's routes and guards, in this process."""
 
+import asyncio
 import json
 from urllib.parse import quote
 
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 from shops import failure, listed, orders
@@ -46,6 +48,39 @@ def test_the_command_the_api_and_http_give_the_same_lists(http, served, cli):
     assert items(http, "/users/hiker-1/recommendations") == listed(served, "hiker-1", 10)
     assert len(items(http, "/recommendations")) == 10
     assert served.status() == before, "a GET changes nothing"
+
+
+@pytest.mark.parametrize(
+    ("method", "data"), [("hybrid", "dated"), ("hybrid", "undated"), ("atsrs", "dated")]
+)
+def test_lists_asked_for_together_are_those_asked_for_alone(
+    shop, use_build, monkeypatch, method, data
+):
+    async def together(paths):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+            return await asyncio.gather(*map(client.get, paths))
+
+    def told(answer):
+        return answer.status_code, answer.json(), answer.headers
+
+    use_build(method, data)
+    shop.warm(follow=True)
+    app, rank, batches = make_app(shop), shop._recommend_each, []
+    monkeypatch.setattr(shop, "_recommend_each", lambda *a: batches.append(rank(*a)) or batches[-1])
+    users = ["hiker-1", "party-1", "nobody", " hiker-2", "hiker-1", "party-2", "hiker-3"]
+    queries = [
+        "explain=true&n=200",
+        "explain=true&allow_repeats=true&offset=3&exclude=typo&exclude=item-002",
+        "among=item-001&among=item-030&fields=title",
+        "pin=item-001:2",
+        "history=item-030",
+        "within=Footware",
+    ]
+    paths = [f"http://localhost/users/{u}/recommendations?{q}" for u in users for q in queries]
+    alone = [told(TestClient(app).get(path)) for path in paths]
+    assert not batches
+    assert list(map(told, asyncio.run(together(paths)))) == alone
+    assert list(map(len, batches))[:2] == [4, 4]
 
 
 def test_reasons_add_up_and_name_no_other_customer(http, generated):

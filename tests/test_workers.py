@@ -2,7 +2,7 @@
 
 import re
 import signal
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import httpx
 import numpy as np
@@ -42,6 +42,7 @@ def test_only_new_arrays_are_copied_and_the_old_are_let_go(shared):
     assert np.array_equal(shared.fetch()["kept"], large)
 
 
+@pytest.mark.long
 def test_workers_adopt_each_others_models_and_give_the_stored_lists(
     served, home, shared, monkeypatch
 ):
@@ -92,8 +93,11 @@ def test_workers_adopt_each_others_models_and_give_the_stored_lists(
 
 
 def workers_of(http):
-    children = psutil.Process(http.process.pid).children()
-    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+    found = []
+    for child in psutil.Process(http.process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * ("spawn_main" in " ".join(child.cmdline()))
+    return found
 
 
 def is_gone(process):

@@ -197,6 +197,15 @@ class Listing(Session):
         how.note_skipped(self._workers.progress)
         return self._read(lambda snapshot: predict_pairs(snapshot, table, self._workers))
 
+    def _recommend_each(
+        self, user_ids: Iterable[str], options: Mapping[str, Any]
+    ) -> dict[str, Recommendations]:
+        """For stored users, with no history or pins. Unknown ones are left out."""
+        from graphrec.lists.kinds import users_lists
+
+        query = Query(Kind.RECOMMEND, **self._checked(Kind.RECOMMEND, options))
+        return self._read_list(lambda now: users_lists(now, query, user_ids))
+
     def _query(
         self,
         kind: Kind,

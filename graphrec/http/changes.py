@@ -32,7 +32,7 @@ def add_changes(app: FastAPI, shop: Recommender, acknowledged: Acknowledged | No
         """Events bear on their own users' lists, and any other change on everyone's."""
         result = await write_in_turn(submit, is_stalled)
         if acknowledged:
-            acknowledged.note(events and [str(event.user_id) for event in events])
+            acknowledged.note([str(event.user_id) for event in events] if events else None)
         return result
 
     async def write[Result](call: Callable[[], Result], events: Events = None) -> Result:

@@ -32,14 +32,18 @@ async def read_in_thread[Result](read: Callable[[], Result]) -> Result:
 
 async def read_at_once[Result](read: Callable[[], Result]) -> Result:
     """A list takes less time than handing it to a thread would, unless it needs the server."""
+    try:
+        return without_waiting(read)
+    except WouldWaitError:
+        return await read_in_thread(read)
+
+
+def without_waiting[Result](read: Callable[[], Result]) -> Result:
     token = MAY_WAIT.set(False)
     try:
         return uninterrupted(read)()  # once, and not for each kernel
-    except WouldWaitError:
-        pass
     finally:
         MAY_WAIT.reset(token)
-    return await read_in_thread(read)
 
 
 async def write_in_turn[Result](

@@ -15,6 +15,7 @@ from starlette.datastructures import QueryParams
 
 from graphrec.errors import InputError
 from graphrec.http.acknowledged import Acknowledged
+from graphrec.http.batches import Batches
 from graphrec.http.deadlines import read_at_once, read_in_thread
 from graphrec.http.direct import DirectRoute
 from graphrec.http.shapes import Listed, Member, Text, options_shape
@@ -32,11 +33,14 @@ type Answer = Callable[..., Awaitable[Response]]
 
 def add_lists(app: FastAPI, shop: Recommender, others: Acknowledged | None) -> list[DirectRoute]:
     gets: list[DirectRoute] = []
+    batches = Batches(shop)
     route = partial(_route, app, gets, partial(_catching_up, shop, others) if others else None)
 
     @route("/users/{user_id:id}/recommendations", options_shape("ForUser", Kind.RECOMMEND))
     async def recommend(options: dict[str, Any], user_id: str) -> Response:
         """The best items for a user."""
+        if (found := await batches.list_for(user_id, options)) is not None:
+            return _response(found, options, True)
         return await _answer(partial(shop.recommend, user_id, learn=False, **options), True)
 
     @route("/recommendations", options_shape("ForVisitor", Kind.RECOMMEND))
@@ -173,8 +177,11 @@ def _options_in(listing: BaseModel) -> dict[str, Any]:
 
 
 async def _answer(rank: partial[Recommendations], for_user: bool) -> Response:
-    found = await read_at_once(rank)
-    explain = bool(rank.keywords.get("explain")) or any(row.paths for row in found)
+    return _response(await read_at_once(rank), rank.keywords, for_user)
+
+
+def _response(found: Recommendations, options: dict[str, Any], for_user: bool) -> Response:
+    explain = bool(options.get("explain")) or any(row.paths for row in found)
     rows = [row.record(explain, for_user) for row in found]
     response = Response(to_json(rows), media_type="application/json")
     if found.unknown_items:

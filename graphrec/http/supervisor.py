@@ -1,5 +1,6 @@
 """Several worker processes on one socket. One that dies is replaced, and none outlives this one."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -67,7 +68,8 @@ def supervise(count: int, serve: Serve, on_ready: Callable[[], None]) -> None:
         def start(number: int, is_replacement: bool = False) -> _Child:
             worker = replace(shared, number=number, is_replacement=is_replacement)
             report, reporter = _spawn.Pipe(duplex=False)
-            process = _spawn.Process(target=_work, args=(serve, worker, folder, reporter))
+            arguments = serve, worker, folder, reporter, gc.get_threshold()
+            process = _spawn.Process(target=_work, args=arguments)
             with reporter:
                 process.start()
             return _Child(process, report)
@@ -125,7 +127,10 @@ def _stop(processes: list[BaseProcess]) -> None:
             process.join()
 
 
-def _work(serve: Serve, worker: Worker, folder: str, reporter: Connection) -> None:
+def _work(
+    serve: Serve, worker: Worker, folder: str, reporter: Connection, thresholds: tuple[int, ...]
+) -> None:
+    gc.set_threshold(*thresholds)
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # which is read as the library is imported
     worker.pids[worker.number] = os.getpid()
     worker.acknowledged.belong_to(worker.number)

@@ -8,7 +8,7 @@ import numpy as np
 from graphrec.core.sparse import Floats, Ints
 from graphrec.engine import buffers
 from graphrec.engine.path_groups import group_paths
-from graphrec.engine.ranking import Shares, shares_of
+from graphrec.engine.ranking import RowSums, Shares, shares_of
 from graphrec.lists.query import FOR_SHOPPERS, Query
 from graphrec.results import ItemName, Path
 from graphrec.signals.base import Explaining, Scorer
@@ -77,7 +77,8 @@ def _grouped(
     snapshot: Snapshot, ranking: Ranking, items: Ints, for_shoppers: bool
 ) -> Iterable[tuple[int, Path]]:
     """Each group of paths, with its row of the list."""
-    history, names = ranking.queries.history["item"], _Names(snapshot)
+    entries = slice(*ranking.queries.history.indptr[ranking.row : ranking.row + 2].tolist())
+    history, names = ranking.queries.history["item"][entries], _Names(snapshot)
     found, rows = _paths_to(items, ranking)
     if not len(rows):
         return ()
@@ -97,7 +98,7 @@ def _grouped(
     singles = [] if for_shoppers else worded(np.arange(len(rows)), False)
     if singles and isinstance(next(iter(found)), PlainTrust):  # the papers' paths stay as they are
         return zip(rows.tolist(), singles, strict=True)
-    starts = _starts(ranking, found)
+    starts = _starts(ranking, found, history, entries.start)
     shares = np.concatenate([own.shares for own in found.values()])
     shape = len(items), len(history) + len(found)
     leaders, totals, sizes, group_of = group_paths(rows, starts, shares, shape, len(history))
@@ -132,7 +133,7 @@ def _paths_to(items: Ints, ranking: Ranking) -> tuple[dict[Scorer, Shares], Ints
     try:
         row_of[items] = np.arange(len(items))
         found = {
-            scorer: shares_of(scores.sums, row_of, ranking.item_weights.boost)
+            scorer: _shares_in(ranking, scores.sums, row_of)
             for scorer, scores in ranking.scores.items()
             if len(scores.sums.indptr)
         }
@@ -141,12 +142,24 @@ def _paths_to(items: Ints, ranking: Ranking) -> tuple[dict[Scorer, Shares], Ints
         row_of[items] = -1
 
 
-def _starts(ranking: Ranking, found: dict[Scorer, Shares]) -> Ints:
-    """An entry of the history, the first of its style; or else, after those, the scorer's own."""
-    parts, history, groups = [], ranking.queries.history["item"], ranking.candidates.groups
+def _shares_in(ranking: Ranking, sums: RowSums, row_of: Ints) -> Shares:
+    """Of the ranking's own row. Terms count through all rows."""
+    indptr, starts, stops, weights, indices, data = sums
+    first, stop = indptr[ranking.row : ranking.row + 2].tolist()
+    own = RowSums(indptr, starts[first:stop], stops[first:stop], weights[first:stop], indices, data)
+    shares = shares_of(own, row_of, ranking.item_weights.boost)
+    return Shares(shares.terms + first, *shares[1:]) if first else shares
+
+
+def _starts(ranking: Ranking, found: dict[Scorer, Shares], history: Ints, first: int) -> Ints:
+    """An entry of the history, the first of its style; or else, after those, the scorer's own.
+
+    Among the entries of all rows, this history begins at `first`.
+    """
+    parts, groups = [], ranking.candidates.groups
     for number, (scorer, shares) in enumerate(found.items(), len(history)):
         starts = scorer.starts(ranking.scores[scorer], shares)
-        parts.append(np.full(len(shares.items), number, np.int32) if starts is None else starts)
+        parts.append(np.full(len(shares.items), number) if starts is None else starts - first)
     every = np.concatenate(parts, dtype=np.int32)
     styles = groups[history].tolist() if len(groups) else []
     if len(set(styles)) == len(styles):

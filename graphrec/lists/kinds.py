@@ -1,6 +1,9 @@
 """One list of items, of any kind: filters, then scorers, then rules, then the top n."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +12,7 @@ from graphrec.core.interrupts import uninterrupted
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS, Csr, Ints, Mask
 from graphrec.engine.selection import Candidates, Lists
-from graphrec.errors import InputError, unknown
+from graphrec.errors import InputError, UnknownIdError, unknown
 from graphrec.lists import recency
 from graphrec.lists.filters import candidates_for
 from graphrec.lists.query import Kind, Query
@@ -56,6 +59,33 @@ def one_list(
     rows = rows_of(snapshot, ranking, query, set(pins.values()))
     rows.unknown_items = unknown_items(snapshot, query)
     return Listed(rows, ranking)
+
+
+def users_lists(
+    snapshot: Snapshot, query: Query, user_ids: Iterable[str]
+) -> dict[str, Recommendations]:
+    """What `one_list` gives each of these who is known, in far less time for each.
+
+    The query is for recommendations, and has neither a history nor pins.
+    """
+    users = {}
+    for user_id in user_ids:
+        with suppress(UnknownIdError):
+            users[user_id] = snapshot.directory.seen_by(user_id)
+    if not users:
+        return {}
+    hidden = [hidden_from(seen, query) for seen in users.values()]
+    indptr = np.array([0, *accumulate(map(len, hidden))])
+    excluded = Csr(indptr, snapshot.stock.find(np.concatenate(hidden)), _NO_DATA)
+    ranker, keys = snapshot.ranker, np.array([seen.key for seen in users.values()])
+    queries = ranker.queries(keys, query.allow_repeats)
+    ranking = ranker.rank(queries, excluded, candidates_for(snapshot, query), query.stop)
+    lists, passed_over, own = {}, unknown_items(snapshot, query), copy(query)
+    for row, user_id in enumerate(users):
+        own.user_id = user_id
+        lists[user_id] = rows_of(snapshot, ranking._replace(row=row), own, ())
+        lists[user_id].unknown_items = passed_over
+    return lists
 
 
 def hidden_from(seen: SeenItems, query: Query) -> Ints:

@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
 
-import numpy as np
-
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import Ints
 from graphrec.lists.explain import PINNED, explain_items
@@ -24,8 +22,8 @@ OWN_COLUMNS = ("user_id", "item_id", "rank", "score", "source", "paths", "reason
 def rows_of(
     snapshot: Snapshot, ranking: Ranking, query: Query, pinned: Collection[int]
 ) -> Recommendations:
-    lists = ranking.lists
-    shown = 0, slice(query.offset, np.count_nonzero(lists.items >= 0))
+    lists, listed = ranking.lists, ranking.lists.items[ranking.row].tolist()
+    shown = ranking.row, slice(query.offset, len(listed) - listed.count(-1))
     items, scores, personal = lists.items[shown], lists.scores[shown], lists.personal[shown]
     keys = snapshot.stock.keys[items]
     names = snapshot.directory.item_names(keys)

@@ -27,13 +27,14 @@ OWN_STYLE_GAP = 5
 
 
 class Ranking(NamedTuple):
-    """Lists, and what they were made from."""
+    """Lists, and what they were made from. `row` is the one to put into rows and reasons."""
 
     lists: Lists
     queries: Queries
     scores: dict[Scorer, Scores]
     item_weights: ItemWeights
     candidates: Candidates
+    row: int = 0
 
 
 class Ranker:

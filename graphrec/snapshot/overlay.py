@@ -33,7 +33,7 @@ class ChangedRows(NamedTuple):
     """Each table has a row for each of `keys`, which are sorted."""
 
     keys: Ints = NO_KEYS
-    tables: Mapping[TableSpec, Table] = {}  # noqa: RUF012
+    tables: Mapping[TableSpec, Table] = {}
 
     def over(self, spec: TableSpec, table: Table, rows: Ints, keys: Ints) -> Table:
         """A row for each of `keys`: its changed one, else the table's, else an empty one."""

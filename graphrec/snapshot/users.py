@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphrec.core.keys import key_of
 from graphrec.core.sparse import NO_KEYS, Ints, indptr_from, renewed_keys, spliced, stacked
@@ -25,7 +26,7 @@ class PackedUsers(NamedTuple):
     """
 
     keys: Ints
-    ids: Sequence[Ints]
+    ids: Sequence[NDArray[Any]]
     owned: Sequence[Ints]
     rejected: Sequence[Ints]
 
