@@ -12,6 +12,7 @@ from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server import Home
 from graphrec.server.choice import PathLike, choose_home
+from graphrec.server.folder import Record
 from graphrec.store.database import Database
 from graphrec.store.schema import create_graph, holds_graph
 
@@ -41,6 +42,7 @@ class Connection:
         self._database: Database | None = None
         self._holds_graph = False
         self._next_look = 0.0
+        self._start: Record | None = None
         self._lock = threading.RLock()
         self._open: Callable[[], Database]
         if (managed := self.home) is not None:
@@ -93,9 +95,10 @@ class Connection:
                 self._let_go()
                 self.home.start(self._progress)
             if self.home and self._database and time.monotonic() > self._next_look:
-                # The home's server may have been stopped, or started again on other ports.
-                self._next_look, address = time.monotonic() + LOOK_SECONDS, self.home.running()
-                if address is None or address.uri != self._database.uri:
+                # The home's server may have been stopped, or started again on other ports or on
+                # other data. There the driver would wait for transactions that it saw in the old.
+                self._next_look = time.monotonic() + LOOK_SECONDS
+                if self.home.running() is None or self.home._last_start() != self._start:
                     self._let_go()
             self._database = self._database or self._open()
             return self._database
@@ -145,7 +148,7 @@ class Connection:
         address = home.start(self._progress) if self.starts_server else home.running()
         if address is None:
             raise DatabaseError(f"Neo4j is not running in {home.path}. Run `graphrec db start`.")
-        self.browser = address.browser
+        self.browser, self._start = address.browser, home._last_start()
         return Database.open(address.uri, (address.user, address.password), "neo4j")
 
 

@@ -61,14 +61,15 @@ def import_if_faster(
 def _importable(table: pd.DataFrame) -> NDArray[np.bool_]:
     """The rows of the customers all of whose text the importer can take."""
     is_left = (table["user_id"] == GUEST).to_numpy(copy=True)
-    for name in table.select_dtypes("str"):
-        is_left |= table[name].str.contains(UNWRITABLE).to_numpy()
+    for _, column in table.select_dtypes("str").items():
+        is_left |= column.str.contains(UNWRITABLE).to_numpy()
     return ~table["user_id"].isin(table["user_id"][is_left].unique()).to_numpy()
 
 
 def _nodes(ids: pd.Series[str]) -> tuple[Nodes, NDArray[np.int32]]:
     """The distinct ones, and each row's place among them."""
-    codes, distinct = ids.factorize()
+    codes, found = ids.factorize()
+    distinct = pd.Index(found, dtype="str")
     keys = keys_of(distinct.tolist())
     order = np.argsort(keys)
     return Nodes(keys[order], distinct[order]), np.argsort(order).astype(np.int32)[codes]

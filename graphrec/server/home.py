@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server.address import Address
-from graphrec.server.folder import Folder
+from graphrec.server.folder import Folder, Record
 from graphrec.server.memory import Memory, memory_limits
 from graphrec.server.process import halt, is_server
 
@@ -124,6 +124,10 @@ class Home:
             self._folder.settle()
             progress.note(f"Restoring {file} into {self.path}")
             dump_restore.restore(self._folder, *means, dump)
+
+    def _last_start(self) -> Record | None:
+        with self._explaining_file_errors():
+            return self._folder.read_record()
 
     def _import(self, write_inputs: InputWriter, progress: Progress) -> bool:
         """Make the graph with the offline importer. False if the home has been used."""
