@@ -30,7 +30,7 @@ def taken(column: Column, chosen: Ints | Mask) -> Column:
     """`column[chosen]`, which stays constant if it was."""
     if not _is_constant(column) or isinstance(chosen, slice):
         return column[chosen]
-    size = np.count_nonzero(chosen) if chosen.dtype == np.bool_ else len(chosen)
+    size = int(np.count_nonzero(chosen)) if chosen.dtype == np.bool_ else len(chosen)
     return np.broadcast_to(column[:1], size)
 
 

@@ -181,8 +181,8 @@ def stacked(parts: Iterable[Sequence[Any]]) -> list[Any]:
     An iterator's parts are let go as they come, so the whole is never held twice.
     """
     if isinstance(parts, Iterator):
-        lengths, *columns = appended((np.diff(indptr), *rest) for indptr, *rest in parts)
-        return [indptr_from(lengths), *columns]
+        lengths, *wholes = appended((np.diff(indptr), *rest) for indptr, *rest in parts)
+        return [indptr_from(lengths), *wholes]
     indptr, *columns = zip(*parts, strict=True)
     lengths = np.concatenate(list(map(np.diff, indptr)))
     return [indptr_from(lengths), *map(np.concatenate, columns)]

@@ -108,8 +108,8 @@ def find_examples(
         items, block = linker.some(first, stop, use > 0)
         return items, block, use[items][block.links.row_ids] * np.sqrt(block.links.data)
 
-    totals = linker.over_blocks("Linking items", lambda *span: with_odds(*span)[2].sum(), workers)
-    totals = np.array(list(totals))
+    sums = linker.over_blocks("Linking items", lambda *span: with_odds(*span)[2].sum(), workers)
+    totals = np.array(list(sums))
     stride = sum(totals) / SAMPLED_LINKS
     offsets = np.zeros(len(totals))
     offsets[totals > 0] = random.random(np.count_nonzero(totals)) * stride
