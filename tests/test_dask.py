@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import ExitStack
 
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client, WorkerPlugin
@@ -14,8 +15,15 @@ from shops import failure, random_orders
 
 import graphrec
 from graphrec.core import remote
+from graphrec.engine import linker
 
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+DERIVED = """
+MATCH (a)-[edge:TRUSTS|ACTIVE_IN|SIMILAR_TO]->(b)
+RETURN properties(edge) AS own, [a.key, b.key] AS ends
+UNION ALL MATCH (packed:Packed) WHERE packed.name IN ['user', 'item']
+RETURN properties(packed) AS own, [] AS ends
+"""
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +102,7 @@ def test_a_port_of_another_kind_of_server_is_refused(monkeypatch, answer):
 
 
 @pytest.mark.long
-def test_a_build_is_the_same_though_a_worker_is_killed_in_it(dask, shop):
+def test_a_build_is_the_same_though_a_worker_is_killed_in_it(dask, shop, cypher, monkeypatch):
     class Doom(WorkerPlugin):
         """Ends its worker as that finishes its second block."""
 
@@ -106,11 +114,17 @@ def test_a_build_is_the_same_though_a_worker_is_killed_in_it(dask, shop):
             if self.blocks == 2:
                 psutil.Process().kill()
 
-    doomed = min(dask.nthreads())
-    shop.load(random_orders(1, 2300, 600, 6000, rated=False))
+    def stored():
+        """The lists, and the edges and tables of the only build."""
+        rows = [{**row["own"], "build": None, "ends": row["ends"]} for row in cypher(DERIVED)]
+        return shop.recommend_all().to_dict(), sorted(repr(sorted(row.items())) for row in rows)
+
+    doomed, table = min(dask.nthreads()), random_orders(1, 2300, 600, 6000, rated=False)
+    shop.load(table.assign(date=pd.Timestamp("2024-01-01") + pd.to_timedelta(table.index, "h")))
     shop.build(edges_per_user=3, links=20)
-    lists = shop.recommend_all()
+    alone = stored()
+    monkeypatch.setattr(linker, "MOST_KEPT", 0)  # as in a large catalogue
     dask.register_plugin(Doom())
     shop.build(edges_per_user=3, links=20, scheduler=dask.scheduler.address)
     assert len(dask.nthreads()) == 1
-    assert shop.recommend_all().equals(lists)
+    assert stored() == alone

@@ -11,8 +11,10 @@ from importlib.metadata import version
 from typing import Any
 
 import cloudpickle
+import numpy as np
 from distributed import Client, KilledWorker, Security
 from distributed.comm import connect
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from graphrec.core.workers import Span, Workers
@@ -25,7 +27,10 @@ def map_on_dask[Result](
     address: str, work: Callable[[int, int], Result], spans: Sequence[Span]
 ) -> Generator[Result]:
     """The scheduler keeps the work and its arrays, so a lost worker's blocks are run again."""
-    _Packer(packed := io.BytesIO(), protocol=5).dump(work)
+    packed, buffers = io.BytesIO(), list[pickle.PickleBuffer]()
+    _Packer(packed, protocol=5, buffer_callback=buffers.append).dump(work)
+    # Dask sends arrays from where they lie, and would make copies of bytes.
+    arrays = [np.frombuffer(buffer.raw(), np.uint8) for buffer in buffers]
     try:
         with ThreadPoolExecutor(1) as pool:  # in a notebook, this thread has an event loop already
             pool.submit(asyncio.run, _check_scheduler(address)).result()
@@ -33,7 +38,7 @@ def map_on_dask[Result](
             _check_workers(client, address)
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                shared = client.submit(pickle.loads, packed.getvalue(), pure=False)
+                shared = client.submit(_unpack, packed.getvalue(), *arrays, pure=False)
             blocks = client.map(_run, spans, work=shared, pure=False)[::-1]
             while blocks:
                 yield pickle.loads(blocks.pop().result())
@@ -72,6 +77,11 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, Workers):
             return Workers, (1,)
         return super().reducer_override(value)
+
+
+def _unpack(packed: bytes, *arrays: NDArray[np.uint8]) -> Any:
+    """Copies can be written to, as kernels expect."""
+    return pickle.loads(packed, buffers=[array.copy() for array in arrays])
 
 
 def _run(span: Span, work: Callable[[int, int], Any]) -> bytes:
