@@ -19,11 +19,13 @@ from graphrec.loaders.interactions import keyed
 from graphrec.loaders.merging import merge_events
 from graphrec.loaders.reading import GUEST
 from graphrec.store.batches import whole_runs
+from graphrec.store.events import TYPES
 from graphrec.store.import_files import UNWRITABLE, Nodes, write_import_files
 
 # With fewer, the importer saves less time than it and a restart of Neo4j take.
 FEWEST_EVENTS = 500_000
 EVENTS_AT_ONCE = 500_000
+_TEXTS = ["user_id", "item_id", *(name for name, kind in TYPES.items() if kind == "str")]
 
 
 def import_if_faster(
@@ -61,8 +63,8 @@ def import_if_faster(
 def _importable(table: pd.DataFrame) -> NDArray[np.bool_]:
     """The rows of the customers all of whose text the importer can take."""
     is_left = (table["user_id"] == GUEST).to_numpy(copy=True)
-    for _, column in table.select_dtypes("str").items():
-        is_left |= column.str.contains(UNWRITABLE).to_numpy()
+    for name in _TEXTS:
+        is_left |= table[name].str.contains(UNWRITABLE).to_numpy()
     return ~table["user_id"].isin(table["user_id"][is_left].unique()).to_numpy()
 
 
