@@ -141,7 +141,7 @@ class _Reader(pickle.Unpickler):
 
 
 def _nameless_file() -> IO[bytes]:
-    """On Linux it never reaches a file system."""
+    """In memory where Python offers that, else in the temporary folder."""
     if hasattr(os, "memfd_create"):
         return os.fdopen(os.memfd_create("graphrec"), "w+b")
     return tempfile.TemporaryFile()
