@@ -44,8 +44,7 @@ def make_app(shop: Recommender, key: str | None = None, worker: Worker | None = 
         redirect_slashes=False,
     )
     acknowledged = worker.acknowledged if worker else None
-    lists = add_lists(app, shop, acknowledged)
-    add_changes(app, shop, acknowledged)
+    direct = add_lists(app, shop, acknowledged) + add_changes(app, shop, acknowledged)
     registry, seconds = make_metrics(shop, worker)
 
     @app.get("/health", tags=["operations"])
@@ -70,7 +69,7 @@ def make_app(shop: Recommender, key: str | None = None, worker: Worker | None = 
         schema = app.openapi()
         schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"key": []}]
-    return Stopwatch(Guard(Direct(app, lists), key), seconds)
+    return Stopwatch(Guard(Direct(app, direct), key), seconds)
 
 
 def _refusal(status: int, detail: str) -> Response:

@@ -1,16 +1,23 @@
 """The routes that change the shop. Each answers once its change is committed and counts."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
 import pandas as pd
-from fastapi import FastAPI, Query, Request
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.routing import APIRoute
+from pydantic_core import to_json
+from starlette.types import Scope
 
 from graphrec.errors import InputError
 from graphrec.http.acknowledged import Acknowledged
 from graphrec.http.deadlines import write_in_turn
+from graphrec.http.direct import DirectRoute
+from graphrec.http.guard import BODY
 from graphrec.http.shapes import Event, Feedback, Interaction, Item, Several, as_rows
 from graphrec.loaders.reading.catalogue import UNSAID
 from graphrec.loaders.report import LoadReport
@@ -22,7 +29,9 @@ MOST_ATTRIBUTES = 200
 type Events = Sequence[Event] | None
 
 
-def add_changes(app: FastAPI, shop: Recommender, acknowledged: Acknowledged | None) -> None:
+def add_changes(
+    app: FastAPI, shop: Recommender, acknowledged: Acknowledged | None
+) -> list[DirectRoute]:
     post, delete = (partial(route, tags=["changes"]) for route in (app.post, app.delete))
 
     def is_stalled() -> bool:
@@ -82,6 +91,26 @@ def add_changes(app: FastAPI, shop: Recommender, acknowledged: Acknowledged | No
     async def forget(user_id: str) -> RemovalReport:
         """Erase a user's facts, edges and feedback."""
         return await write(partial(shop.forget, user_id))
+
+    return [_direct(app, feedback, Feedback), _direct(app, add_interactions, Interaction)]
+
+
+def _direct(
+    app: FastAPI, endpoint: Callable[[Any], Awaitable[object]], shape: type[Event]
+) -> DirectRoute:
+    """For one sound event. FastAPI takes a list, and explains what is wrong."""
+
+    async def respond(event: Event) -> Response:
+        return Response(to_json(await endpoint(event)), media_type="application/json")
+
+    def answer(scope: Scope, _: object) -> Awaitable[Response] | None:
+        if (b"content-type", b"application/json") in scope["headers"] and scope[BODY][:1] == b"{":
+            with suppress(ValueError, RecursionError):
+                return respond(shape.model_validate(json.loads(scope[BODY])))
+        return None
+
+    routes = (route for route in app.routes if isinstance(route, APIRoute))
+    return DirectRoute(next(route for route in routes if route.endpoint is endpoint), answer)
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""GETs that are answered ahead of FastAPI, whose layers take half as long as a list does."""
+"""Requests that are answered ahead of FastAPI, whose layers take half as long as a list does."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from inspect import isawaitable
@@ -10,24 +10,32 @@ from starlette.types import Receive, Scope, Send
 
 
 class DirectRoute(NamedTuple):
-    """`answer` takes the query string, and the parameters of the route's path."""
+    """`answer` takes the scope, and the parameters of the route's path. With None, it leaves the
+    request to FastAPI.
+    """
 
     route: APIRoute
-    answer: Callable[[bytes, dict[str, str]], Awaitable[Response]]
+    answer: Callable[[Scope, dict[str, str]], Awaitable[Response] | None]
 
 
 class Direct:
     """Any other request goes to `app`, whose handlers of errors serve for both."""
 
     def __init__(self, app: FastAPI, routes: Sequence[DirectRoute]) -> None:
-        self._app, self._routes = app, routes
+        self._app = app
+        self._routes: dict[str | None, list[DirectRoute]] = {}
+        for own in routes:
+            for method in own.route.methods or ():
+                self._routes.setdefault(method, []).append(own)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        for route, answer in self._routes if scope.get("method") == "GET" else ():
-            if found := route.path_regex.match(scope["path"]):
+        for route, answer in self._routes.get(scope.get("method"), ()):
+            if found := route.path_regex.fullmatch(scope["path"]):
                 scope["route"] = route
                 try:
-                    response = await answer(scope["query_string"], found.groupdict())
+                    if (answering := answer(scope, found.groupdict())) is None:
+                        break
+                    response = await answering
                 except Exception as error:
                     response = await self._explained(Request(scope), error)
                 return await response(scope, receive, send)

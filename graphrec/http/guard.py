@@ -8,6 +8,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LARGEST_BODY, LONGEST_ADDRESS = 2**20, 2**15
+# Where a POST's scope has its body.
+BODY = "graphrec.body"
 TOO_LARGE = (
     413,
     f"A body has at most {LARGEST_BODY:,} bytes. Send fewer rows, or use `graphrec load`.",
@@ -24,7 +26,7 @@ class Guard:
             return await self._app(scope, receive, send)
         refusal = self._refusal(scope, dict(scope["headers"]))
         if refusal is None and scope["method"] == "POST":
-            body = await _read_body(receive)
+            body = scope[BODY] = await _read_body(receive)
             refusal, receive = TOO_LARGE if body is None else None, _replaying(body or b"", receive)
         if refusal is None:
             return await self._app(scope, receive, send)

@@ -138,7 +138,9 @@ def _route(
         checked = lru_cache(QUERIES_REMEMBERED)(partial(_options_of_query, shape))
         route = app.routes[-1]
         assert isinstance(route, APIRoute)
-        gets.append(DirectRoute(route, lambda query, ids: answer(checked(query), **ids)))
+        gets.append(
+            DirectRoute(route, lambda scope, ids: answer(checked(scope["query_string"]), **ids))
+        )
 
     return add
 

@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,9 @@ from graphrec.http.supervisor import GRACE_SECONDS, Worker
 
 if TYPE_CHECKING:
     from graphrec.recommender import Recommender
+
+# A list gives up the interpreter at each kernel, and waits this long for a thread that took it.
+SWITCH_SECONDS = 0.0002
 
 
 def listen(host: str, port: int, key: str | None) -> socket.socket:
@@ -88,6 +92,7 @@ def run(
     except GraphrecError as error:  # lists can be served all the same
         progress.note(f"Writes could not be tried out, so the first may be slow. {error}")
     server = uvicorn.Server(configuration(make_app(shop, key, worker)))
+    sys.setswitchinterval(SWITCH_SECONDS)
     stopped = threading.Event()
     if is_first:
         start_rebuilds(shop, rebuild_seconds, stopped)
