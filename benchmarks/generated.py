@@ -45,7 +45,7 @@ def fashion_chain(share: float, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFra
     for each season, whose sales follow a power law.
     """
     random, users = np.random.default_rng(seed), round(CHAIN_USERS * share)
-    topics, events = max(round(CHAIN_ITEMS * share / TOPIC), 1), round(CHAIN_EVENTS * share)
+    topics, events = chain_topics(share), round(CHAIN_EVENTS * share)
     n_orders, activity = round(events / LINES_AN_ORDER), random.lognormal(0, 1.2, users)
     buyers = np.append(
         np.arange(users), random.choice(users, n_orders - users, p=activity / activity.sum())
@@ -79,6 +79,10 @@ def fashion_chain(share: float, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFra
         "item_id": _ids("i", bought),
     }
     return pd.DataFrame(log), _catalogue(items, random)
+
+
+def chain_topics(share: float) -> int:
+    return max(round(CHAIN_ITEMS * share / TOPIC), 1)
 
 
 def _ids(prefix: str, numbers: np.ndarray) -> pd.Categorical:

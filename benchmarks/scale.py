@@ -18,7 +18,7 @@ import httpx
 import psutil
 from changes import rate, serving
 from commands import command, server
-from generated import CHAIN_USERS, fashion_chain, sparse_shop
+from generated import CHAIN_USERS, ITEMS, TOPIC, chain_topics, fashion_chain, sparse_shop
 from measuring import Process, median_seconds, print_header, print_rate, print_time
 
 import graphrec
@@ -58,7 +58,7 @@ def built(shop: str, size: float) -> Iterator[tuple[Path, Process]]:
     print(f"Neo4j took up to {neo4j:.0f} MB.", flush=True)
 
 
-def time_service(home: Path, n_users: int) -> None:
+def time_service(home: Path, n_users: int, n_items: int) -> None:
     start, before = time.perf_counter(), set(psutil.Process().children())
     with serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port:
         (service,) = set(psutil.Process().children()) - before
@@ -67,10 +67,13 @@ def time_service(home: Path, n_users: int) -> None:
         get = "GET /users/u{}/recommendations HTTP/1.1\r\nHost: localhost\r\n\r\n"
         requests = cycle(get.format(n).encode() for n in range(2, n_users))
         print_rate("HTTP recommendations", asyncio.run(rate(port, requests)))
-        time_posts(port)
+        time_posts(port, n_items)
 
 
-def time_posts(port: int) -> None:
+def time_posts(port: int, n_items: int) -> None:
+    def pair(user: str, number: int) -> dict[str, str]:
+        return {"user_id": f"{user}{number}", "item_id": f"i{number % n_items}"}
+
     def post(path: str, **body: object) -> None:
         client.post(f"http://127.0.0.1:{port}/{path}", json=body).raise_for_status()
 
@@ -78,10 +81,10 @@ def time_posts(port: int) -> None:
         for work, send, count in (
             (
                 "feedback",
-                lambda n: post("feedback", user_id=f"u{n}", item_id=f"i{n}", liked=True),
+                lambda n: post("feedback", liked=True, **pair("u", n)),
                 100,
             ),
-            ("a new user", lambda n: post("interactions", user_id=f"new{n}", item_id=f"i{n}"), 40),
+            ("a new user", lambda n: post("interactions", **pair("new", n)), 40),
             ("a new item", lambda n: post("items", item_id=f"new{n}", title=f"Boots line{n}"), 10),
         ):
             print_time(f"HTTP: {work}", median_seconds(send, range(1000, 1000 + count)))
@@ -99,14 +102,15 @@ def measure_sparse(times: float) -> Process:
             like = median_seconds(lambda user: shop.feedback(user, f"i{user[1:]}", True), users)
             print_time("one feedback event", like)
         print_time("`feedback` by one who has the best-seller", command(home, *COLD_LIKE))
-        time_service(home, SERVED_USERS)
+        time_service(home, SERVED_USERS, ITEMS)
     return build
 
 
 def measure_chain(share: float) -> None:
     print_header(f"a generated fashion chain, {share:g} times H&M's size")
+    n_items = chain_topics(share) * TOPIC
     with built("chain", share) as (home, _):
-        time_service(home, min(SERVED_USERS, round(CHAIN_USERS * share)))
+        time_service(home, min(SERVED_USERS, round(CHAIN_USERS * share)), n_items)
 
 
 def run(data: Path) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphrec.core.heap import release_freed
 from graphrec.core.sparse import NO_KEYS, Floats, Ints, index_of
 from graphrec.core.workers import Workers
 from graphrec.engine.als import fit_biases
@@ -80,6 +81,7 @@ def held_out_score(
     facts: Facts, fitted: Fitted, settings: Settings, workers: Workers
 ) -> HeldOutScore | None:
     """How well the method finds the validation set, from the events before it."""
+    release_freed()
     validation = hold_out(admitted(facts, settings).without_bots, settings)
     if not validation.new.lengths[validation.users].any():
         return None
