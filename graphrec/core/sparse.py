@@ -212,17 +212,19 @@ def spliced(old: Sequence[Any], new: Sequence[Any], picks: Ints) -> list[Any]:
     rows = np.where(is_new, np.arange(len(picks)), picks)
     lengths = np.diff(new[0])
     lengths[~is_new] = old[0][picks[~is_new] + 1] - old[0][picks[~is_new]]
-    runs = []
-    for first, stop in pairwise(run_starts(rows - np.arange(len(rows)), is_new).tolist()):
-        side = new if is_new[first] else old
-        runs.append((side, slice(side[0][rows[first]], side[0][rows[stop - 1] + 1])))
-    return [
-        indptr_from(lengths),
-        *(
-            np.concatenate([old[column][:0], *(side[column][run] for side, run in runs)])
-            for column in range(1, len(old))
-        ),
+    bounds = run_starts(rows - np.arange(len(rows)), is_new)
+    firsts, lasts = rows[bounds[:-1]], rows[bounds[1:] - 1]
+    are_new = is_new[bounds[:-1]]
+    starts, stops = np.empty((2, len(firsts)), np.int64)
+    for indptr, own in ((old[0], ~are_new), (new[0], are_new)):
+        starts[own] = indptr[firsts[own]]
+        stops[own] = indptr[lasts[own] + 1]
+    runs = list(zip(are_new.tolist(), starts.tolist(), stops.tolist(), strict=True))
+    columns = [
+        np.concatenate([olds[:0], *[(news if of_new else olds)[a:b] for of_new, a, b in runs]])
+        for olds, news in zip(old[1:], new[1:], strict=True)
     ]
+    return [indptr_from(lengths), *columns]
 
 
 def renewed_keys(keys: Ints, gone: Ints, fresh: Ints) -> tuple[Ints, Ints]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from graphrec.recommender import Recommender
 
 # A list gives up the interpreter at each kernel, and waits this long for a thread that took it.
-SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.00005
 
 
 def listen(host: str, port: int, key: str | None) -> socket.socket:

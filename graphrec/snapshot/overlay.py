@@ -144,8 +144,9 @@ class OverlayModel:
             for spec, table in base.tables.items()
             if spec.scope == Scope.USER_ROWS
         }
-        of_edges = np.where(index_of(self.sources, keys) < 0, index_of(base.user_keys, keys), -1)
-        graph = TrustGraph._make(spliced(graph, edges.graph(keys, keys), of_edges))
+        if len(self.sources) or graph is not base.graph:
+            kept = np.where(index_of(self.sources, keys) < 0, index_of(base.user_keys, keys), -1)
+            graph = TrustGraph._make(spliced(graph, edges.graph(keys, keys), kept))
         merged = replace(base, user_keys=keys, graph=graph, tables=base.tables | tables)
         return OverlayModel(merged, of_items=self.of_items)
 

@@ -34,6 +34,39 @@ def lock_not_granted() -> BusyError:
     )
 
 
+class _Starter:
+    """Makes the calls that are still wanted after a moment. Most transactions end sooner, and a
+    thread for each would cost them a tenth of their time.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._calls: set[Callable[[], None]] = set()
+        self._timer: threading.Timer | None = None
+
+    def add(self, call: Callable[[], None]) -> None:
+        with self._lock:
+            self._calls.add(call)
+            # Threads do not survive a fork, and Ctrl-C may have kept this one from starting.
+            if self._timer is None or not self._timer.is_alive():
+                self._timer = threading.Timer(RENEW_SECONDS / 2, self._make_calls)
+                self._timer.daemon = True
+                self._timer.start()
+
+    def discard(self, call: Callable[[], None]) -> None:
+        with self._lock:
+            self._calls.discard(call)
+
+    def _make_calls(self) -> None:
+        with self._lock:
+            self._timer = None
+            while self._calls:
+                self._calls.pop()()
+
+
+_starter = _Starter()
+
+
 class Watchdog:
     """Watches the transaction that is begun with its `metadata`, for the length of a `with`."""
 
@@ -42,20 +75,26 @@ class Watchdog:
         self._writer = uuid4().hex
         self._lock_wait = LOCK_WAIT_SECONDS.get()
         self._done = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="graphrec watchdog", daemon=True)
+        self._thread: threading.Thread | None = None
         self.metadata = {"graphrec": self._writer}
         self.gave_up = False
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        _starter.add(self._start)
         return self
 
     def __exit__(self, *_: object) -> None:
+        _starter.discard(self._start)
         self._done.set()
-        self._thread.join(RENEW_SECONDS)
+        if self._thread:
+            self._thread.join(RENEW_SECONDS)
+
+    def _start(self) -> None:
+        self._thread = threading.Thread(target=self._watch, name="graphrec watchdog", daemon=True)
+        self._thread.start()
 
     def _watch(self) -> None:
-        while not self._done.wait(RENEW_SECONDS):
+        while not self._done.wait(RENEW_SECONDS / 2):
             try:
                 with self._session() as session:
                     lease = session.begin_transaction(self.metadata)

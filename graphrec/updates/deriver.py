@@ -31,13 +31,13 @@ if TYPE_CHECKING:
     from graphrec.updates.update import Update
 
 # Users that are computed together, and that are written together while events wait for the lock.
-COMPUTED, WRITTEN = 512, 64
+COMPUTED, WRITTEN = 512, 32
 # A shopper's next events are likely to come soon, and then cost nothing more.
 WAIT_SECONDS = 0.5
 # So long after its last word, a process is taken to have stopped deriving.
 LEASE_MILLISECONDS = 5000
-# While events crowd in, it rests this many times as long as it works.
-REST = 9
+# While events crowd in, it rests so long between its steps, which keeps its lease.
+REST_SECONDS = 2.0
 STOP_SECONDS = 5
 
 log = logging.getLogger("graphrec")
@@ -68,7 +68,6 @@ class Deriver:
         self._is_due = False
         self._starting, self._working = threading.Lock(), threading.Lock()
         self._is_hurried = threading.Event()
-        self._worked_from = 0.0
         self._size = COMPUTED
 
     def wake(self, database: Database) -> None:
@@ -131,7 +130,7 @@ class Deriver:
 
     def _derive_batch(self, database: Database, until: int) -> int:
         """Returns how many users it took up."""
-        self._worked_from = time.monotonic()
+        self._rest()
         standing = database.transact(partial(pending.hold_lease, deriver=self._id), alone=True)
         revisions, feedback = pending.read_pending(database, until, self._size)
         # A later commit may not be whole yet, so its users stay pending.
@@ -158,8 +157,8 @@ class Deriver:
                     raise _OutdatedError
                 write(transaction, revision, self._updates.begin(transaction, revision))
 
-            database.change(unless_outdated)
             self._rest()
+            database.change(unless_outdated)
 
         user_keys, deltas = np.array(sorted(revisions)), []
         if derivation := self._updates.derivation(database, standing.revision):
@@ -176,10 +175,10 @@ class Deriver:
             commit(partial(_write_edges, some, deltas))
 
     def _rest(self) -> None:
-        if self._is_crowded():
-            worked = time.monotonic() - self._worked_from
-            self._is_hurried.wait(min(REST * worked, LEASE_MILLISECONDS / 2000))
-        self._worked_from = time.monotonic()
+        deadline = time.monotonic() + REST_SECONDS
+        while self._is_crowded() and time.monotonic() < deadline:
+            if self._is_hurried.wait(WAIT_SECONDS / 5):
+                return
 
 
 def _give(

@@ -14,13 +14,13 @@ from graphrec.errors import BusyError
 
 MOST_WAITING = 1000
 STALL_SECONDS = 5
-# The queue is crowded for so long after so many jobs have waited together.
-CROWD, CROWDED_SECONDS = 12, 0.1
+# The queue is crowded once so many rows were waiting after so many commits in a row.
+CROWDED_TURNS, CROWD = 4, 12
 # A commit costs as much as ten events do. So one waits this long for as many jobs as were under
 # way at the last, which a lone caller never has to. Any beyond enough gather meanwhile.
-GATHER_SECONDS, ENOUGH = 0.015, 16
+GATHER_SECONDS, ENOUGH = 0.04, 16
 MOST_ROWS = 2000
-IDLE_SECONDS = 1.0
+IDLE_SECONDS = 0.25
 
 
 @dataclass(eq=False)
@@ -43,7 +43,7 @@ class WriteQueue:
         self._thread: threading.Thread | None = None
         self._began_at = inf
         self._refused_at = -inf
-        self._crowded_at = -inf
+        self._crowded_turns = 0
 
     def submit[Result](self, write: Callable[[], Result]) -> Future[Result]:
         return self.submit_grouped(lambda _: [write()], None)
@@ -81,13 +81,15 @@ class WriteQueue:
         return now - self._began_at > STALL_SECONDS or now - self._refused_at < STALL_SECONDS
 
     def is_crowded(self) -> bool:
-        return time.monotonic() - self._crowded_at < CROWDED_SECONDS
+        return self._crowded_turns >= CROWDED_TURNS
 
     def _drain(self) -> None:
         group: list[_Write] = []
         while True:
             with self._lock:
                 self._expected = min(len(group) + len(self._waiting), ENOUGH)
+                has_crowd = sum(write.rows for write in self._waiting) >= CROWD
+                self._crowded_turns = self._crowded_turns + 1 if has_crowd else 0
                 group = []
                 if not self._arrived.wait_for(lambda: self._waiting, IDLE_SECONDS):
                     self._thread = None
@@ -112,8 +114,6 @@ class WriteQueue:
             group.append(write)
             rows += write.rows
         del self._waiting[: len(group)]
-        if len(group) >= CROWD:
-            self._crowded_at = time.monotonic()
         return [write for write in group if write.future.set_running_or_notify_cancel()]
 
     def _run(self, group: list[_Write]) -> None:
