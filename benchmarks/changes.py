@@ -58,7 +58,7 @@ def time_changes(home: Path, driver: neo4j.Driver, test: pd.DataFrame) -> None:
             for row in events
         ]
         ours, theirs = pd.DataFrame(times[len(times) // 2 :]).median()
-        print_time("one feedback event", ours, "a bare one-row write, in turn with it", theirs)
+        print_time("one feedback event, not warm", ours, "a bare one-row write, in turn with it", theirs)
         print_time("the same", ours, "bare writes back to back", median_seconds(write, events))
         tables = [pd.DataFrame([row]) for row in others]
         print_time("one interaction", median_seconds(shop.load, tables))
@@ -108,13 +108,6 @@ def time_service(home: Path, test: pd.DataFrame, rules: str) -> None:
         )
         return cycle([f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for path in paths])
 
-    head = "POST /feedback HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-    bodies = (
-        test.sample(frac=1, random_state=1)
-        .assign(liked=True)
-        .to_json(None, orient="records", lines=True)
-    )
-    posts = [f"{head}Content-Length: {len(b)}\r\n\r\n{b}".encode() for b in bodies.splitlines()]
     with (
         serving("-c", EMPTY_SERVICE) as empty,
         serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port,
@@ -125,9 +118,6 @@ def time_service(home: Path, test: pd.DataFrame, rules: str) -> None:
         print_rate("HTTP recommendations", ours, "an empty endpoint", theirs)
         print_rate("the same, with reasons", explained, "without", ours)
         print_rate("the same, with two filters and a cap", filtered, "without", ours)
-        unsent = iter(posts)
-        warmed = [uvloop.run(rate(port, unsent)) for _ in range(5)][-1]
-        print_rate("HTTP feedback", warmed)
 
 
 def run(name: str, data: Path) -> None:
