@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 from shops import failure, listed, orders
 
 import graphrec
+from graphrec.http.access import Keys
 from graphrec.http.app import make_app
 
 LIKE = {"user_id": "hiker-1", "item_id": "item-002", "liked": True}
@@ -183,7 +184,7 @@ def test_a_page_of_another_origin_can_neither_read_nor_change(headers):
 
 
 def test_with_a_key_all_but_health_needs_it(following):
-    http = TestClient(make_app(following, "sesame"), base_url="http://shop.example")
+    http = TestClient(make_app(following, Keys("sesame")), base_url="http://shop.example")
     for path in ("/users/hiker-1/recommendations", "/metrics", "/status", "/openapi.json"):
         assert http.get(path).status_code == 401
         assert http.get(path, headers={"Authorization": "Bearer sesam"}).status_code == 401

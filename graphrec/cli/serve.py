@@ -1,6 +1,5 @@
 """graphrec serve"""
 
-import os
 import socket
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +13,7 @@ from graphrec.errors import InputError
 from graphrec.lists.syntax import seconds
 
 if TYPE_CHECKING:
+    from graphrec.http.access import Keys
     from graphrec.http.supervisor import Worker
 
 
@@ -42,12 +42,13 @@ def _seconds(context: click.Context, option: click.Parameter, text: str | None) 
 @pass_shared
 def serve(shared: Shared, host: str, port: int, rebuild_every: int | None, workers: int) -> None:
     """Answer over HTTP, from memory. /openapi.json describes the endpoints."""
+    from graphrec.http.access import Keys
     from graphrec.http.service import address_of, listen
     from graphrec.http.supervisor import supervise
 
-    key = os.environ.get("GRAPHREC_API_KEY", "").strip() or None
-    with listen(host, port, key) as listener:
-        answer = partial(_answer, shared, listener, key, rebuild_every)
+    keys = Keys.from_environment()
+    with listen(host, port, keys) as listener:
+        answer = partial(_answer, shared, listener, keys, rebuild_every)
         announce = partial(Notes().note, f"Serving on {address_of(listener)}")
         if workers == 1:
             answer(None, announce)
@@ -58,7 +59,7 @@ def serve(shared: Shared, host: str, port: int, rebuild_every: int | None, worke
 def _answer(
     shared: Shared,
     listener: socket.socket,
-    key: str | None,
+    keys: Keys,
     rebuild_every: int | None,
     worker: Worker | None,
     on_ready: Callable[[], None],
@@ -67,4 +68,4 @@ def _answer(
 
     notes = Notes()
     with shared.connect(notes) as shop:
-        run(shop, listener, key, rebuild_every, notes, on_ready, worker)
+        run(shop, listener, keys, rebuild_every, notes, on_ready, worker)

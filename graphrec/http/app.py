@@ -3,20 +3,24 @@
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import ASGIApp
 
 from graphrec.errors import GraphrecError, InputError, UnknownIdError
+from graphrec.http import schema
+from graphrec.http.access import Keys
 from graphrec.http.changes import add_changes
 from graphrec.http.deadlines import read_in_thread
 from graphrec.http.direct import Direct
 from graphrec.http.guard import Guard
 from graphrec.http.lists import add_lists
 from graphrec.http.metrics import Stopwatch, make_metrics
+from graphrec.http.sign_in import add_sign_in
 from graphrec.http.supervisor import Worker
 from graphrec.recommender import Recommender
 from graphrec.results import Health, Status
@@ -33,21 +37,23 @@ class _IdConvertor(PathConvertor):
 register_url_convertor("id", _IdConvertor())
 
 
-def make_app(shop: Recommender, key: str | None = None, worker: Worker | None = None) -> ASGIApp:
+def make_app(shop: Recommender, keys: Keys | None = None, worker: Worker | None = None) -> ASGIApp:
     """`shop` must be following: see `Recommender.warm`."""
-    # FastAPI's pages of documentation would load their scripts from third parties.
-    app = FastAPI(
+    # FastAPI's own page of documentation would load its scripts from third parties.
+    app = FastAPIOffline(
         title="graphrec",
         version=version("graphrec"),
-        docs_url=None,
+        description=schema.DESCRIPTION,
         redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None},
         redirect_slashes=False,
     )
     acknowledged = worker.acknowledged if worker else None
     direct = add_lists(app, shop, acknowledged) + add_changes(app, shop, acknowledged)
     registry, seconds = make_metrics(shop, worker)
 
-    @app.get("/health", tags=["operations"])
+    @app.get("/health", tags=["operations"], responses={503: {"model": Health}})
     async def health(response: Response) -> Health:
         """200 while lists are served, even with Neo4j down; else 503. It needs no key."""
         response.status_code = 503 if (found := shop.health()).build is None else 200
@@ -58,18 +64,17 @@ def make_app(shop: Recommender, key: str | None = None, worker: Worker | None = 
         """What the graph holds, and how far it has drifted since the build."""
         return await read_in_thread(shop.status)
 
-    @app.get("/metrics", tags=["operations"], response_class=Response)
+    @app.get("/metrics", tags=["operations"], response_class=PlainTextResponse)
     async def metrics() -> Response:
         """For Prometheus."""
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     app.exception_handler(GraphrecError)(_explain_error)
     app.exception_handler(RequestValidationError)(_explain_misfit)
-    if key:
-        schema = app.openapi()
-        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-        schema["security"] = [{"key": []}]
-    return Stopwatch(Guard(Direct(app, direct), key), seconds)
+    if keys:
+        add_sign_in(app, keys)
+    schema.complete(app.openapi(), bool(keys))
+    return Stopwatch(Guard(Direct(app, direct), keys or Keys(), app.routes), seconds)
 
 
 def _refusal(status: int, detail: str) -> Response:

@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from starlette.types import Scope
 
 from graphrec.errors import InputError
+from graphrec.http.access import STOREFRONT
 from graphrec.http.acknowledged import Acknowledged
 from graphrec.http.deadlines import write_in_turn
 from graphrec.http.direct import DirectRoute
@@ -47,14 +48,14 @@ def add_changes(
     async def write[Result](call: Callable[[], Result], events: Events = None) -> Result:
         return await commit(partial(shop.submit, call), events)
 
-    @post("/feedback")
+    @post("/feedback", tags=["changes", STOREFRONT])
     async def feedback(body: Feedback | Several[Feedback]) -> FeedbackReport:
         """Likes and dislikes. An event sent twice applies once."""
         if isinstance(body, list):
             return await write(lambda: shop.feedback(events=_table(as_rows(body))), body)
         return await commit(partial(shop.submit_feedback, **vars(body)), [body])
 
-    @post("/interactions")
+    @post("/interactions", tags=["changes", STOREFRONT])
     async def add_interactions(body: Interaction | Several[Interaction]) -> LoadReport:
         """Purchases, views and ratings. Give `at` or `event_id`, to tell a repeat from a retry."""
         events = body if isinstance(body, list) else [body]

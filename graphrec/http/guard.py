@@ -1,68 +1,109 @@
 """What every request passes before its route: who may ask, and how much."""
 
-import hmac
 import ipaddress
-from urllib.parse import urlsplit
+from collections.abc import Sequence
+from urllib.parse import quote, urlsplit
 
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from graphrec.http.access import SIGN_IN, SIGN_OUT, STOREFRONT, Keys, Role, is_page
+
 LARGEST_BODY, LONGEST_ADDRESS = 2**20, 2**15
-# Where a POST's scope has its body.
-BODY = "graphrec.body"
-TOO_LARGE = (
-    413,
-    f"A body has at most {LARGEST_BODY:,} bytes. Send fewer rows, or use `graphrec load`.",
-)
+# Where a scope has a POST's body, and whether its caller has a session.
+BODY, SIGNED_IN = "graphrec.body", "graphrec.signed_in"
+TOO_LARGE = f"A body has at most {LARGEST_BODY:,} bytes. Send fewer rows, or use `graphrec load`."
+_OPEN = ("/health", SIGN_IN, SIGN_OUT)
+
+type _Headers = dict[bytes, bytes]
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, key: str | None) -> None:
-        self._app, self._key = app, key.encode(errors="surrogateescape") if key else None
+    """`routes` are all of the application's, in their order."""
+
+    def __init__(self, app: ASGIApp, keys: Keys, routes: Sequence[BaseRoute]) -> None:
+        self._app = app
+        self._keys = keys
+        self._routes = routes
         self._local_host = b"localhost"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        refusal = self._refusal(scope, dict(scope["headers"]))
+        headers = dict(scope["headers"])
+        refusal = (
+            self._refuse_origin(scope, headers)
+            or self._refuse_caller(scope, headers)
+            or _refuse_size(scope, headers)
+        )
         if refusal is None and scope["method"] == "POST":
             body = scope[BODY] = await _read_body(receive)
-            refusal, receive = TOO_LARGE if body is None else None, _replaying(body or b"", receive)
-        if refusal is None:
-            return await self._app(scope, receive, send)
-        status, detail = refusal
-        headers = {"Connection": "close"} | (
-            {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        )
-        return await JSONResponse({"detail": detail}, status, headers)(scope, receive, send)
+            if body is None:
+                refusal = _refusal(413, TOO_LARGE)
+            else:
+                receive = _replaying(body, receive)
+        return await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, scope: Scope, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
-        host = headers.get(b"host", b"localhost")
-        own_origin = headers.get(b"origin", b"//" + host).partition(b"//")[2] == host
-        if not own_origin or headers.get(b"sec-fetch-site", b"none") not in (
-            b"none",
-            b"same-origin",
-        ):
-            return (
+    def _refuse_origin(self, scope: Scope, headers: _Headers) -> Response | None:
+        host, site = headers.get(b"host", b"localhost"), headers.get(b"sec-fetch-site", b"none")
+        is_own = headers.get(b"origin", b"//" + host).partition(b"//")[2] == host
+        if not (is_own and (site in (b"none", b"same-origin") or _follows_link(scope, headers))):
+            return _refusal(
                 403,
                 "Web pages of other origins may not call this service. Call it from your server.",
             )
-        if self._key is None and host != self._local_host:
+        if not self._keys and host != self._local_host:
             # A page can point a name of its own at this machine, and is then of the same origin.
             if not _is_loopback(host):
-                return (
+                return _refusal(
                     403,
                     "Without GRAPHREC_API_KEY, the host must be localhost or a loopback address.",
                 )
             self._local_host = host
-        if self._key is not None and scope["path"] != "/health":
-            scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-            given = token.strip() if scheme.lower() == b"bearer" else headers.get(b"x-api-key", b"")
-            if not hmac.compare_digest(given, self._key):
-                return 401, "Send the API key, as `Authorization: Bearer KEY`."
-        if len(scope["raw_path"]) + len(scope["query_string"]) > LONGEST_ADDRESS:
-            return 414, f"An address has at most {LONGEST_ADDRESS:,} bytes."
-        return TOO_LARGE if int(headers.get(b"content-length", 0)) > LARGEST_BODY else None
+        return None
+
+    def _refuse_caller(self, scope: Scope, headers: _Headers) -> Response | None:
+        if not self._keys or scope["path"] in _OPEN:
+            return None
+        role = self._keys.role_in(headers)
+        scope[SIGNED_IN] = role is Role.SIGNED_IN
+        if role is Role.STAFF or (role is Role.SIGNED_IN and is_page(scope["path"])):
+            return None
+        if role is Role.STOREFRONT:
+            if self._is_for_storefront(scope):
+                return None
+            return _refusal(403, "The storefront's key only gets shoppers' lists and sends events.")
+        if is_page(scope["path"]) and b"text/html" in headers.get(b"accept", b""):
+            address = scope["raw_path"] + b"?" + scope["query_string"]
+            return RedirectResponse(f"{SIGN_IN}?next={quote(address.rstrip(b'?'), '')}", 303)
+        refusal = _refusal(401, "Send the API key, as `Authorization: Bearer KEY`.")
+        refusal.headers["WWW-Authenticate"] = "Bearer"
+        return refusal
+
+    def _is_for_storefront(self, scope: Scope) -> bool:
+        """By the route that will answer, since an id in a path may look like any other route."""
+        for route in self._routes:
+            if route.matches(scope)[0] is Match.FULL:
+                return STOREFRONT in getattr(route, "tags", ()) or scope["path"] == "/openapi.json"
+        return False
+
+
+def _follows_link(scope: Scope, headers: _Headers) -> bool:
+    """A link may open a page in a window of its own, which the page that has it cannot read."""
+    is_window = headers.get(b"sec-fetch-dest") == b"document" and scope["method"] == "GET"
+    return is_window and (is_page(scope["path"]) or scope["path"] == SIGN_IN)
+
+
+def _refuse_size(scope: Scope, headers: _Headers) -> Response | None:
+    if len(scope["raw_path"]) + len(scope["query_string"]) > LONGEST_ADDRESS:
+        return _refusal(414, f"An address has at most {LONGEST_ADDRESS:,} bytes.")
+    is_too_large = int(headers.get(b"content-length", 0)) > LARGEST_BODY
+    return _refusal(413, TOO_LARGE) if is_too_large else None
+
+
+def _refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status, {"Connection": "close"})
 
 
 def _is_loopback(host: bytes) -> bool:

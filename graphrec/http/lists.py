@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from starlette.datastructures import QueryParams
 
 from graphrec.errors import InputError
+from graphrec.http.access import STOREFRONT
 from graphrec.http.acknowledged import Acknowledged
 from graphrec.http.batches import Batches
 from graphrec.http.deadlines import read_at_once, read_in_thread
@@ -133,7 +134,7 @@ def _route(
                 name=answer.__name__,
                 description=answer.__doc__,
                 response_model=list[row],  # type: ignore[valid-type]
-                tags=["lists"],
+                tags=["lists", STOREFRONT] if row is Listed else ["lists"],
             )
         checked = lru_cache(QUERIES_REMEMBERED)(partial(_options_of_query, shape))
         route = app.routes[-1]

@@ -13,6 +13,7 @@ import uvicorn
 from graphrec.core.interrupts import handlers_never_raise
 from graphrec.core.progress import Progress
 from graphrec.errors import GraphrecError, InputError
+from graphrec.http.access import Keys
 from graphrec.http.protocol import BoundedProtocol
 from graphrec.http.supervisor import GRACE_SECONDS, Worker
 
@@ -23,12 +24,12 @@ if TYPE_CHECKING:
 SWITCH_SECONDS = 0.00005
 
 
-def listen(host: str, port: int, key: str | None) -> socket.socket:
+def listen(host: str, port: int, keys: Keys | None) -> socket.socket:
     try:
         family, kind, protocol, _, address = socket.getaddrinfo(
             host, port, type=socket.SOCK_STREAM
         )[0]
-        if key is None and not ipaddress.ip_address(address[0]).is_loopback:
+        if not keys and not ipaddress.ip_address(address[0]).is_loopback:
             raise InputError(
                 f"Anyone who reaches {host} could read and change the shop. Set GRAPHREC_API_KEY "
                 "to a long random text, which callers then send as a bearer token."
@@ -66,7 +67,7 @@ def address_of(listener: socket.socket) -> str:
 def run(
     shop: Recommender,
     listener: socket.socket,
-    key: str | None,
+    keys: Keys,
     rebuild_seconds: int | None,
     progress: Progress,
     on_ready: Callable[[], None],
@@ -91,7 +92,7 @@ def run(
         warm_up(shop)
     except GraphrecError as error:  # lists can be served all the same
         progress.note(f"Writes could not be tried out, so the first may be slow. {error}")
-    server = uvicorn.Server(configuration(make_app(shop, key, worker)))
+    server = uvicorn.Server(configuration(make_app(shop, keys, worker)))
     sys.setswitchinterval(SWITCH_SECONDS)
     stopped = threading.Event()
     if is_first:

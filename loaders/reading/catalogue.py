@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphrec.core.arguments import LONGEST_ID
 from graphrec.core.availability import is_available
 from graphrec.errors import InputError
 from graphrec.loaders.reading import limits, roles
@@ -149,7 +150,14 @@ def _attribute_columns(
 
 
 def attribute_name(column: Column, is_title: bool) -> str:
-    return "title" if is_title else column.name.strip().lower()
+    """It will name a property, and so must be one that Neo4j takes."""
+    name = "title" if is_title else column.name.strip().lower()
+    if len(name) > LONGEST_ID or re.search(r"[\0\ud800-\udfff]", name):
+        raise InputError(
+            f"{column.table.request.source} has a column named {name[:40]!r}. Rename it: a name is "
+            f"UTF-8 text of at most {LONGEST_ID:,} characters, with no NUL."
+        )
+    return name
 
 
 def attribute_values(column: Column, is_title: bool) -> list[Value]:
