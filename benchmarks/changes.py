@@ -58,7 +58,9 @@ def time_changes(home: Path, driver: neo4j.Driver, test: pd.DataFrame) -> None:
             for row in events
         ]
         ours, theirs = pd.DataFrame(times[len(times) // 2 :]).median()
-        print_time("one feedback event, not warm", ours, "a bare one-row write, in turn with it", theirs)
+        print_time(
+            "one feedback event, not warm", ours, "a bare one-row write, in turn with it", theirs
+        )
         print_time("the same", ours, "bare writes back to back", median_seconds(write, events))
         tables = [pd.DataFrame([row]) for row in others]
         print_time("one interaction", median_seconds(shop.load, tables))

@@ -8,6 +8,7 @@ from graphrec.api.evaluating import Evaluating
 from graphrec.api.exploring import Exploring
 from graphrec.api.listing import Listing
 from graphrec.api.loading import Loading
+from graphrec.api.reporting import Reporting
 from graphrec.connection import Connection
 from graphrec.core.progress import SILENT, Progress
 from graphrec.server.choice import PathLike
@@ -43,5 +44,5 @@ def connect(
     return Recommender(connection, settings or {}, progress)
 
 
-class Recommender(Loading, Changing, Listing, Exploring, Evaluating):
+class Recommender(Loading, Changing, Listing, Reporting, Exploring, Evaluating):
     """A shop's graph. Threads may share one."""

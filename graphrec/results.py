@@ -1,7 +1,7 @@
 """What the API returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -57,7 +57,7 @@ class Path:
 @dataclass(slots=True)
 class Recommendation:
     """`source` tells what put the item there: see docs/lists.md. `fields` are the catalogue's
-    columns that were asked for.
+    columns that were asked for. The rows of a placement share a `list_id`, for events to name.
     """
 
     user_id: str | None
@@ -68,6 +68,7 @@ class Recommendation:
     source: str
     paths: tuple[Path, ...] = ()
     fields: Mapping[str, Any] | None = None
+    list_id: str | None = field(default=None, compare=False)
 
     def record(self, explain: bool, for_user: bool) -> dict[str, Any]:
         """The row that commands and the service give."""
@@ -81,6 +82,8 @@ class Recommendation:
         }
         if not for_user:
             del row["user_id"]
+        if self.list_id:
+            row["list_id"] = self.list_id
         if self.fields:
             row |= self.fields
         if explain:
@@ -103,6 +106,67 @@ class Recommendations(list[Recommendation]):
 
     unknown_items: tuple[str, ...] = ()
     variant: str | None = None
+
+
+@dataclass(frozen=True)
+class Rate:
+    """So much for each list, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Lift:
+    """How much more a shopper does than under the control, with its 95% interval: 0.1 is 10% more.
+
+    `value` and `high` are None where the control has nothing. `p` is corrected for all of the
+    placement's comparisons.
+    """
+
+    value: float | None
+    low: float
+    high: float | None
+    p: float
+
+
+@dataclass(frozen=True)
+class VariantReport:
+    """A placement's own variant is "default". Beside others, lists for no user or session are
+    "unassigned". `since` and `until` tell when the placement gave lists under these shares.
+
+    Purchases and revenue are net of returns, and `unpriced` purchases add no revenue. A variant
+    that is compared has the control's name as `against`, and a `verdict` in words. A rate or a
+    lift is None where there is nothing to take it from.
+    """
+
+    placement: str
+    variant: str
+    lists: int
+    clicks: int
+    purchases: int
+    revenue: float
+    unpriced: int
+    share: float
+    since: str
+    until: str
+    click_rate: Rate | None
+    purchase_rate: Rate | None
+    revenue_rate: Rate | None
+    against: str | None = None
+    verdict: str | None = None
+    click_lift: Lift | None = None
+    purchase_lift: Lift | None = None
+    revenue_lift: Lift | None = None
+
+
+class Report(list[VariantReport]):
+    """By placement, with its latest shares first. `unmatched` counts the clicks and purchases that
+    name a list of no variant here.
+    """
+
+    unmatched: int = 0
 
 
 @dataclass(frozen=True)

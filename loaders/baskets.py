@@ -11,10 +11,11 @@ from graphrec.core.keys import keys_of
 from graphrec.core.progress import Progress
 from graphrec.core.sparse import run_starts
 from graphrec.core.times import DAY
-from graphrec.loaders.merging import merge_events
+from graphrec.loaders.merging import PAIR, merge_events
 from graphrec.store import baskets as stored
 from graphrec.store.batches import whole_runs
 from graphrec.store.database import Database, Transaction
+from graphrec.store.events import replace_pairs
 from graphrec.store.nodes import create_missing
 
 
@@ -54,13 +55,24 @@ def count_baskets(database: Database | None, lines: pd.DataFrame) -> Counter[str
 
 
 def release_claimed(transaction: Transaction, events: pd.DataFrame) -> None:
-    """A guest's order that a customer turns out to have is no anonymous basket any more."""
+    """A guest's order that a customer turns out to have is no anonymous basket any more.
+
+    `events` are all the stored ones of their pairs. They take over the lists that its lines named.
+    """
     lines = events[events["order_id"] != ""]
     lines = lines[
         lines["kind"].isin([kind for kind in lines["kind"].unique() if is_order_line(kind)])
     ]
-    if len(lines):
-        stored.drop_lines(transaction, lines.assign(user=keys_of(stored.ORDER + lines["order_id"])))
+    if not len(lines):
+        return
+    lines = lines.assign(user=keys_of(stored.ORDER + lines["order_id"]))
+    if (held := stored.drop_lines(transaction, lines)) is None:
+        return
+    named = held[held["list_id"] != ""].sort_values("list_id").drop_duplicates(PAIR)
+    heirs = lines.loc[lines["list_id"] == "", PAIR].join(named.set_index(PAIR), PAIR, "inner")
+    if len(heirs):
+        events = events.assign(list_id=heirs["list_id"].combine_first(events["list_id"]))
+        replace_pairs(transaction, events, events)
 
 
 def _load_batch(lines: pd.DataFrame, transaction: Transaction, revision: int) -> Counter[str]:

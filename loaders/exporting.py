@@ -22,6 +22,7 @@ from graphrec.store.current import find_build
 from graphrec.store.database import Database
 from graphrec.store.events import read_events, read_first_format
 from graphrec.store.facts import read_follows, read_items, read_users
+from graphrec.store.list_counts import read_list_counts
 
 EXPORT_FORMAT = 2
 MANIFEST = "graphrec-export.json"
@@ -30,6 +31,7 @@ EVENTS = pa.schema(
     | {"at": pa.timestamp("ms", "UTC")}
     | dict.fromkeys(["kind", "event_id", "review", "order_id"], pa.string())
     | dict.fromkeys(["quantity", "price"], pa.float64())
+    | {"list_id": pa.string()}
 )
 
 
@@ -83,6 +85,7 @@ def _write(database: Database, folder: Path, progress: Progress) -> dict[str, in
     )
     lines("feedback", _feedback(database, user_ids, item_ids))
     lines("tombstones", whole.tombstones)
+    lines("list_counts", (count._asdict() for count in read_list_counts(database)))
     build = find_build(database)
     manifest = {
         "format": EXPORT_FORMAT,
@@ -132,7 +135,7 @@ def _feedback(
     database: Database, user_ids: Mapping[int, str], item_ids: Mapping[int, str]
 ) -> Iterator[dict[str, Any]]:
     given = exports.read_feedback_with_credit(database, list(user_ids))
-    for user, item, liked, id, at, _, credit in given:
+    for user, item, liked, id, at, _, list_id, credit in given:
         if item in item_ids:
             yield {
                 "user_id": user_ids[user],
@@ -140,6 +143,7 @@ def _feedback(
                 "liked": liked,
                 "event_id": id,
                 "at": at,
+                "list_id": list_id,
                 "credit": [
                     {"from": user_ids[source], "to": user_ids[target], "amount": amount}
                     for source, targets, amounts in credit

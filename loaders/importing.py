@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from graphrec.connection import Connection
 from graphrec.core.keys import key_of, keys_of
+from graphrec.core.list_ids import GROUPS, as_list_id
 from graphrec.core.progress import Progress
 from graphrec.errors import InputError
 from graphrec.loaders.exporting import EVENTS, EXPORT_FORMAT, MANIFEST
@@ -23,6 +24,7 @@ from graphrec.loaders.follows import load_follows
 from graphrec.loaders.interactions import load_interactions
 from graphrec.loaders.items import write_descriptions
 from graphrec.loaders.reading import GUEST
+from graphrec.loaders.reading.list_ids import only_list_ids
 from graphrec.loaders.report import LoadReport
 from graphrec.model.facts import Credit
 from graphrec.store import catalogue, exports
@@ -35,6 +37,7 @@ from graphrec.store.concepts import (
 from graphrec.store.current import read_counts
 from graphrec.store.database import Transaction
 from graphrec.store.feedback import StoredFeedback, Uncredited, create_feedback, give_credit
+from graphrec.store.list_counts import ListCount, add_list_counts
 from graphrec.store.nodes import create_missing, touch_users
 from graphrec.store.old_catalogues import upgrade_catalogue
 from graphrec.updates.writer import Writer
@@ -81,13 +84,16 @@ class Export:
         if self.manifest["format"] == 1:
             for name, blank in (("order_id", ""), ("quantity", np.nan), ("price", np.nan)):
                 events = events.append_column(name, pa.repeat(blank, len(events)))
+            events = events.append_column("list_id", pa.repeat("", len(events)))
         events = events.cast(EVENTS)
         times = events["at"].cast(pa.int64()).to_numpy().astype(float)
         self.events = events.drop_columns("at").to_pandas().assign(at=times)
+        self.events["list_id"] = only_list_ids(self.events["list_id"])
         self.events["user_id"] = self.events["user_id"].fillna(GUEST)
-        self.item_states = []
+        self.item_states, self.list_counts = [], []
         if self.manifest["format"] > 1:
             self.item_states = list(self._rows("item_states", exports.ITEM_STATE_FIELDS))
+            self.list_counts = list(map(_list_count, self._rows("list_counts", ListCount._fields)))
         self.users = [row["user_id"] for row in self._rows("users")]
         self.items = {row.pop("item_id"): row for row in self._rows("items")}
         self.described = {
@@ -147,9 +153,17 @@ class Export:
         found += load_follows(database, self.trust, updates)
         for batch in slices(len(self.feedback), NODES // 10):
             database.change(partial(_write_feedback, self.feedback[batch]))
+        add_list_counts(database, key_of(self.id), self.list_counts)
         # Last, since a user who came back may have undated events that their tombstone would bar.
         exports.write_tombstones(database, self.tombstones)
         return LoadReport(**dict[str, Any](found))
+
+
+def _list_count(row: dict[str, Any]) -> ListCount:
+    count = ListCount(**row)
+    if len(count.lists) != GROUPS or not all(isinstance(n, int) and n >= 0 for n in count.lists):
+        raise ValueError(f"its lists are not {GROUPS} counts")
+    return count
 
 
 def _event(number: int, row: dict[str, Any]) -> Event:
@@ -158,7 +172,9 @@ def _event(number: int, row: dict[str, Any]) -> Event:
     amounts, unused = np.array([entry["amount"] for entry in credit], float), sources * 0
     if not np.isfinite(amounts).all():
         raise ValueError("an amount of credit is not a number")
-    given = StoredFeedback(item, row["liked"], row["event_id"], row["at"])
+    given = StoredFeedback(
+        item, row["liked"], row["event_id"], row["at"], as_list_id(row.get("list_id"))
+    )
     return (
         key_of(row["user_id"]),
         number,

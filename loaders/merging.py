@@ -14,7 +14,7 @@ from graphrec.store.events import TYPES
 
 PAIR = ["user", "item"]
 ABSENT = {"at": np.nan, "kind": "", "rating": np.nan, "review": ""}
-ABSENT |= {"order_id": "", "quantity": np.nan, "price": np.nan}
+ABSENT |= {"order_id": "", "quantity": np.nan, "price": np.nan, "list_id": ""}
 DETAILS = list(ABSENT)
 
 # Of the incoming and the stored events, those that a rule can pair off, by the columns it keeps.
@@ -57,7 +57,7 @@ def merge_events(stored: pd.DataFrame, incoming: pd.DataFrame) -> Merge:
         if not (len(incoming) and len(unclaimed)):
             break
         ours, theirs = rule(incoming, unclaimed)
-        known = match(ours, theirs)
+        known = _match_by(ours, theirs, incoming["list_id"], unclaimed["list_id"])
         if (known >= 0).any():
             rows, claimed = ours.index[known >= 0], theirs.index[known[known >= 0]]
             updates.append(_updated(unclaimed.loc[claimed], incoming.loc[rows]))
@@ -90,6 +90,33 @@ def match(some: pd.DataFrame, others: pd.DataFrame) -> Ints:
     theirs = numbered(others).assign(position=np.arange(len(others)))
     joined = numbered(some).merge(theirs, how="left", on=[*columns, "repeat"])
     return joined["position"].fillna(-1).to_numpy(np.int64)
+
+
+def _match_by(
+    ours: pd.DataFrame, theirs: pd.DataFrame, our_lists: pd.Series[str], their_lists: pd.Series[str]
+) -> Ints:
+    """As `match`, but two events that have nothing else to go by differ if their lists do."""
+    if "at" not in ours or (our_lists == "").all():
+        return match(ours, theirs)
+    is_bare = ours["at"].isna() & (ours["event_id"] == "")
+    if "order_id" in ours:
+        is_bare &= ours["order_id"] == ""
+    lists, others = our_lists[ours.index].where(is_bare, ""), their_lists[theirs.index]
+    known = np.full(len(ours), -1)
+    is_named, is_free = (lists != "").to_numpy(), np.ones(len(theirs), bool)
+    # Those that name a list pair off with the same list, and then with none. The rest take any.
+    for is_asking, our_keys, their_keys in (
+        (is_named, lists, others),
+        (is_named, "", others),
+        (~is_named, "", ""),
+    ):
+        rows, free = np.flatnonzero(is_asking & (known < 0)), np.flatnonzero(is_free)
+        found = match(
+            ours.assign(list_id=our_keys).iloc[rows], theirs.assign(list_id=their_keys).iloc[free]
+        )
+        claimed = free[found[found >= 0]]
+        known[rows[found >= 0]], is_free[claimed] = claimed, False
+    return known
 
 
 def _by_event_id(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

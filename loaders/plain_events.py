@@ -14,6 +14,7 @@ import pandas as pd
 
 from graphrec.core.arguments import LONGEST_ID
 from graphrec.core.keys import key_of
+from graphrec.core.list_ids import as_list_id
 from graphrec.core.times import latest_time, plain_time
 from graphrec.loaders.reading.cells import FORMULA_ERROR
 from graphrec.loaders.reading.customers import MAY_STAND_IN
@@ -23,7 +24,7 @@ from graphrec.updates.event_batch import Interaction
 MOST_PLAIN = 1000
 _TEXTS = ("user_id", "item_id", "kind", "event_id", "review", "order_id")
 _NUMBERS = ("rating", "quantity", "price")
-_COLUMNS = frozenset([*_TEXTS, *_NUMBERS, "at"])
+_COLUMNS = frozenset([*_TEXTS, *_NUMBERS, "at", "list_id"])
 # What a spreadsheet or a column of decimals makes of an id.
 _MANGLED = re.compile(rf"-?\d+[.,]\d+|\d([.,]\d+)?E\+\d\d|{FORMULA_ERROR}")
 _GUEST = re.compile(MAY_STAND_IN, re.IGNORECASE)
@@ -66,7 +67,7 @@ def _interaction(row: Mapping[str, Any]) -> Interaction:
         raise _NotPlainError
     if at is None or at > latest_time() or quantity <= 0 or rating <= 0:
         raise _NotPlainError
-    details = kind.lower(), event_id, review, order, quantity, price
+    details = kind.lower(), event_id, review, order, quantity, price, as_list_id(row.get("list_id"))
     return Interaction(user, StoredEvent(key_of(user), key_of(item), rating, float(at), *details))
 
 

@@ -52,6 +52,7 @@ def sources():
             "review": some(*[""] * 9, *AWKWARD[:-3]),
             "quantity": some(None, 1, 2.5),
             "price": some(None, 0, 0.1 + 0.2, 1e-7, 1e21),
+            "list_id": some(None, None, None, "gr" + "a" * 28),
         }
     )
     events["order_id"] = (events["user_id"] + some("#1", "#2")).where(some(True, False), "")

@@ -182,7 +182,7 @@ def test_everyones_lists_are_the_single_ones(placed):
         ({"kind": "again"}, rules, placed.again, USERS),
         ({"kind": "similar"}, rules, placed.similar, EVERY_ITEM),
         ({"kind": "together"}, rules, placed.together, EVERY_ITEM),
-        ({"placement": "cart"}, {"where": "brand=Acme"}, cart, USERS),
+        ({"placement": "cart", "preview": True}, {"where": "brand=Acme"}, cart, USERS),
     ]:
         table = placed.recommend_all(**which, **options)
         owner = "user_id" if everyone is USERS else "for_item_id"
@@ -198,7 +198,7 @@ def test_everyones_lists_are_the_single_ones(placed):
 
 def test_a_table_for_an_e_mail_has_titles_fields_and_reasons(placed):
     table = placed.recommend_all(placement="mail")
-    assert list(table)[5:] == ["title", "price", "reasons"]
+    assert list(table)[5:] == ["list_id", "title", "price", "reasons"]
     first, single = table.query("user_id == 'denim-0'").iloc[0], placed.placement("mail", "denim-0")
     assert [first.item_id, first.title] == [ids(single)[0], single[0].title]
     assert first.reasons.startswith(single[0].paths[0].text)

@@ -7,8 +7,9 @@ from shops import orders
 from sklearn import metrics as sklearn
 
 import graphrec
+from graphrec.core.significance import holm
 from graphrec.evaluation.metrics import Listed, Ratio, list_metrics, rating_metrics
-from graphrec.evaluation.statistics import estimate, holm
+from graphrec.evaluation.statistics import estimate
 
 
 def test_a_worked_example_of_another_tools_lists():

@@ -40,6 +40,7 @@ PLAIN = {
     "rating": [None, np.nan, 4, 3.5],
     "quantity": [None, 2, 0.5],
     "price": [None, 0, 19.99, -3],
+    "list_id": [None, "related", 7, " GR" + "A" * 28, "gr" + "0" * 28],
 }
 
 
@@ -99,6 +100,7 @@ EVENTS = st.builds(
     kind=st.sampled_from(["", "purchase", "unpaid", "view"]),
     event_id=st.sampled_from(["", "", "a", "b"]),
     order_id=st.sampled_from(["", "x", "y"]),
+    list_id=st.sampled_from(["", "first", "second"]),
 )
 
 

@@ -37,6 +37,7 @@ EXPECTED = pd.DataFrame(
         "order_id": "",
         "quantity": np.nan,
         "price": np.nan,
+        "list_id": "",
     }
 )
 SAVED_AS = {

@@ -5,5 +5,6 @@ MATCH (item:Item {key: event.item}) USING INDEX SEEK item:Item(key)
 SET user.feedbackGiven = event.given
 CREATE (user)-[:GAVE]->(:Feedback {
   id: event.id, liked: event.liked, at: datetime({epochMillis: event.at}), number: event.number,
-  item: event.item, creditTo: [], creditAmounts: [], pending: CASE WHEN $pending THEN true END
+  item: event.item, creditTo: [], creditAmounts: [], pending: CASE WHEN $pending THEN true END,
+  listId: nullIf(event.list_id, '')
 })-[:ABOUT]->(item)

@@ -6,5 +6,8 @@ CREATE (basket)-[:HOLDS {
   at: CASE WHEN $at[row] IS NOT NULL THEN datetime({epochMillis: toInteger($at[row])}) END,
   kind: nullIf($kind[row], ''), orderId: nullIf($order_id[row], ''),
   quantity: $quantity[row], price: $price[row], rating: $rating[row],
-  eventId: nullIf($event_id[row], ''), review: nullIf($review[row], '')
+  eventId: nullIf($event_id[row], ''), review: nullIf($review[row], ''),
+  listId: nullIf($list_id[row], '')
 }]->(item)
+WITH basket, row WHERE $list_id[row] <> ''
+SET basket.namesLists = true

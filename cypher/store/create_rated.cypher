@@ -1,4 +1,9 @@
 // A column that no row has is null as a whole.
+CALL () {
+  UNWIND $namers AS key
+  MATCH (user:User {key: key}) USING INDEX SEEK user:User(key)
+  SET user.namesLists = true
+}
 WITH COLLECT {
   UNWIND $users.keys AS key
   OPTIONAL MATCH (user:User {key: key}) USING INDEX SEEK user:User(key) RETURN user
@@ -14,5 +19,6 @@ CREATE (user)-[:RATED {
   at: CASE WHEN $at[row] IS NOT NULL THEN datetime({epochMillis: toInteger($at[row])}) END,
   eventTimes: $eventTimes[row], eventRatings: $eventRatings[row], eventKinds: $eventKinds[row],
   eventIds: $eventIds[row], eventReviews: $eventReviews[row], eventOrders: $eventOrders[row],
-  eventQuantities: $eventQuantities[row], eventPrices: $eventPrices[row]
+  eventQuantities: $eventQuantities[row], eventPrices: $eventPrices[row],
+  eventLists: $eventLists[row]
 }]->(item)

@@ -9,4 +9,5 @@ RETURN collect(key) AS user, collect(item.key) AS item,
   collect(coalesce(line.review, '')) AS review,
   collect(coalesce(line.orderId, '')) AS order_id,
   collect(coalesce(line.quantity, NaN)) AS quantity,
-  collect(coalesce(line.price, NaN)) AS price
+  collect(coalesce(line.price, NaN)) AS price,
+  collect(coalesce(line.listId, '')) AS list_id

@@ -10,4 +10,5 @@ RETURN collect(key) AS user, collect(item.key) AS item,
   collect(CASE WHEN $reviews THEN coalesce(rated.eventReviews[event], '') ELSE '' END) AS review,
   collect(coalesce(rated.eventOrders[event], '')) AS order_id,
   collect(coalesce(rated.eventQuantities[event], NaN)) AS quantity,
-  collect(coalesce(rated.eventPrices[event], NaN)) AS price
+  collect(coalesce(rated.eventPrices[event], NaN)) AS price,
+  collect(CASE WHEN $ids THEN coalesce(rated.eventLists[event], '') ELSE '' END) AS list_id

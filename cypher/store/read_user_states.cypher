@@ -4,7 +4,8 @@ RETURN COLLECT {
   OPTIONAL MATCH (user:User {key: $users[row]}) USING INDEX SEEK user:User(key)
   RETURN [$users[row], user.revision, coalesce(user.feedbackGiven, 0), COLLECT {
     MATCH (user)-[:GAVE]->(given) WHERE given.item IN $items[row]
-    RETURN [given.item, given.liked, given.id, given.at.epochMillis] ORDER BY given.number
+    RETURN [given.item, given.liked, given.id, given.at.epochMillis, coalesce(given.listId, '')]
+    ORDER BY given.number
   }]
 } AS states, COLLECT {
   UNWIND $users AS key

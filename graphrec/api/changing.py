@@ -24,6 +24,7 @@ class Changing(EventStream):
         *,
         event_id: str | None = None,
         at: object = None,
+        list_id: str | None = None,
         events: Source | None = None,
         **reading: Any,
     ) -> FeedbackReport:
@@ -36,6 +37,7 @@ class Changing(EventStream):
             event_id: By which the event is known if it is sent again.
             at: When it was given, as a datetime or in any spelling that a file may use. By default,
                 now.
+            list_id: That of the placement's list which showed the item.
             events: In place of all those, a table of users, items and `liked`.
             reading: How to read it, as for `load`.
         """
@@ -45,7 +47,9 @@ class Changing(EventStream):
         if (events is None) == (user_id is None and item_id is None and liked is None):
             raise InputError("Give either a user, an item and a verdict, or a table of events.")
         if events is None:
-            return self.submit_feedback(user_id, item_id, liked, event_id=event_id, at=at).result()
+            return self.submit_feedback(
+                user_id, item_id, liked, event_id=event_id, at=at, list_id=list_id
+            ).result()
         progress = self._workers.progress
         sent, bad_rows = read_feedback_events(events, reading, self._connection.loaded, progress)
         with self._changing():
@@ -60,6 +64,7 @@ class Changing(EventStream):
         *,
         event_id: str | None = None,
         at: object = None,
+        list_id: str | None = None,
     ) -> Future[FeedbackReport]:
         """Queue one like or dislike. Events that wait together share a commit.
 
@@ -70,10 +75,12 @@ class Changing(EventStream):
             event_id: By which the event is known if it is sent again.
             at: When it was given, as a datetime or in any spelling that a file may use. By default,
                 now.
+            list_id: That of the placement's list which showed the item.
         """
         from graphrec.api.feedback_events import make_feedback_event
 
-        event = make_feedback_event(user_id, item_id, liked, event_id, at)
+        event = make_feedback_event(user_id, item_id, liked, event_id, at, list_id)
+        self._note_bad_lists([list_id])
         return self._submit_events(event)
 
     def retract(

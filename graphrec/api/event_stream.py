@@ -1,7 +1,7 @@
 """Events as they happen. Those that wait together share a commit."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from math import isnan
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphrec.api.session import Session
 from graphrec.core.event_kinds import kind_weights
+from graphrec.core.list_ids import as_list_id
 from graphrec.errors import GraphrecError
 from graphrec.loaders.report import LoadReport
 from graphrec.results import FeedbackReport
@@ -29,6 +30,19 @@ class _Sent(NamedTuple):
 
 class EventStream(Session):
     _recorder: Recorder | None = None
+    _has_noted_lists = False
+
+    def _note_bad_lists(self, given: Iterable[object]) -> None:
+        """Only once, since a storefront may send one with every event."""
+        for own in () if self._has_noted_lists else given:
+            is_given = own != "" if isinstance(own, str) else own is not None
+            if is_given and not as_list_id(own):
+                self._has_noted_lists = True
+                self._workers.progress.note(
+                    "An event has a list_id that is not graphrec's. Such events are kept, and "
+                    "count for no list."
+                )
+                return
 
     def _submit_events(
         self, job: FeedbackEvent | list[Interaction], load: Callable[[], LoadReport] | None = None

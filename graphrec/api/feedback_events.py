@@ -9,6 +9,7 @@ import numpy as np
 
 from graphrec.core.arguments import as_new_id, check_lengths
 from graphrec.core.keys import keys_of
+from graphrec.core.list_ids import as_list_id
 from graphrec.core.progress import Progress
 from graphrec.core.times import check_not_future, plain_time
 from graphrec.errors import InputError
@@ -32,13 +33,14 @@ def as_time(time: object) -> float | None:
 
 
 def make_feedback_event(
-    user: object, item: object, liked: object, id: object, at: object
+    user: object, item: object, liked: object, id: object, at: object, list_id: object
 ) -> FeedbackEvent:
     if not isinstance(liked, int | np.integer | np.bool_) or liked not in (0, 1):
         raise InputError(f"liked is true or false, not {liked!r}.")
     event_id, time = "" if id in (None, "") else as_new_id(id), as_time(at)
     check_not_future(time)
-    return FeedbackEvent(as_new_id(user), as_new_id(item), bool(liked), event_id, time or nan)
+    details = bool(liked), event_id, time or nan, as_list_id(list_id)
+    return FeedbackEvent(as_new_id(user), as_new_id(item), *details)
 
 
 def read_feedback_events(

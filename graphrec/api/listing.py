@@ -129,6 +129,8 @@ class Listing(Session):
         user_id: str | None = None,
         *,
         session_id: str | None = None,
+        preview: bool = False,
+        variant: str | None = None,
         **options: Any,
     ) -> Recommendations:
         """A named list of the setting `placements`. It answers for anyone, known or not.
@@ -139,6 +141,8 @@ class Listing(Session):
             name: The placement's.
             user_id: Any user, or None.
             session_id: What keeps a visitor in one variant.
+            preview: For staff: the list has no `list_id`, and does not count in `report`.
+            variant: Preview the variant of this name, whichever is theirs.
         """
         from graphrec.lists.placing import placed
 
@@ -146,7 +150,14 @@ class Listing(Session):
         user, session = (None if id is None else as_id(id) or None for id in (user_id, session_id))
         asked = self._query(Kind.PLACEMENT, None, {}, user, options.pop("history", None))
         given = self._checked(Kind.PLACEMENT, options)
-        return self._read_list(lambda now: placed(now, placement, asked, given, user or session))
+        who = user or session
+        chosen = None if variant is None else placement.variant_named(variant)
+        found = self._read_list(lambda now: placed(now, placement, asked, given, who, chosen))
+        if not preview and chosen is None:
+            list_id = self._list_counter.count(placement, who)
+            for row in found:
+                row.list_id = list_id
+        return found
 
     @_with_options(Kind.EVERYONE)
     def recommend_all(
@@ -155,15 +166,18 @@ class Listing(Session):
         *,
         kind: str = "recommend",
         placement: str | None = None,
+        preview: bool = False,
         **options: Any,
     ) -> pd.DataFrame:
-        """Every user's list, as user_id, item_id, rank, score and source. Writes nothing.
+        """Every user's list, as user_id, item_id, rank, score and source. Learns nothing.
 
         With `fields` or `explain` it has titles too, and with `explain` a shopper's `reasons`.
 
         Args:
             kind: Or `again`; or `similar` or `together`, for every item, as `for_item_id`.
-            placement: The name of one, for its list in place of a kind's.
+            placement: The name of one, for its list in place of a kind's. Each list then has a
+                `list_id`, and counts in `report`.
+            preview: Give a placement's lists no ids, and do not count them.
         """
         from graphrec.lists.everyone import for_everyone
         from graphrec.lists.placing import placed
@@ -180,7 +194,11 @@ class Listing(Session):
             user, told = Query(asked.kind, asked.user_id), {"explain": asked.explain}
             return placed(snapshot, chosen, user, given | told, asked.user_id)
 
-        return self._read_list(lambda now: for_everyone(now, query, self._workers, answer))
+        table = self._read_list(lambda now: for_everyone(now, query, self._workers, answer))
+        if not preview:
+            ids = {id: self._list_counter.count(chosen, id) for id in table["user_id"].unique()}
+            table.insert(list(table).index("source") + 1, "list_id", table["user_id"].map(ids))
+        return table
 
     def predict(self, pairs: Source, **reading: Any) -> pd.DataFrame:
         """A rating for each row, as user_id, item_id, prediction and source.

@@ -65,17 +65,21 @@ class Loading(EventStream):
 
         Args:
             rows: Each has a `user_id` and an `item_id`, and any of `at`, `kind`, `event_id`,
-                `rating`, `review`, `order_id`, `quantity` and `price`.
+                `rating`, `review`, `order_id`, `quantity`, `price` and `list_id`.
         """
+        from graphrec.core.list_ids import as_list_id
         from graphrec.loaders.plain_events import plain_events
 
         def load() -> LoadReport:
             import pandas as pd
 
             table = pd.DataFrame(rows, dtype=object)
+            if "list_id" in table:  # the reader would take an object or a list apart
+                table["list_id"] = table["list_id"].map(as_list_id)
             table.attrs["source"] = "The request"
             return self._load(table)
 
+        self._note_bad_lists(row.get("list_id") for row in rows)
         sent = plain_events(rows) if self._warm else None
         return self._submit_events(sent, load) if sent else self.submit(load)
 
@@ -129,6 +133,7 @@ class Loading(EventStream):
         """
         from graphrec.loaders.exporting import export_facts
 
+        self._list_counter.store()
         self.flush()
         return export_facts(
             self._connection.loaded(), Path(folder).resolve(), self._workers.progress

@@ -12,6 +12,7 @@ from graphrec.connection import Connection
 from graphrec.core.progress import SILENT, Progress
 from graphrec.core.workers import Workers
 from graphrec.errors import GraphrecError, InputError, NoBuildError
+from graphrec.lists.counter import ListCounter
 from graphrec.lists.placements import read_placements
 from graphrec.results import Health, Status
 from graphrec.settings import make_settings
@@ -41,6 +42,7 @@ class Session:
         self._connection = connection
         self._settings = dict(settings)
         self._placements = read_placements(self._settings.pop("placements", {}))
+        self._list_counter = ListCounter(connection)
         checked = make_settings(self._settings)
         self._workers = Workers(checked.threads, progress, checked.scheduler)
         self._snapshots: SnapshotManager | None = None
@@ -61,6 +63,7 @@ class Session:
 
     def close(self) -> None:
         """Drop the connection. A home's server keeps running, and a driver of yours stays open."""
+        self._list_counter.close()
         with suppress(GraphrecError):  # the next process goes on from there
             self._finish_own(FINISH_SECONDS)
         self._deriver.stop()

@@ -25,6 +25,7 @@ from graphrec.cli.predict import predict
 from graphrec.cli.query import paths, query
 from graphrec.cli.recommend import again, placement, recommend
 from graphrec.cli.removal import forget, retract
+from graphrec.cli.report import report
 from graphrec.cli.serve import serve
 from graphrec.cli.status import status
 from graphrec.cli.stock import restore, withdraw
@@ -74,7 +75,7 @@ def main() -> None:
 for command in (
     *(demo, load, build, status, ontology, export, db),
     *(recommend, similar, together, again, trending, newest, audience, placement),
-    *(predict, serve),
+    *(predict, serve, report),
     *(feedback, retract, forget, withdraw, restore),
     *(query, paths, browse, analyze, graphml),
     *(evaluate, tune, study),

@@ -89,7 +89,8 @@ def print_list(found: Recommendations, explain: bool, format: str, for_user: boo
         if format == "csv":
             for row, recommendation in zip(rows, found, strict=True):
                 row["paths"] = " | ".join(_reasons(recommendation))
-        print_rows(rows, ["user_id"] * for_user + COLUMNS + fields + ["paths"] * explain, format)
+        columns = ["user_id"] * for_user + COLUMNS + ["list_id"] * any(row.list_id for row in found)
+        print_rows(rows, columns + fields + ["paths"] * explain, format)
         return
     header, *lines = table_lines(rows, ["rank", "item_id", "score", "source", "title", *fields])
     click.echo(header)

@@ -63,6 +63,8 @@ def again(
 @click.argument("name")
 @click.argument("user", required=False)
 @click.option("--session-id", metavar="ID", help="What keeps a visitor in one variant.")
+@click.option("--preview", is_flag=True, help="Give no list_id, and do not count the list.")
+@click.option("--variant", metavar="NAME", help="Preview this variant.")
 @list_options(Kind.PLACEMENT)
 @all_option("user")
 @shared_options
@@ -73,16 +75,29 @@ def placement(
     name: str,
     user: str | None,
     session_id: str | None,
+    preview: bool,
+    variant: str | None,
     everyone: bool,
     output: Path | None,
     **options: Any,
 ) -> None:
     """Give the list NAME of graphrec.toml, for anyone."""
     has_subject = user is not None or session_id is not None
-    if deliver_all(shared, everyone, has_subject, output, options, placement=name):
+    if everyone and variant is not None:
+        raise click.UsageError("--variant does not go with --all.")
+    if deliver_all(shared, everyone, has_subject, output, options, placement=name, preview=preview):
         return
     with shared.connect() as shop:
-        found = shop.placement(name, user, session_id=session_id, **given_options(options))
+        found = shop.placement(
+            name,
+            user,
+            session_id=session_id,
+            preview=preview,
+            variant=variant,
+            **given_options(options),
+        )
     print_list(found, options["explain"], shared.format)
     if found.variant:
         click.echo(f"This is the variant {found.variant!r}.", err=True)
+    if found and found[0].list_id and shared.format == "table":
+        click.echo(f"Its list_id is {found[0].list_id}.", err=True)

@@ -18,6 +18,10 @@ _PURCHASE_NAMES = (
     "inapppurchase rent rented rental booking booked"
 )
 _PURCHASES = frozenset(_PURCHASE_NAMES.split())
+_RETURN_NAMES = (
+    f"{RETURN} returned refund refunded cancel cancelled canceled cancellation orderrefunded "
+    "refundedorder ordercancelled ordercanceled cancelledorder canceledorder orderreturned"
+)
 _OTHER_NAMES = {
     1.0: f"like liked rate rated rating review reviewed {PLAY} played watch watched listen "
     "listened stream streamed",
@@ -32,9 +36,7 @@ _OTHER_NAMES = {
     "viewpromotion selectpromotion promotionviewed promotionclicked listfiltered share shared",
     0.0: f"{IMPRESSION} removefromcart removedfromcart removecart cartremove removed remove "
     f"removefrombasket removefromwishlist removedfromwishlist orderupdated {VOIDED} {UNPAID}",
-    -1.0: f"{RETURN} returned refund refunded cancel cancelled canceled cancellation dislike "
-    "disliked orderrefunded refundedorder ordercancelled ordercanceled cancelledorder "
-    "canceledorder orderreturned",
+    -1.0: f"{_RETURN_NAMES} dislike disliked",
 }
 _WEIGHTS = dict.fromkeys(_PURCHASES, 1.0) | {
     name: weight for weight, names in _OTHER_NAMES.items() for name in names.split()
@@ -44,6 +46,11 @@ _WEIGHTS = dict.fromkeys(_PURCHASES, 1.0) | {
 def is_purchase(kind: str) -> bool:
     """An event of no kind is one."""
     return not kind or _stem(kind) in _PURCHASES
+
+
+def is_return(kind: str) -> bool:
+    """Or a refund or a cancellation, as an event of its own."""
+    return _stem(kind) in _RETURN_NAMES.split()
 
 
 def is_order_line(kind: str) -> bool:

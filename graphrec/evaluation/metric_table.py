@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphrec.core.significance import holm
 from graphrec.core.sparse import Ints, Mask, index_of, pair_keys
 from graphrec.evaluation.algorithms import Answers, KeyedLists
 from graphrec.evaluation.folds import Fold
@@ -20,7 +21,7 @@ from graphrec.evaluation.metrics import (
     surprisals,
 )
 from graphrec.evaluation.protocol import RATING_METRICS, Protocol
-from graphrec.evaluation.statistics import Estimate, estimate, holm
+from graphrec.evaluation.statistics import Estimate, estimate
 
 COMPARISON_COLUMNS = [
     "group",

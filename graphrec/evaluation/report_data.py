@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from graphrec.core.significance import SIGNIFICANCE
 from graphrec.evaluation import groups
 from graphrec.evaluation.experiment import Evaluation
 from graphrec.evaluation.protocol import RATING_METRICS
 
-SIGNIFICANCE = 0.05
 LEGEND = (
     "± is the reach of a 95% confidence interval over users. * marks the best of a column, and "
     "any that a paired test cannot tell from it (Holm-corrected, at 5%)."

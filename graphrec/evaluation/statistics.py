@@ -54,11 +54,3 @@ def estimate(ratio: Ratio) -> Estimate:
     if ratio.root and value > 0:
         return Estimate(value**0.5, pulls / (2 * value**0.5), counted)
     return Estimate(value, pulls, counted)
-
-
-def holm(p_values: Floats) -> Floats:
-    """P-values corrected for there being several of them."""
-    order = np.argsort(p_values)
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1)

@@ -23,7 +23,7 @@ from graphrec.http.metrics import Stopwatch, make_metrics
 from graphrec.http.sign_in import add_sign_in
 from graphrec.http.supervisor import Worker
 from graphrec.recommender import Recommender
-from graphrec.results import Health, Status
+from graphrec.results import Health, Status, VariantReport
 
 FAULTS_NAMED = 4
 
@@ -63,6 +63,11 @@ def make_app(shop: Recommender, keys: Keys | None = None, worker: Worker | None 
     async def status() -> Status:
         """What the graph holds, and how far it has drifted since the build."""
         return await read_in_thread(shop.status)
+
+    @app.get("/report", tags=["operations"])
+    async def report() -> list[VariantReport]:
+        """What each placement and variant has sold, with intervals and a test. It is for staff."""
+        return await read_in_thread(shop.report)
 
     @app.get("/metrics", tags=["operations"], response_class=PlainTextResponse)
     async def metrics() -> Response:

@@ -55,10 +55,13 @@ def add_lists(app: FastAPI, shop: Recommender, others: Acknowledged | None) -> l
         return await _answer(partial(shop.similar, item_id, **options), False)
 
     anyone = (Text | None, None)
+    preview = bool, Field(False, description="Give no list_id, and do not count the list.")
 
     @route(
         "/placements/{name:id}",
-        options_shape("Placement", Kind.PLACEMENT, user_id=anyone, session_id=anyone),
+        options_shape(
+            "Placement", Kind.PLACEMENT, user_id=anyone, session_id=anyone, preview=preview
+        ),
     )
     async def placement(options: dict[str, Any], name: str) -> Response:
         """A named list of graphrec.toml. It answers for any user or session, known or not."""

@@ -2,8 +2,18 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    create_model,
+)
 
+from graphrec.core.list_ids import as_list_id
 from graphrec.lists.query import Form, Kind, options_of
 
 MOST_ROWS = 1000
@@ -48,11 +58,22 @@ class Event(Closed):
     at: Time = None
 
 
-class Feedback(Event):
+def _as_text(given: object) -> str | None:
+    """A table of events could not hold every value."""
+    return None if given in (None, "") else as_list_id(given) or "unknown"
+
+
+class _Sent(Event):
+    list_id: Annotated[Any, AfterValidator(_as_text)] = Field(
+        None, description="From a placement's row. Any other value is dropped, and the event kept."
+    )
+
+
+class Feedback(_Sent):
     liked: StrictBool
 
 
-class Interaction(Event):
+class Interaction(_Sent):
     rating: float | None = Field(None, strict=True)
     kind: str | None = None
     review: str | None = None
@@ -93,6 +114,7 @@ class Listed(BaseModel):
     score: float
     title: str | None
     source: str
+    list_id: str | None = Field(None, description="A placement's, for events to name.")
     paths: list[Reason] = []
 
 

@@ -1,15 +1,20 @@
 """Placements as `graphrec.toml` declares them: named lists, with their options and variants."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from graphrec.core.list_ids import VARIANT_BYTES
 from graphrec.errors import InputError, UnknownIdError, check_choices
 from graphrec.lists.query import FOR_SHOPPERS, Kind, checked_options, options_of
 
 KINDS = {str(kind.name).lower(): kind for kind in Kind.ONE if kind is not Kind.PLACEMENT}
 # The share of a placement's slots that go to new items, unless it says otherwise.
 NEW_SHARE = 0.1
+# What a report calls a placement's own variant, and its lists for no user or session.
+DEFAULT, UNASSIGNED = "default", "unassigned"
 _OWN_KEYS = ("kind", "fallback", "new_share")
 _OF_A_REQUEST = ("history", "offset")
 
@@ -25,7 +30,8 @@ class Variant(NamedTuple):
     options: Mapping[str, Any]
 
 
-class Placement(NamedTuple):
+@dataclass(frozen=True)
+class Placement:
     """The first variant is its own, which takes the share that the others leave."""
 
     name: str
@@ -41,6 +47,31 @@ class Placement(NamedTuple):
                     return variant
         return self.variants[0]
 
+    def variant_named(self, name: str) -> Variant:
+        variants = {variant.name or DEFAULT: variant for variant in self.variants}
+        check_choices("variant", [name], variants)
+        return variants[name]
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """By the names in a report. Lists for no one are not drawn by lot, and so stand apart."""
+        shares = {variant.name or DEFAULT: variant.share for variant in self.variants}
+        return shares | {UNASSIGNED: 0.0} if len(shares) > 1 else shares
+
+    @cached_property
+    def split(self) -> int:
+        """Other shares move shoppers between variants, so they are counted apart."""
+        return hashed(VARIANT_BYTES, self.name, repr(self.shares))
+
+    def key_of(self, variant: str) -> int:
+        return hashed(VARIANT_BYTES, str(self.split), variant)
+
+    def key_for(self, who: str | None) -> int:
+        """That of the variant under which their lists count."""
+        if who is None and UNASSIGNED in self.shares:
+            return self.key_of(UNASSIGNED)
+        return self.key_of(self.variant_for(who).name or DEFAULT)
+
 
 class Placements(dict[str, Placement]):
     def __missing__(self, name: str) -> Placement:
@@ -50,8 +81,12 @@ class Placements(dict[str, Placement]):
 
 def draw(*texts: str) -> float:
     """A number in [0, 1) that depends on the texts alone."""
-    digest = blake2b("\n".join(texts).encode(errors="surrogatepass"), digest_size=6).digest()
-    return int.from_bytes(digest) / 2**48
+    return hashed(6, *texts) / 2**48
+
+
+def hashed(n_bytes: int, *texts: str) -> int:
+    text = "\n".join(texts).encode(errors="surrogatepass")
+    return int.from_bytes(blake2b(text, digest_size=n_bytes).digest())
 
 
 def read_placements(declared: object) -> Placements:
@@ -68,12 +103,14 @@ def _placement(name: str, table: Mapping[str, Any]) -> Placement:
     own = {key: value for key, value in table.items() if key != "variants"}
     others = []
     for variant, given in _tables(table.get("variants", {}), "variants").items():
+        if variant in ("", DEFAULT, UNASSIGNED):
+            raise InputError(f"A report keeps the name {variant!r}. Give the variant another.")
         changes = {key: value for key, value in given.items() if key != "share"}
         share = _share(given.get("share"), f"The share of the variant {variant!r}")
         others.append(_variant(variant, share, own | changes))
     if (taken := sum(variant.share for variant in others)) > 1 + 1e-9:
         raise InputError(f"The variants' shares add up to {taken:g}, which is over 1.")
-    return Placement(name, (_variant(None, max(1 - taken, 0), own), *others))
+    return Placement(name, (_variant(None, round(max(1.0 - taken, 0.0), 9), own), *others))
 
 
 def _variant(name: str | None, share: float, table: Mapping[str, Any]) -> Variant:

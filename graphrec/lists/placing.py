@@ -29,12 +29,13 @@ def placed(
     asked: Query,
     given: Mapping[str, Any],
     who: str | None,
+    variant: Variant | None = None,
 ) -> Recommendations:
     """`asked` tells the user and the history, and `who` is the user or the session.
 
     The `given` options add to the placement's filters and rules, and replace its others.
     """
-    variant = placement.variant_for(who)
+    variant = variant or placement.variant_for(who)
     query = _with_options(asked, variant.options, given)
     whole = replace(_as_known(snapshot, query), offset=0, n=query.stop)
     rows = _chained(snapshot, whole, variant)

@@ -16,7 +16,7 @@ from graphrec.snapshot.snapshot import Snapshot
 POPULARITY, PERSONAL, PIN, NEW = "popularity", "personal", "pinned", "new"
 SOURCES = {Kind.TRENDING: "trending", Kind.NEWEST: "newest"}
 # A column that has the name of one of a row's own gets a prefix.
-OWN_COLUMNS = ("user_id", "item_id", "rank", "score", "source", "paths", "reasons")
+OWN_COLUMNS = ("user_id", "item_id", "rank", "score", "source", "list_id", "paths", "reasons")
 
 
 def rows_of(

@@ -73,9 +73,15 @@ def replace_lines(transaction: Transaction, stale: pd.DataFrame, fresh: pd.DataF
         transaction.run("create_holds", **columns)
 
 
-def drop_lines(transaction: Transaction, lines: pd.DataFrame) -> None:
-    """Those of each basket and item that exist, and the baskets that are then empty."""
+def drop_lines(transaction: Transaction, lines: pd.DataFrame) -> pd.DataFrame | None:
+    """Those of each basket and item that exist, and the baskets that are then empty.
+
+    Returns what those baskets held, if there are any.
+    """
     keys = transaction.read_one("find_baskets", keys=np.unique(lines["user"]).tolist())["keys"]
-    if keys:
-        replace_lines(transaction, lines[lines["user"].isin(keys)], lines[:0])
-        transaction.run("delete_empty_baskets", keys=keys)
+    if not keys:
+        return None
+    held = read_lines(transaction, np.array(keys))
+    replace_lines(transaction, lines[lines["user"].isin(keys)], lines[:0])
+    transaction.run("delete_empty_baskets", keys=keys)
+    return held

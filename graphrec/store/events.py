@@ -26,6 +26,7 @@ TYPES = {
     "order_id": "str",
     "quantity": "float64",
     "price": "float64",
+    "list_id": "str",
 }
 
 

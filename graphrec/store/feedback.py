@@ -22,6 +22,7 @@ class StoredFeedback(NamedTuple):
     liked: bool
     id: str
     at: int
+    list_id: str = ""
 
 
 class Uncredited(NamedTuple):
@@ -106,4 +107,4 @@ def delete_feedback(
     passed = [
         (by, to, row["item"], amounts, -1) for row in found for by, to, amounts in row["passed"]
     ]
-    return [StoredFeedback._make(row[:4]) for row in found], as_credit(passed)
+    return [StoredFeedback._make(row[:5]) for row in found], as_credit(passed)

@@ -56,13 +56,16 @@ def write_import_files(
     first_item, first_user = 1, 1 + len(items.keys)
     write("nodes", "Graphrec", {":ID": [0], **_repeated(_ROOT, 1)})
     write("nodes", "Item", _nodes(items, first_item) | _repeated(_BARE_ITEM, len(items.keys)))
-    write("nodes", "User", _nodes(users, first_user))
+    names_lists = np.zeros(len(users.keys), bool)
     for edges in map(edges_of, parts):
         ends = {
             ":START_ID": first_user + np.searchsorted(users.keys, edges.pairs.users),
             ":END_ID": first_item + np.searchsorted(items.keys, edges.pairs.items),
         }
         write("relationships", "RATED", ends | _properties(edges))
+        names_lists[np.searchsorted(users.keys, edges.list_namers)] = True
+    mark = {"namesLists:boolean": pa.array(names_lists, mask=~names_lists)}
+    write("nodes", "User", _nodes(users, first_user) | mark)
     return options
 
 

@@ -27,6 +27,7 @@ class StoredEvent(NamedTuple):
     order_id: str = ""
     quantity: float = nan
     price: float = nan
+    list_id: str = ""
 
     def comparable(self) -> tuple[Any, ...]:
         """In the order in which an edge keeps its events, and with no NaN, which equals nothing."""
@@ -58,6 +59,11 @@ class Edges(NamedTuple):
     pairs: Pairs
     starts: Ints
     lists: dict[str, EventList]
+
+    @property
+    def list_namers(self) -> Ints:
+        """The users with an event that names a placement's list."""
+        return np.asarray(self.pairs.users[self.lists["eventLists"].kept])
 
 
 def as_columns(events: Sequence[StoredEvent]) -> dict[str, NDArray[Any]]:
@@ -91,6 +97,7 @@ def edges_of(events: Columns) -> Edges:
         "eventOrders": listed("order_id", events["order_id"] != ""),
         "eventQuantities": listed("quantity", ~np.isnan(events["quantity"])),
         "eventPrices": listed("price", ~np.isnan(events["price"])),
+        "eventLists": listed("list_id", events["list_id"] != ""),
     }
     return Edges(pairs, starts, lists)
 
@@ -111,6 +118,7 @@ def as_parameters(edges: Edges) -> dict[str, Any]:
         "counts": pairs.counts.tolist(),
         "ratings": nullable(pairs.ratings),
         "at": nullable(pairs.at),
+        "namers": list(set(edges.list_namers.tolist())),
         **{name: per_edge(*listed) for name, listed in lists.items()},
     }
 

@@ -8,7 +8,7 @@ from graphrec.store.queries import schema
 
 FORMAT = 3
 # The labels that came after each older format.
-LABELS_SINCE = {1: {"Feedback", "Tombstone", "Basket"}, 2: {"Basket"}}
+LABELS_SINCE = {1: {"Feedback", "Tombstone", "Basket", "ListCount"}, 2: {"Basket", "ListCount"}}
 
 
 def holds_graph(database: Database) -> bool:

@@ -77,8 +77,11 @@ class EventBatch:
             return None
         counts = Counter(map(str, verdicts))
         for (user_id, event), verdict in zip(sent, verdicts, strict=True):
-            if verdict == "new_events":
-                self.states.users[event.user].events.append(event)
+            if verdict in ("new_events", "updated_events"):
+                events = self.states.users[event.user].events
+                if verdict == "updated_events":
+                    del events[_place_of(event._replace(list_id=""), events)]
+                events.append(event)
                 self._changed_items[event.user].add(event.item)
                 counts["new_users"] += self._touch(event.user, user_id)
             elif verdict == "known_events":
@@ -124,7 +127,14 @@ class EventBatch:
         if tombstones.cover(event.user, event.item, event.at, event.kind, event.event_id):
             return "skipped_events"
         earlier = [stored for stored in users[event.user].events if stored.item == event.item]
-        if earlier and event.comparable() in map(StoredEvent.comparable, earlier):
+        if not earlier:
+            return "new_events"
+        if _place_of(event, earlier) >= 0:
+            return "known_events"
+        # The same event may come again with or without its list.
+        if event.list_id and _place_of(event._replace(list_id=""), earlier) >= 0:
+            return "updated_events"
+        if _place_of(event, [stored._replace(list_id="") for stored in earlier]) >= 0:
             return "known_events"
         return None if any(_may_correct(event, stored) for stored in earlier) else "new_events"
 
@@ -156,12 +166,21 @@ def _basket_of(event: StoredEvent) -> int:
     return key_of(ORDER + event.order_id)
 
 
+def _place_of(event: StoredEvent, events: Sequence[StoredEvent]) -> int:
+    """That of its equal, or -1."""
+    wanted = event.comparable()
+    return next((place for place, own in enumerate(events) if own.comparable() == wanted), -1)
+
+
 def _may_correct(event: StoredEvent, stored: StoredEvent) -> bool:
     """False only where no rule of `loaders.merging` can take the two for one event."""
     if event.event_id:
         return event.event_id == stored.event_id
     if event.order_id and event.order_id == stored.order_id:
         return True
-    is_same_time = event.at == stored.at or (isnan(event.at) and isnan(stored.at))
+    if isnan(event.at) and isnan(stored.at):
+        is_same_time = not event.list_id or stored.list_id in ("", event.list_id)
+    else:
+        is_same_time = event.at == stored.at
     are_lines = is_order_line(event.kind) and is_order_line(stored.kind)
     return is_same_time and (event.kind == stored.kind or are_lines)

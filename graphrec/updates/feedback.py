@@ -24,6 +24,7 @@ class FeedbackEvent(NamedTuple):
     liked: bool
     event_id: str = ""
     at: float = nan
+    list_id: str = ""
 
 
 def new_feedback(
@@ -42,7 +43,7 @@ def new_feedback(
         history[given.item].append(given)
     last_words = {event.item_id: place for place, event in enumerate(sent)}
     present = now()
-    for place, (_, item_id, liked, id, at) in enumerate(sent):
+    for place, (_, item_id, liked, id, at, list_id) in enumerate(sent):
         item = key_of(item_id)
         earlier = history[item]
         if id:
@@ -61,7 +62,7 @@ def new_feedback(
         else:
             counts["new_events"] += 1
             given = StoredFeedback(
-                item, liked, id or uuid4().hex, present if isnan(at) else int(at)
+                item, liked, id or uuid4().hex, present if isnan(at) else int(at), list_id
             )
             earlier.append(given)
             fresh.append(given)
@@ -86,6 +87,6 @@ def with_likes(
     changed = {(like.item, LIKE, like.id) for like in (*added, *ended)}
     kept = [event for event in events if (event.item, event.kind, event.event_id) not in changed]
     return kept + [
-        StoredEvent(user, like.item, at=float(like.at), kind=LIKE, event_id=like.id)
+        StoredEvent(user, like.item, nan, float(like.at), LIKE, like.id, list_id=like.list_id)
         for like in added
     ]

@@ -13,6 +13,7 @@ from graphrec.loaders.reading.choosing import Chooser
 from graphrec.loaders.reading.customers import GUEST, customers, whole_ids
 from graphrec.loaders.reading.former import with_former_readings
 from graphrec.loaders.reading.line_items import one_row_per_item
+from graphrec.loaders.reading.list_ids import list_ids
 from graphrec.loaders.reading.options import Destination, KnownRatings, Reading
 from graphrec.loaders.reading.platforms import NO_PLATFORM, find_platform, telling_names
 from graphrec.loaders.reading.ratings import refuse_off_scale, unrated_markers
@@ -23,7 +24,7 @@ from graphrec.loaders.reading.wording import listed
 
 _REQUIRED = roles.USER, roles.ITEM
 _OPTIONAL = (
-    *(roles.RATING, roles.TIME, roles.KIND, roles.EVENT, roles.REVIEW),
+    *(roles.RATING, roles.TIME, roles.KIND, roles.EVENT, roles.REVIEW, roles.LIST),
     *(roles.ORDER, roles.QUANTITY, roles.PRICE, roles.COUNT, roles.STATUS, roles.CANCELLED),
 )
 # A header is checked before it is known to be a platform's.
@@ -32,7 +33,7 @@ _IN_ANY_HEADER = [replace(role, hints=telling_names(role)) for role in _REQUIRED
 
 def read_interactions(source: Source, reading: Reading | None = None) -> pd.DataFrame:
     """Every row in order, as `user_id, item_id, rating, at, kind, event_id, review, order_id,
-    quantity, price`.
+    quantity, price, list_id`.
 
     `at` is in epoch milliseconds. An absent number is NaN, and absent text is empty, as is the
     user of a guest's row.
@@ -96,6 +97,8 @@ class _Reader:
         events["kind"] = self._texts(chooser.use_or_recognise(roles.KIND)).str.lower()
         rating = chooser.use_or_recognise(roles.RATING)
         events = orders.with_amounts(chooser, events)
+        lists = chooser.use(roles.LIST)
+        events["list_id"] = list_ids(lists, self._notes) if lists else ""
         if self._destination and self._destination.predates_orders():
             events = with_former_readings(table, user, events)
         if has_orders:

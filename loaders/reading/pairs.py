@@ -8,6 +8,7 @@ import pandas as pd
 from graphrec.loaders.reading import roles
 from graphrec.loaders.reading.cells import Floats, numbers, texts
 from graphrec.loaders.reading.customers import whole_ids
+from graphrec.loaders.reading.list_ids import list_ids
 from graphrec.loaders.reading.options import Reading
 from graphrec.loaders.reading.sources import Source, open_table
 from graphrec.loaders.reading.table import Column, Table
@@ -19,18 +20,21 @@ _NO = ["false", "f", "no", "n", "0", "-1", "dislike", "disliked", "down"]
 
 
 def read_feedback(source: Source, reading: Reading | None = None) -> pd.DataFrame:
-    """Every row in order, as `user_id, item_id, liked, event_id, at`."""
+    """Every row in order, as `user_id, item_id, liked, event_id, at, list_id`."""
     required = roles.USER, roles.ITEM, roles.LIKED
-    table, frame = _pairs(source, reading, required, (roles.EVENT, roles.TIME))
+    table, frame = _pairs(source, reading, required, (roles.EVENT, roles.TIME, roles.LIST))
     verdict, event, time = table.require(roles.LIKED), table.use(roles.EVENT), table.use(roles.TIME)
+    lists, notes = table.use(roles.LIST), list[str]()
     words = texts(verdict).str.lower().str.replace(r"[.,]0+$", "", regex=True)
     verdict.refuse(~words.isin(_YES + _NO), "is neither a like nor a dislike. Write true or false.")
     frame = frame.assign(
         liked=words.isin(_YES).to_numpy(),
         event_id=texts(event).array if event else "",
         at=past_times(with_clock(time)) if time else np.nan,
+        list_id=list_ids(lists, notes) if lists else "",
     )
     table.report()
+    table.request.reading.findings[-1].notes.extend(notes)
     return table.kept(frame)
 
 

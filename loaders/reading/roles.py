@@ -116,6 +116,7 @@ KIND_NAMES_OF_0_3 = ("kind", "event_type interaction_type behavior_type", "event
 KIND = Role("kind", "kind of event", (*KIND_NAMES_OF_0_3, "event_name"))
 # Order and transaction numbers are left out: all the lines of a basket share one.
 EVENT = Role("event_id", "event id", ("event_id", "interaction_id review_id"))
+LIST = Role("list_id", "id of a list", ("list_id",))
 ORDER = Role(
     "order",
     "order",
@@ -192,6 +193,7 @@ NAMEABLE = tuple(
         TIME,
         KIND,
         EVENT,
+        LIST,
         REVIEW,
         ORDER,
         QUANTITY,

@@ -1,0 +1,1 @@
+"""What placements have sold, and whether their variants differ."""
