@@ -41,7 +41,10 @@ def _seconds(context: click.Context, option: click.Parameter, text: str | None) 
 @shared_options
 @pass_shared
 def serve(shared: Shared, host: str, port: int, rebuild_every: int | None, workers: int) -> None:
-    """Answer over HTTP, from memory. /openapi.json describes the endpoints."""
+    """Answer over HTTP, from memory, and show the console.
+
+    Open its address in a browser for the console. /docs describes the endpoints.
+    """
     from graphrec.http.access import Keys
     from graphrec.http.service import address_of, listen
     from graphrec.http.supervisor import supervise

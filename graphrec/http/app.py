@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.types import ASGIApp
 
+from graphrec.console.routes import add_console
 from graphrec.errors import GraphrecError, InputError, UnknownIdError
 from graphrec.http import schema
 from graphrec.http.access import Keys
@@ -51,6 +52,7 @@ def make_app(shop: Recommender, keys: Keys | None = None, worker: Worker | None 
     )
     acknowledged = worker.acknowledged if worker else None
     direct = add_lists(app, shop, acknowledged) + add_changes(app, shop, acknowledged)
+    add_console(app, shop, read_in_thread)
     registry, seconds = make_metrics(shop, worker)
 
     @app.get("/health", tags=["operations"], responses={503: {"model": Health}})

@@ -1,0 +1,1 @@
+RETURN COUNT { ()-[:RATED]->() } + COUNT { ()-[:HOLDS]->() } AS count

@@ -1,0 +1,1 @@
+"""The console: pages for a shop's staff, at the address of the service. They only read."""
