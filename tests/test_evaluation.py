@@ -1,6 +1,7 @@
 """Splits, leaks, tuning, studies and reports."""
 
 import json
+import re
 import tomllib
 from html.parser import HTMLParser
 
@@ -281,7 +282,8 @@ def test_each_study_gives_a_table_and_a_self_contained_report(generated, name):
     for chart in section.charts:
         assert np.isfinite(section.table[list(chart.ys)].to_numpy(float)).all()
     links = Page(render(findings)).links
-    assert len(links) == len(section.charts) > 0
+    assert len(links) == sum(len(chart.ys) for chart in section.charts) > 0
+    assert re.search(r" (is|shares the) best ", findings.summary)
     assert all(link.startswith("data:image/svg+xml") for link in links)
 
 

@@ -81,5 +81,6 @@ def print_sections(
         click.echo(f"\n{section.title}")
         table = readable(section.table)
         print_frame(table.drop(columns=table.filter(regex=hide).columns), "table")
+    click.echo(f"\n{printable(findings.summary)}", err=True)
     if any(name.endswith("_high") for name in findings.table.columns):
         click.echo(f"\n{LEGEND}", err=True)

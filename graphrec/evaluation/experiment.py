@@ -28,6 +28,7 @@ class Evaluation:
     comparisons: pd.DataFrame
     metrics: Sequence[str]
     notes: Sequence[str]
+    min_rating: float | None = None
 
     @property
     def main(self) -> pd.DataFrame:
@@ -77,7 +78,7 @@ class Experiment:
                 for name, given in (lists or {}).items():
                     notes += _check_lists(name, given, fold)
                     card.add(name, fold, chosen, Answers(given))
-        return Evaluation(*card.tables(paired), metrics, notes)
+        return Evaluation(*card.tables(paired), metrics, notes, self.protocol.min_rating)
 
     def check_metrics(self, asked: Sequence[str], can_predict: bool = True) -> list[str]:
         """Those asked for, or else all that the data can give."""
@@ -99,6 +100,14 @@ class Experiment:
             f"Split: {folds[0].description}. {train:,} pairs to train on and {test:,} to test "
             f"on{each}. Lists hold {self.protocol.n} items."
         ]
+        if (least := self.protocol.min_rating) is not None:
+            right = [fold.test.users[fold.test.ratings >= least] for fold in folds]
+            everyone = np.unique(np.concatenate([fold.test.users for fold in folds]))
+            notes.append(
+                f"The right answers for lists are the {sum(map(len, right)):,} held-out pairs that "
+                f"are rated {least:g} or more. {len(np.unique(np.concatenate(right))):,} of the "
+                f"{len(everyone):,} test users have one."
+            )
         if any(fold.train.ignores_order for fold in folds):
             notes.append(
                 "The held-out pairs lie among their users' others, so hybrid ignores the order of "

@@ -43,6 +43,8 @@ class MetricTable:
         self._protocol, self._metrics = protocol, metrics
         self._user_keys = np.unique(np.concatenate([fold.test.users for fold in folds]))
         self._sums: dict[str, dict[str, dict[str, Ratio]]] = defaultdict(lambda: defaultdict(dict))
+        # By group and method: the users whose lists are scored.
+        self._judged: dict[tuple[str, str], Mask] = {}
         self._per_fold: dict[tuple[str, str], list[dict[str, float]]] = defaultdict(list)
 
     def add(self, method: str, fold: Fold, groups: Mapping[str, Mask], answers: Answers) -> None:
@@ -57,6 +59,10 @@ class MetricTable:
                 least = self._protocol.min_rating
                 relevant = chosen if least is None else chosen & (fold.test.ratings >= least)
                 ratios, plain["coverage"] = listing.score(users, relevant, self._protocol.n)
+                judged = ratios["recall"].bottoms > 0
+                self._judged[group, method] = self._judged.get((group, method), False) | judged
+                if not judged.any():
+                    plain["coverage"] = np.nan
             if answers.ratings is not None:
                 rated = chosen & ~np.isnan(fold.test.ratings)
                 errors = answers.ratings[rated] - fold.test.ratings[rated]
@@ -66,10 +72,14 @@ class MetricTable:
                 tops, bottoms, root = ratios[name]
                 earlier = sums.get(name, Ratio(tops * 0, bottoms * 0))
                 sums[name] = Ratio(earlier.tops + tops, earlier.bottoms + bottoms, root)
-            self._per_fold[group, method].append(plain | {"users": len(np.unique(users[chosen]))})
+            self._per_fold[group, method].append(plain)
 
     def tables(self, paired: bool = True) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """A row per group and method, and a row per paired test."""
+        """A row per group and method, and a row per paired test.
+
+        `users` counts those whose lists are scored, or else those whose ratings are. Where the two
+        differ, `rated_users` has the latter.
+        """
         rows: list[dict[str, Any]] = []
         comparisons = []
         for group, methods in self._sums.items():
@@ -89,20 +99,27 @@ class MetricTable:
                         f"{metric}_high": high,
                         f"{metric}_p": against_best.get(method, np.nan),
                     }
-                    own[method]["users"] = max(own[method]["users"], value.users)
-            rows += own.values()
+                    if metric in RATING_METRICS:
+                        own[method]["rated_users"] = value.users
+            rows += [{"users": row.get("rated_users", 0)} | row for row in own.values()]
         suffixes = ("", "_low", "_high", "_p")
         names = [m + s for m in self._metrics for s in suffixes[: 1 if m == "coverage" else None]]
+        if any(row.get("rated_users", row["users"]) != row["users"] for row in rows):
+            names.insert(min(names.index(m) for m in RATING_METRICS if m in names), "rated_users")
+            rows = [{"rated_users": 0} | row for row in rows]
         columns = ["group", "method", "users", *names, "fit_seconds", "rank_seconds"]
-        return pd.DataFrame(rows, columns=columns), pd.DataFrame(
-            comparisons, columns=COMPARISON_COLUMNS
-        )
+        table = pd.DataFrame(rows, columns=columns)
+        return table, pd.DataFrame(comparisons, columns=COMPARISON_COLUMNS)
 
     def _plain_row(self, group: str, method: str) -> dict[str, Any]:
+        row: dict[str, Any] = {"group": group, "method": method}
+        if (judged := self._judged.get((group, method))) is not None:
+            row["users"] = int(judged.sum())
         folds = self._per_fold[group, method]
-        means = {name: float(np.mean([fold[name] for fold in folds])) for name in folds[0]}
-        users = 0 if self._sums[group][method] else round(means["users"])
-        return {"group": group, "method": method, **means, "users": users}
+        for name in folds[0]:
+            values = [fold[name] for fold in folds if not np.isnan(fold[name])]
+            row[name] = float(np.mean(values)) if values else np.nan
+        return row
 
 
 class _Listing:

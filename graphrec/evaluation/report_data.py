@@ -10,6 +10,7 @@ from graphrec.core.significance import SIGNIFICANCE
 from graphrec.evaluation import groups
 from graphrec.evaluation.experiment import Evaluation
 from graphrec.evaluation.protocol import RATING_METRICS
+from graphrec.evaluation.report_summary import best_of
 
 LEGEND = (
     "± is the reach of a 95% confidence interval over users. * marks the best of a column, and "
@@ -33,6 +34,7 @@ class Section:
     text: str
     table: pd.DataFrame
     charts: Sequence[Chart] = ()
+    summary: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,15 @@ class Findings:
     def table(self) -> pd.DataFrame:
         return self.sections[0].table
 
+    @property
+    def summary(self) -> str:
+        """What is best, and how sure that is."""
+        return self.sections[0].summary
+
 
 def headline_metrics(metrics: Sequence[str]) -> list[str]:
-    """The first metric of lists and the first of ratings."""
+    """The first metric of lists and the first of ratings. One of accuracy goes before others."""
+    metrics = sorted(metrics, key=lambda metric: metric in ("coverage", "novelty"))
     firsts = {metric in RATING_METRICS: metric for metric in reversed(metrics)}
     return [firsts[kind] for kind in sorted(firsts)]
 
@@ -56,9 +64,22 @@ def findings_of(evaluation: Evaluation) -> Findings:
     table, metrics = evaluation.table, evaluation.metrics
     headline = headline_metrics(metrics)
     sections: list[Section] = []
+    rule = "Each held-out item counts as a right answer."
+    if (least := evaluation.min_rating) is not None:
+        rule = (
+            f"Only a held-out item rated {least:g} or more counts as a right answer, and lists are "
+            "scored for the users who have one."
+        )
+    if "rated_users" in table:
+        rule += (
+            " Predicted ratings are scored on all held-out ratings, for the users in rated_users."
+        )
     parts = {
-        groups.SEEN: ("Users seen in training", "Each held-out item counts as a right answer."),
-        groups.VISITORS: ("Visitors", "Each is known only by the history of their session."),
+        groups.SEEN: ("Users seen in training", rule),
+        groups.VISITORS: (
+            "Visitors",
+            f"Each is known only by the history of their session. {rule}",
+        ),
         groups.UNSEEN: ("Users unseen in training", "They get the visitor's list: best-sellers."),
         groups.ACTIVITY: ("By activity", "Seen users, by how many items they have in training."),
         groups.GAP: ("By gap", "Held-out items, by when they follow the user's last earlier one."),
@@ -75,11 +96,12 @@ def findings_of(evaluation: Evaluation) -> Findings:
             )
             drawn = [*headline, *(m for m in ("coverage", "novelty") if m in metrics)]
             charts = [Chart("bars", "method", list(dict.fromkeys(drawn)))] if not sections else []
-            sections.append(Section(title, text, rows.drop(columns="group"), charts))
+            summary = " ".join(best_of(rows, metric) for metric in headline)
+            sections.append(Section(title, text, rows.drop(columns="group"), charts, summary))
         elif len(rows):
             rows = rows.assign(group=rows["group"].str.removeprefix(prefix))
             kept = rows.filter(
-                regex=f"^(group|method|users|({'|'.join(headline)})(_low|_high|_p)?)$"
+                regex=f"^(group|method|(rated_)?users|({'|'.join(headline)})(_low|_high|_p)?)$"
             )
             kind: Any = "lines" if prefix == groups.ACTIVITY else "bars"
             sections.append(Section(title, text, kept, [Chart(kind, "group", headline, "method")]))

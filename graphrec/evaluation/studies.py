@@ -15,6 +15,7 @@ from graphrec.evaluation.experiment import Experiment
 from graphrec.evaluation.groups import groups_of, items_within, usual_concepts
 from graphrec.evaluation.metric_table import MetricTable
 from graphrec.evaluation.report_data import Chart, Findings, Section, headline_metrics
+from graphrec.evaluation.report_summary import best_of, best_within
 from graphrec.methods.clustering import describe_items
 from graphrec.methods.registry import admitted
 from graphrec.model.facts import Facts
@@ -34,7 +35,8 @@ SEARCHED_USERS = 1000
 def baselines(experiment: Experiment) -> Section:
     table = _named(experiment, {name: name for name in (*ATSRS_RIVALS, "popular")})
     text = "ATSRS beside the paper's three rivals, and beside popularity."
-    return Section("Baselines", text, table, [Chart("bars", "method", _drawn(experiment))])
+    charts = [Chart("bars", "method", _drawn(experiment))]
+    return Section("Baselines", text, table, charts, best_of(table, _headline(experiment)))
 
 
 def ablations(experiment: Experiment) -> Section:
@@ -51,7 +53,8 @@ def ablations(experiment: Experiment) -> Section:
     }
     text = "ATSRS with one part taken out or changed. With no TRUSTS edges, lists are best-sellers."
     charts = [Chart("bars", "method", _drawn(experiment))]
-    return Section("Ablations", text, _named(experiment, variants), charts)
+    table = _named(experiment, variants)
+    return Section("Ablations", text, table, charts, best_of(table, _headline(experiment)))
 
 
 def noise(experiment: Experiment) -> Section:
@@ -64,7 +67,9 @@ def noise(experiment: Experiment) -> Section:
         tables.append(table)
     text = "That share of training events is given a random item and another event's rating."
     charts = [Chart("lines", "noise", _drawn(experiment), "method")]
-    return Section("Noise", text, pd.concat(tables, ignore_index=True), charts)
+    table = pd.concat(tables, ignore_index=True)
+    summary = best_within(table, _headline(experiment), "noise", "shares of noise")
+    return Section("Noise", text, table, charts, summary)
 
 
 def _disturbed(facts: Facts, share: float, seed: int) -> Facts:
@@ -97,9 +102,9 @@ def garments(experiment: Experiment) -> Section:
     if not len(table):
         raise InputError(f"The test set has no item of {', '.join(concepts)}.")
     text = "Lists within one concept, scored on the held-out items of that concept."
-    return Section(
-        "Garment types", text, table, [Chart("bars", "concept", _drawn(experiment), "method")]
-    )
+    charts = [Chart("bars", "concept", _drawn(experiment), "method")]
+    summary = best_within(table, _headline(experiment), "concept", "concepts")
+    return Section("Garment types", text, table, charts, summary)
 
 
 def _usual_garments(facts: Facts) -> Sequence[str]:
@@ -123,9 +128,8 @@ def silhouettes(experiment: Experiment) -> Section:
     table = _sweep(experiment, ["atsrs"], ["recall"], clusters=list(medoids)).drop(columns="method")
     table.insert(1, "silhouette", [silhouette(sample, found) for found in medoids.values()])
     text = f"The mean silhouette of {len(sample.items):,} items, and what k does to lists."
-    return Section(
-        "Silhouette over k", text, table, [Chart("lines", "clusters", ["silhouette", "recall"])]
-    )
+    charts = [Chart("lines", "clusters", ["silhouette", "recall"])]
+    return Section("Silhouette over k", text, table, charts, best_of(table, "recall", ["clusters"]))
 
 
 def path_strength(model: Model, settings: Settings) -> float:
@@ -151,9 +155,10 @@ def convergence(experiment: Experiment) -> Section:
         rows.append(("pruned" if prune else "as published", count, share))
     table = pd.DataFrame(rows, columns=["ants", "iterations", "share_of_exact"])
     text = "Total path strength against exact search. At 0, direct neighbours alone."
-    return Section(
-        "Ant convergence", text, table, [Chart("lines", "iterations", ["share_of_exact"], "ants")]
-    )
+    charts = [Chart("lines", "iterations", ["share_of_exact"], "ants")]
+    last = table[table["iterations"] == table["iterations"].max()]
+    summary = best_of(last, "share_of_exact", ["ants", "iterations"])
+    return Section("Ant convergence", text, table, charts, summary)
 
 
 def ant_grid(experiment: Experiment) -> Section:
@@ -166,7 +171,8 @@ def ant_grid(experiment: Experiment) -> Section:
     table = _sweep(experiment, ["atsrs"], ["recall"], prune=(False, True), **grid)
     text = "The paper's ranges. Each plot averages over the other three settings."
     charts = [Chart("lines", key, ["recall"], "prune") for key in grid]
-    return Section("The ants' settings", text, table.drop(columns="method"), charts)
+    summary = best_of(table, "recall", ["prune", *grid])
+    return Section("The ants' settings", text, table.drop(columns="method"), charts, summary)
 
 
 def run_time(experiment: Experiment) -> Section:
@@ -183,9 +189,8 @@ def run_time(experiment: Experiment) -> Section:
     text = (
         f"Computation in memory on {experiment.workers.count} threads, for {tested:,} users' lists."
     )
-    return Section(
-        "Run time", text, table, [Chart("bars", "method", ["fit_seconds", "ms_per_user"])]
-    )
+    charts = [Chart("bars", "method", ["fit_seconds", "ms_per_user"])]
+    return Section("Run time", text, table, charts, best_of(table, "ms_per_user"))
 
 
 def _stubcf_sweep(key: str, values: Sequence[float], methods: Sequence[str], text: str) -> Study:
@@ -193,7 +198,8 @@ def _stubcf_sweep(key: str, values: Sequence[float], methods: Sequence[str], tex
         metrics = experiment.protocol.metrics or ["mae" if experiment.is_rated else "recall"]
         table = _sweep(experiment, methods, metrics, **{key: values})
         charts = [Chart("lines", key, headline_metrics(metrics), "method")]
-        return Section(f"STUBCF over {key}", text, table, charts)
+        summary = best_of(table, headline_metrics(metrics)[0], ["method", key])
+        return Section(f"STUBCF over {key}", text, table, charts, summary)
 
     return study
 
@@ -207,7 +213,8 @@ def _sweep(
     ]
     trials = {str(n): experiment.method(point["method"], **point) for n, point in enumerate(points)}
     scores = _untimed(experiment.compare(trials, metrics=metrics).main)
-    scores = scores.drop(columns=["group", "method", "users"]).reset_index(drop=True)
+    scores = scores.drop(columns=scores.filter(["group", "method", "users", "rated_users"]).columns)
+    scores = scores.reset_index(drop=True)
     return pd.concat([pd.DataFrame(points), scores], axis=1)
 
 
@@ -220,6 +227,10 @@ def _named(experiment: Experiment, specs: Mapping[str, str]) -> pd.DataFrame:
 
 def _metrics(experiment: Experiment) -> list[str]:
     return experiment.check_metrics(experiment.protocol.metrics or ("recall", *PAPER_METRICS))
+
+
+def _headline(experiment: Experiment) -> str:
+    return headline_metrics(_drawn(experiment))[0]
 
 
 def _drawn(experiment: Experiment) -> Sequence[str]:

@@ -64,7 +64,7 @@ def lift(values: Floats, share: float, control: Floats, control_share: float) ->
     both = np.concatenate([values, control])
     if not (both := both[both > 0]).size:
         return None
-    cap = min(both.max(), CAP_FACTOR * np.quantile(both, CAP_QUANTILE, method="lower"))
+    cap = float(min(both.max(), CAP_FACTOR * np.quantile(both, CAP_QUANTILE, method="lower")))
     own, other = (_capped_total(totals, cap) for totals in (values, control))
     expected = share / control_share
     least, p_more = _least_ratio(own, other, expected)
