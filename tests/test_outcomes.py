@@ -114,11 +114,10 @@ def test_intervals_hold_the_true_rates_and_lift():
     random = np.random.default_rng(0)
     rows = [traffic(random, (0.5, 0.5), 1000, clicking=1.3)[1] for _ in range(200)]
     truths = {"click_rate": 1.3 * CLICK_RATE, "click_lift": 0.3}
-    for name, truth in (truths | {"purchase_rate": PURCHASE_RATE}).items():
+    truths |= {"purchase_rate": PURCHASE_RATE, "revenue_rate": PURCHASE_RATE}
+    for name, truth in truths.items():
         found = [getattr(row, name) for row in rows]
         assert np.mean([own.low <= truth <= own.high for own in found]) >= 0.93, name
-    rates = [row.revenue_rate for row in rows]
-    assert np.mean([own.low <= PURCHASE_RATE <= own.high for own in rates]) >= 0.9
     assert np.median([row.click_rate.high / row.click_rate.low for row in rows]) < 1.4
 
 

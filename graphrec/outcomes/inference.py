@@ -38,8 +38,8 @@ class _Total(NamedTuple):
 
 
 def rate_per_list(values: Floats, shoppers: Ints, lists: Ints, least: float) -> Rate | None:
-    """`values` are the shoppers' totals, and `lists` the counts of their groups. `least` is the
-    value of a shopper that is allowed for where there is none.
+    """`values` are the shoppers' totals, and `lists` the counts of their groups. The one more
+    shopper of the upper bound has at least the value `least`.
 
     The variance is a jackknife's, over the groups.
     """

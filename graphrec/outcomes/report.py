@@ -17,6 +17,8 @@ from graphrec.results import Lift, Rate, Report, VariantReport
 from graphrec.store.list_counts import ListCount
 
 MEASURES = ("clicks", "purchases", "revenue")
+# Revenue has a heavy tail: its upper bound allows for a shopper of so many times the greatest.
+UNSEEN_FACTOR = 3
 
 
 class _Shoppers:
@@ -91,7 +93,9 @@ def _row(variant: ListCount, shoppers: _Shoppers) -> VariantReport:
         _as_text(variant.last),
         rate("clicks", 1),
         rate("purchases", 1),
-        rate("revenue", 0) if totals["revenue"].any() else None,
+        rate("revenue", UNSEEN_FACTOR * totals["revenue"].max())
+        if totals["revenue"].any()
+        else None,
     )
 
 
