@@ -93,7 +93,7 @@ def _row(variant: ListCount, shoppers: _Shoppers) -> VariantReport:
         _as_text(variant.last),
         rate("clicks", 1),
         rate("purchases", 1),
-        rate("revenue", UNSEEN_FACTOR * totals["revenue"].max())
+        rate("revenue", UNSEEN_FACTOR * float(totals["revenue"].max()))
         if totals["revenue"].any()
         else None,
     )
