@@ -216,7 +216,8 @@ def test_two_instances_under_load_lose_nothing_to_a_rebuild_and_kills(tmp_path, 
 
     def goes_on():
         goal = len(acknowledged) + 100
-        eventually(lambda: len(acknowledged) > goal or any(one.done() for one in shoppers))
+        # Neo4j may have to start and recover first.
+        eventually(lambda: len(acknowledged) > goal or any(one.done() for one in shoppers), 300)
 
     home = Home(tmp_path / "home")
     try:
