@@ -5,6 +5,7 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count, cycle
 from pathlib import Path
 from urllib.parse import quote
@@ -169,8 +170,8 @@ def watch_memory(home: Path, events: Events, total: int) -> None:
             print(f"| `serve` after {sent:,} events | | {megabytes:.0f} MB | | | |", flush=True)
 
 
-def run(name: str, data: Path, memory: bool = False) -> None:
-    print_header(f"{name}: a stream of events")
+@contextmanager
+def built(name: str, data: Path) -> Iterator[tuple[Path, neo4j.Driver, Events]]:
     with tempfile.TemporaryDirectory() as folder, server(home := Path(folder) / "home") as driver:
         dataset = DATASETS[name](data, Path(folder))
         with graphrec.connect(home) as shop:
@@ -178,6 +179,12 @@ def run(name: str, data: Path, memory: bool = False) -> None:
             shop.build()
             pairs = "MATCH (user)-[:RATED]->(item) RETURN user.id AS user_id, item.id AS item_id"
             events = Events(shop.query(pairs))
+        yield home, driver, events
+
+
+def run(name: str, data: Path, memory: bool = False) -> None:
+    print_header(f"{name}: a stream of events")
+    with built(name, data) as (home, driver, events):
         if memory:
             watch_memory(home, events, 1_000_000)
         else:

@@ -1,14 +1,11 @@
 """`serve` with one worker and with two: lists a second, and the memory of all its processes."""
 
-import tempfile
 from pathlib import Path
 
 import psutil
 import uvloop
 from changes import serving
-from commands import server
-from datasets import DATASETS
-from events import CONNECTIONS, SECONDS, Events, ask, seconds_to_follow
+from events import CONNECTIONS, SECONDS, Events, ask, built, seconds_to_follow
 from measuring import print_header
 
 import graphrec
@@ -40,12 +37,6 @@ def time_workers(home: Path, events: Events, workers: int) -> None:
 
 def run(name: str, data: Path) -> None:
     print_header(f"{name}: workers")
-    with tempfile.TemporaryDirectory() as folder, server(home := Path(folder) / "home"):
-        dataset = DATASETS[name](data, Path(folder))
-        with graphrec.connect(home) as shop:
-            shop.load(dataset.train, dataset.items)
-            shop.build()
-            pairs = "MATCH (user)-[:RATED]->(item) RETURN user.id AS user_id, item.id AS item_id"
-            events = Events(shop.query(pairs))
+    with built(name, data) as (home, _, events):
         for workers in (1, 2):
             time_workers(home, events, workers)
