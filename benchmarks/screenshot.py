@@ -15,7 +15,7 @@ from graphrec.cli.demo import DEMO_HOME
 
 PICTURE = Path(__file__).parents[1] / "docs" / "console.png"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-WIDTH, HEIGHT = 1240, 928
+WIDTH, HEIGHT = 1240, 915
 
 
 @click.command()

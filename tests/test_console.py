@@ -116,7 +116,7 @@ def test_the_overview_counts_what_the_shop_holds(staff, monkeypatch):
     shown = [trust[id] for id in linked(section(page, "Most trusted"), "user")]
     assert shown == pytest.approx(sorted(trust.values(), reverse=True)[:6])
     monkeypatch.setattr(overview, "MOST_EDGES", status.interactions // 2)
-    sampled = re.search(r"About (\d+) dated .* from \d\d% of", words(Staff(staff.shop).page("/")))
+    sampled = re.search(r"About (\d+) dated .* from [\d.]+% of", words(Staff(staff.shop).page("/")))
     assert int(sampled[1]) == pytest.approx(len(orders), rel=0.4)
 
 
