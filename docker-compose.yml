@@ -1,8 +1,8 @@
-# Neo4j with Graph Data Science in a container, in place of the server that graphrec manages.
-# See docs/database.md.
+# Neo4j with Graph Data Science, and under the profile `serve`, the service. See docs/deployment.md.
 services:
   neo4j:
-    image: neo4j:5.26
+    image: neo4j:5.26.30
+    restart: unless-stopped
     ports:
       - "127.0.0.1:7474:7474" # Browser
       - "127.0.0.1:7687:7687" # Bolt
@@ -18,6 +18,37 @@ services:
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
     volumes:
       - neo4j-data:/data
+    healthcheck:
+      test: ["CMD", "wget", "--quiet", "--no-proxy", "--output-document=/dev/null", "http://127.0.0.1:7474"]
+      interval: 10s
+      timeout: 5s
+      start_period: 10m # recovery from a crash is part of a start
+    stop_grace_period: 2m
+
+  graphrec:
+    profiles: [serve]
+    build: .
+    restart: unless-stopped
+    init: true
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    ports:
+      - "127.0.0.1:8000:8000"
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+      # `serve` refuses to start without the first. Compose would demand it for Neo4j alone too.
+      GRAPHREC_API_KEY: ${GRAPHREC_API_KEY:-}
+      GRAPHREC_STOREFRONT_KEY: ${GRAPHREC_STOREFRONT_KEY:-}
+    volumes:
+      - ./files:/files:ro
+    read_only: true
+    tmpfs:
+      - /tmp
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    stop_grace_period: 1m
 
 volumes:
   neo4j-data:
