@@ -6,7 +6,7 @@ from pathlib import Path
 from measuring import median_seconds, print_time, seconds
 
 import graphrec
-from graphrec.explore.library import named_queries
+from graphrec.store.named_queries import named_queries
 
 LARGEST = "MATCH (n:{}) RETURN n.id AS id ORDER BY COUNT {{ (n)-[:{}]-() }} DESC LIMIT 2"
 

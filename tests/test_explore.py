@@ -11,7 +11,7 @@ from shops import edges_of, failure, orders
 
 import graphrec
 from graphrec import InputError
-from graphrec.explore.library import literal, named_queries
+from graphrec.store.named_queries import literal, named_queries
 
 ODD = "o'b`\"\\u0041 <b>$limit;\x1b[2J"
 # Boots and dresses make two clusters. Ann trusts Bob on boots; Bob trusts Cy on dresses, and Cy
@@ -49,7 +49,7 @@ def test_every_named_query_gives_the_known_answer(known):
         asked.add(name)
         return known.query(name, **parameters)[list(columns)].to_numpy().tolist()
 
-    asked, boots, dresses = {"network"}, known.boots, known.dresses
+    asked, boots, dresses = {"network", "analysis"}, known.boots, known.dresses
     assert rows("trust_circle", "cluster", "trusted", "trust", "shared", user="bob") == sorted(
         [[boots, "ann", 0.5, ["Men's Boots 0"]], [dresses, "cy", 0.5, ["Women's Dress 0"]]]
     )
@@ -205,6 +205,40 @@ def test_influence_communities_and_components(known, cypher, cli):
     assert "ann, bob" in cli("analyze", "communities", "--cluster", known.boots).stdout
     assert "no cluster '7'" in failure(cli("analyze", "influence", "--cluster", 7))
     assert cypher("CALL gds.graph.list()") == []
+
+
+def test_a_stored_analysis_is_shown_and_marked_once_it_is_stale(known, cli, tmp_path):
+    def rows(**parameters):
+        return known.query("analysis", parameters).to_numpy().tolist()
+
+    def stale_in_graphml():
+        known.to_graphml(file := tmp_path / "trust.graphml")
+        return {stale for _, stale in networkx.read_graphml(file).nodes(data="stale")}
+
+    assert rows() == []
+    best = known.analyze("influence", write=True).head(2).to_numpy().tolist()
+    assert rows(limit=2) == [[user, value, 1, False] for user, value in best]
+    assert (
+        "query analysis --param kind=components" in cli("analyze", "components", "--write").stderr
+    )
+    assert rows(kind="components") == [["bob", 0, 4, False], ["di", 1, 1, False]]
+    known.analyze("components", cluster=known.boots, write=True)
+    assert [row[1:] for row in rows(kind="components", cluster=known.boots)] == [
+        [0, 2, False],
+        [1, 1, False],
+    ]
+    assert stale_in_graphml() == {None}
+    for change in (
+        lambda: known.feedback("ann", "b1", False),
+        lambda: known.forget("di"),
+        lambda: known.build("atsrs"),
+    ):
+        known.analyze("influence", write=True)
+        assert not rows()[0][-1]
+        change()
+        assert rows()[0][-1]
+    assert stale_in_graphml() == {"influence, component"}
+    assert "'influenza'" in failure(cli("query", "analysis", "--param", "kind=influenza"))
 
 
 def test_a_projection_is_dropped_when_an_analysis_is_interrupted(known, cypher, monkeypatch):

@@ -11,8 +11,8 @@ from other_servers import AUTH, CALENDAR, calendar_server, long_term_server
 
 import graphrec
 from graphrec.errors import DatabaseError, UnknownIdError
-from graphrec.explore.library import named_queries
 from graphrec.loaders.demo_shop import generate_shop
+from graphrec.store.named_queries import named_queries
 
 RELEASES = [
     pytest.param(("5.26", "5"), id="5.26"),
@@ -103,7 +103,7 @@ def test_a_shops_whole_life_leaves_other_nodes_untouched(ask, generated, tmp_pat
             for name, query in named_queries().items()
             if shop.query(name, {key: given[key] for key in given if key in query.defaults}).empty
         }
-        assert empty <= {"isolated_users"}
+        assert empty <= {"isolated_users", "analysis"}
         assert len(shop.recommend_all(1)) == 100
         with pytest.raises(DatabaseError, match="no Graph Data Science plugin"):
             shop.analyze("influence")

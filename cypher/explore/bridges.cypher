@@ -11,9 +11,12 @@ WITH build, user, inward, outward,
   size(inward) * size(outward) - size([id IN inward WHERE id IN outward]) AS crossings
 WHERE crossings > 0
 WITH * ORDER BY crossings DESC, user.id LIMIT $limit
-RETURN user.id AS user, crossings, size(inward) AS trusted_in, size(outward) AS trusts_in,
-  COLLECT {
-    MATCH path = (user)-[:ACTIVE_IN {build: build.number}]->(cluster)
+WITH user.id AS user, crossings, size(inward) AS trusted_in, size(outward) AS trusts_in,
+  [user] + COLLECT {
+    MATCH (user)-[active:ACTIVE_IN {build: build.number}]->(cluster)
     WHERE cluster.id IN inward + outward
-    RETURN path LIMIT 10
+    WITH active, cluster LIMIT 10
+    UNWIND [active, cluster] AS part
+    RETURN part
   } AS graph
+RETURN user, crossings, trusted_in, trusts_in, graph

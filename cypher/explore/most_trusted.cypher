@@ -4,11 +4,13 @@
 MATCH (build:Build {current: true})
 MATCH (cluster:Cluster {build: build.number, id: toInteger($cluster)})
 WITH cluster, build.number AS number, cluster.id AS id
-MATCH graph = (cluster)<-[active:ACTIVE_IN]-(user)
+MATCH (cluster)<-[active:ACTIVE_IN]-(user)
 CALL (user, number, id) {
   MATCH (user)<-[edge:TRUSTS]-() WHERE edge.cluster = id AND edge.build = number
   RETURN count(*) AS trusted_by, sum(edge.trust) AS total_trust
 }
 WITH * WHERE trusted_by > 0
-RETURN user.id AS user, trusted_by, total_trust, active.globalTrust AS global_trust, graph
+WITH user.id AS user, trusted_by, total_trust, active.globalTrust AS global_trust,
+  [cluster, active, user] AS graph
 ORDER BY total_trust DESC, user LIMIT $limit
+RETURN user, trusted_by, total_trust, global_trust, graph

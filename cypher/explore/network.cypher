@@ -1,4 +1,4 @@
-// A user's network: whom they trust most, what those like that is new to them, and its clusters.
+// A user's network: whom they trust most, and what those like that is new to them.
 // $user: a user's id
 // $limit = 5: the most neighbours, and the most items
 MATCH (build:Build {current: true})
@@ -20,14 +20,24 @@ WITH build, user, edges, COLLECT {
     AND NOT (user)-[:GAVE]->()-[:ABOUT]->(item)
   RETURN item ORDER BY votes DESC, item.id LIMIT $limit
 } AS items
+// An item is drawn once, from the most trusted who likes it. A tree does not tangle.
+WITH *, [item IN items | COLLECT {
+  UNWIND edges AS edge
+  WITH edge, endNode(edge) AS other
+  MATCH (other)-[rated:RATED]->(item)
+  WHERE coalesce(rated.rating >= build.likedFrom, true)
+  RETURN rated ORDER BY edge.trust DESC, other.id LIMIT 1
+}[0]] AS firsts
 // A user who trusts no one is still drawn.
 UNWIND CASE edges WHEN [] THEN [null] ELSE edges END AS edge
 WITH *, endNode(edge) AS other
 WITH *, COLLECT {
   UNWIND items AS item
-  MATCH path = (other)-[rated:RATED]->(item)
+  MATCH (other)-[rated:RATED]->(item)
   WHERE coalesce(rated.rating >= build.likedFrom, true)
-  RETURN [item, path, [home = (item)-[:IN_CLUSTER {build: build.number}]->() | home]]
-} AS likes
-RETURN other.id AS trusts, edge.trust AS trust, [like IN likes | like[0].id] AS who_likes,
-  [user, edge, other, likes] AS graph
+  RETURN rated
+} AS likes, [like IN firsts WHERE startNode(like) = other] AS drawn
+WITH other.id AS trusts, edge.trust AS trust, [like IN likes | endNode(like).id] AS who_likes,
+  edge.pheromone / edge.firstPheromone AS moved,
+  [user, edge, other] + drawn + [like IN drawn | endNode(like)] AS graph
+RETURN trusts, trust, who_likes, moved, graph

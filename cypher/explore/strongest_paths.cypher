@@ -28,7 +28,8 @@ UNWIND range(1, size(paths)) AS path
 UNWIND range(1, size(paths[path - 1].edges)) AS step
 WITH build, path, step, paths[path - 1].strength AS strength, paths[path - 1].edges[step - 1] AS edge
 MATCH (cluster:Cluster {build: build.number, id: edge.cluster})
-RETURN path, strength, step, startNode(edge).id AS source, endNode(edge).id AS target,
+WITH path, strength, step, startNode(edge).id AS source, endNode(edge).id AS target,
   edge.trust AS trust, edge.pheromone AS pheromone, cluster.id AS cluster, cluster.label AS label,
   [startNode(edge), edge, endNode(edge)] AS graph
 ORDER BY path, step
+RETURN path, strength, step, source, target, trust, pheromone, cluster, label, graph

@@ -17,7 +17,7 @@ CALL (build, user, item) {
   ORDER BY s DESC
   WITH fan, rated, collect(path)[0] AS path, max(s) AS strength
   RETURN 'trust' AS kind, [other IN tail(nodes(path)) | other.id] AS through, strength,
-    [path, rated, item] AS graph
+    nodes(path) + relationships(path) + [rated, item] AS graph
   ORDER BY strength DESC, through LIMIT $limit
   UNION ALL
   MATCH (item)-[similar:SIMILAR_TO {build: build.number}]-(own)<-[rated:RATED]-(user)
@@ -33,7 +33,10 @@ CALL (build, user, item) {
   MATCH (buyer)-[theirs:RATED]->(own) WHERE own IN owned
   WITH own, 1.0 * count(*) / max(size(buyers)) AS strength, collect(theirs)[0] AS theirs
   ORDER BY strength DESC, own.id LIMIT $limit
+  WITH own, strength, theirs, startNode(theirs) AS buyer
+  MATCH (user)-[rated:RATED]->(own)
+  MATCH (buyer)-[also:RATED]->(item)
   RETURN 'together' AS kind, [coalesce(own.title, own.id)] AS through, strength,
-    [user, own, startNode(theirs), item] AS graph
+    [user, rated, own, theirs, buyer, also, item] AS graph
 }
 RETURN kind, through, strength, graph

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from graphrec.api.session import Session
 from graphrec.core.arguments import as_id
 from graphrec.core.atomic import write_text
+from graphrec.errors import InputError
 from graphrec.server.choice import PathLike
 
 if TYPE_CHECKING:
@@ -102,6 +103,20 @@ class Exploring(Session):
 
         return network_view(self._connection, None if user_id is None else as_id(user_id))
 
+    def browse_query(self, name: str, parameters: Mapping[str, Any] = {}) -> BrowserView:
+        """As `browse`, for any named query.
+
+        Args:
+            name: The query's name.
+            parameters: Its parameters, by name.
+        """
+        from graphrec.explore.browser import query_view
+        from graphrec.store.named_queries import find_query
+
+        if (named := find_query(name)) is None:
+            raise InputError("Give the name of a query. `graphrec query` lists them.")
+        return query_view(self._connection, named, parameters)
+
     def subgraph(self, user_id: str, **parameters: int) -> Any:
         """A user's network as a py2neo Subgraph. It needs the extra `py2neo`.
 
@@ -109,8 +124,8 @@ class Exploring(Session):
             user_id: That user.
             parameters: Those of the named query `network`.
         """
-        from graphrec.explore.library import named_queries
         from graphrec.explore.querying import checked
+        from graphrec.store.named_queries import named_queries
         from graphrec.store.py2neo_subgraph import read_subgraph
 
         database, network = self._connection.loaded(), named_queries()["network"]

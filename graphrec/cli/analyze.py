@@ -1,5 +1,6 @@
 """graphrec analyze, and graphrec graphml"""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import click
 
 from graphrec.cli.files import deliver_table, output_option
 from graphrec.cli.options import Shared, pass_shared, shared_options
+from graphrec.cli.output import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +36,13 @@ def analyze(shared: Shared, /, kind: str, n: int, output: Path | None, **options
     def find() -> pd.DataFrame:
         with shared.connect() as shop:
             found = shop.analyze(kind, **options)
+        if options["write"]:
+            cluster = {None: "", "each": " --param cluster=N"}.get(
+                options["cluster"], f" --param cluster={options['cluster']}"
+            )
+            command = f"graphrec query analysis --param kind={kind}{cluster} --browse"
+            home = f" --home {shlex.quote(shared.home)}" if shared.home else ""
+            click.echo(printable(f"Stored. To see it: {command}{home}"), err=True)
         if output or shared.format != "table":
             return found
         if kind != "influence":

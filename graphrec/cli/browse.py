@@ -3,11 +3,15 @@
 import os
 import sys
 import webbrowser
+from typing import TYPE_CHECKING
 
 import click
 
 from graphrec.cli.options import Shared, pass_shared, shared_options
 from graphrec.cli.output import print_record, printable
+
+if TYPE_CHECKING:
+    from graphrec.explore.browser import BrowserView
 
 
 @click.command()
@@ -17,14 +21,18 @@ from graphrec.cli.output import print_record, printable
 @pass_shared
 def browse(shared: Shared, user: str | None, no_open: bool) -> None:
     """Open Neo4j Browser on USER's network, or on a well-connected user's."""
-    from graphrec.server.address import USER
-
     with shared.connect() as shop:
         view = shop.browse(user)
-    if shared.format != "table":
-        print_record(view._asdict(), shared.format)
+    show_view(view, f"The network of {view.user}", shared.format, opens=not no_open)
+
+
+def show_view(view: BrowserView, title: str, format: str, opens: bool = True) -> None:
+    from graphrec.server.address import USER
+
+    if format != "table":
+        print_record(view._asdict(), format)
         return
-    click.echo(f"The network of {printable(view.user)}, in Neo4j Browser:\n\n{view.link}\n")
+    click.echo(f"{printable(title)}, in Neo4j Browser:\n\n{view.link}\n")
     if view.password_file is None:
         click.echo("That link assumes Browser's usual port. If yours is elsewhere, paste this:")
         click.echo(f"\n{view.query}\n")
@@ -34,7 +42,7 @@ def browse(shared: Shared, user: str | None, no_open: bool) -> None:
         return
     click.echo(f"Sign in as {USER}, with the password in {printable(view.password_file)}")
     click.echo("Then run the query that waits in the editor.")
-    if not no_open and _at_a_desktop():
+    if opens and _at_a_desktop():
         webbrowser.open(view.link)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import click
 
+from graphrec.cli.browse import show_view
 from graphrec.cli.options import Shared, pairs, pass_shared, shared_options
 from graphrec.cli.output import print_rows
 
@@ -15,14 +16,16 @@ from graphrec.cli.output import print_rows
 )
 @click.option("--write", is_flag=True, help="Let the Cypher change the graph.")
 @click.option("--show", is_flag=True, help="Print a named query, filled in for Browser.")
+@click.option("--browse", is_flag=True, help="Open Neo4j Browser on a named query.")
 @shared_options
 @pass_shared
 def query(
-    shared: Shared, query: str | None, given: dict[str, str], write: bool, show: bool
+    shared: Shared, query: str | None, given: dict[str, str], write: bool, show: bool, browse: bool
 ) -> None:
     """Run a named query, or any Cypher. With neither, list the names."""
-    from graphrec.explore.library import find_query, named_queries
     from graphrec.explore.querying import parse_parameters
+    from graphrec.store.named_queries import find_query, named_queries
+    from graphrec.store.pictures import picture
 
     if query is None:
         rows = [
@@ -35,7 +38,12 @@ def query(
     if show:
         if named is None:
             raise click.UsageError("--show is for a named query.")
-        click.echo(named.filled(parameters), nl=False)
+        click.echo(picture(named, named.literals(parameters)))
+        return
+    if browse:
+        with shared.connect() as shop:
+            view = shop.browse_query(query, parameters)
+        show_view(view, f"The query {query}", shared.format)
         return
     with shared.connect() as shop:
         columns, found = shop.query_rows(query, parameters, write)

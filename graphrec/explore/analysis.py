@@ -4,13 +4,11 @@ import pandas as pd
 
 from graphrec.core.progress import Progress
 from graphrec.errors import DatabaseError, InputError, check_choices
-from graphrec.explore.querying import check_cluster
-from graphrec.store.current import read_cluster_labels, read_current
+from graphrec.explore.querying import ANALYSES, check_cluster
+from graphrec.store.current import read_cluster_labels, read_current, read_revision
 from graphrec.store.database import Database
 from graphrec.store.gds import Gds
 
-# Each analysis, and the name of its column and property.
-KINDS = {"influence": "influence", "communities": "community", "components": "component"}
 EACH = "each"
 
 
@@ -22,9 +20,10 @@ def analyze(
     write: bool,
     progress: Progress,
 ) -> pd.DataFrame:
-    check_choices("analysis", [kind], KINDS)
+    check_choices("analysis", [kind], ANALYSES)
     check_choices("weight", [weight], ("trust", "pheromone"))
-    build, name = read_current(database), KINDS[kind]
+    build, name = read_current(database), ANALYSES[kind]
+    revision = read_revision(database) if write else build.revision
     chosen: list[int | None] = [None]
     if cluster == EACH:
         chosen = list(range(len(read_cluster_labels(database, build.number))))
@@ -39,7 +38,7 @@ def analyze(
             found = getattr(gds, kind)(number, weight).sort_values("user_id")
             found = _best_first(found) if kind == "influence" else _largest_first(found)
             if write:
-                gds.write(name, number, found)
+                gds.write(name, number, found, revision)
             tables.append(found if number is None else found.assign(cluster=number))
             advance(1)
     if read_current(database).identity != build.identity:

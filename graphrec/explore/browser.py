@@ -1,24 +1,23 @@
-"""Links that open Neo4j Browser with a user's network in its editor."""
+"""Links that open Neo4j Browser with a named query in its editor."""
 
 import re
-from importlib.resources import files
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from graphrec.connection import Connection
 from graphrec.errors import InputError
-from graphrec.explore.library import named_queries
 from graphrec.explore.querying import checked
 from graphrec.server.address import USER
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
 from graphrec.store.free_queries import run_query
-
-FILES = files("graphrec.cypher") / "browser"
+from graphrec.store.named_queries import NamedQuery, named_queries
+from graphrec.store.pictures import FILES, picture
 
 
 class BrowserView(NamedTuple):
-    """Only a home has a `password_file`."""
+    """Only a home has a `password_file`. `user` is empty for a query that takes none."""
 
     user: str
     query: str
@@ -28,16 +27,29 @@ class BrowserView(NamedTuple):
 
 
 def network_view(connection: Connection, user_id: str | None) -> BrowserView:
-    """With no id, of a well-connected user. The link holds no password."""
-    database, named = connection.loaded(), named_queries()["network"]
+    """With no id, of a well-connected user."""
+    database = connection.loaded()
+    read_current(database)
+    user = _well_connected(database) if user_id is None else user_id
+    return query_view(connection, named_queries()["network"], {"user": user})
+
+
+def query_view(connection: Connection, named: NamedQuery, given: Mapping[str, Any]) -> BrowserView:
+    """The link holds no password. Only a home's has marks, which need its account and its style."""
+    database, home = connection.loaded(), connection.home
     if database.uri is None:
         raise InputError("A driver does not tell its address. Give connect a home or a uri.")
-    read_current(database)  # with no build, the query would draw nothing and not say why
-    user = _well_connected(database) if user_id is None else user_id
-    query = named.filled(checked(database, named, {"user": user}), comments=False).strip()
-    link, home = link_to(query, database.uri, connection.browser), connection.home
-    password_file = str(home.password_file) if home else None
-    return BrowserView(user, query, link, password_file, str(FILES / "style.grass"))
+    if ":Build" in named.text:
+        read_current(database)  # with no build, the query would draw nothing and not say why
+    values = checked(database, named, given)
+    literals = named.literals(values)
+    return BrowserView(
+        user=values.get("user", ""),
+        query=picture(named, literals),
+        link=link_to(picture(named, literals, marked=bool(home)), database.uri, connection.browser),
+        password_file=str(home.password_file) if home else None,
+        style_sheet=str(FILES / "style.grass"),
+    )
 
 
 def link_to(query: str, uri: str, browser: str | None) -> str:

@@ -1,28 +1,29 @@
 """The trust graph, or one user's network, as GraphML for Gephi."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from graphrec.core.xml_text import xml_text
 from graphrec.errors import DatabaseError
-from graphrec.explore.library import named_queries
-from graphrec.explore.querying import ask_named
+from graphrec.explore.querying import ANALYSES, ask_named
 from graphrec.store.batches import NODES, slices
 from graphrec.store.current import read_current
 from graphrec.store.database import Database
 from graphrec.store.facts import read_user_properties, read_users
 from graphrec.store.models import read_trusts
+from graphrec.store.named_queries import named_queries
 from graphrec.store.values import drawing_of
 
 # Gephi shows `label`, and draws an edge as thick as its `weight`.
 ATTRIBUTES = {
     "node": {"label": "string", "kind": "string", "name": "string", "influence": "double"}
-    | {"community": "long", "component": "long"},
+    | {"community": "long", "component": "long", "stale": "string"},
     "edge": {"kind": "string", "weight": "double", "cluster": "long", "trust": "double"}
     | {"pheromone": "double", "rating": "double"},
 }
 
-TEXTS = ("label", "kind", "name")
+TEXTS = ("label", "kind", "name", "stale")
 
 Element = tuple[str, str, Mapping[str, Any]]
 
@@ -49,10 +50,11 @@ def graphml(elements: Iterable[Element]) -> Iterator[str]:
 def whole_graph(database: Database) -> Iterator[Element]:
     build, keys = read_current(database), read_users(database).keys
     batches, written = [keys[batch] for batch in slices(len(keys), NODES)], set()
+    is_stale = _staleness(database)
     for users in batches:
         for user in read_user_properties(database, users):
             written.add(user["key"])
-            yield "node", f'id="{user["key"]}"', _node_data("User", user)
+            yield "node", f'id="{user["key"]}"', _node_data("User", user, is_stale)
     for users in batches:
         edges = read_trusts(database, build.number, users)
         for source, target, cluster, trust, _, first, pheromone in zip(
@@ -70,8 +72,9 @@ def network(database: Database, user_id: str) -> Iterator[Element]:
     """The nodes and edges that Browser would draw."""
     rows = ask_named(database, named_queries()["network"], {"user": user_id}).rows
     nodes, edges = drawing_of(rows)
+    is_stale = _staleness(database)
     for place, (label, own) in enumerate(nodes):
-        yield "node", f'id="{place}"', _node_data(label, own)
+        yield "node", f'id="{place}"', _node_data(label, own, is_stale)
     for kind, source, target, own in edges:
         data = {"kind": kind, **own}
         if kind == "TRUSTS":
@@ -79,8 +82,23 @@ def network(database: Database, user_id: str) -> Iterator[Element]:
         yield "edge", f'source="{source}" target="{target}"', data
 
 
-def _node_data(kind: str, own: Mapping[str, Any]) -> dict[str, Any]:
+def _staleness(database: Database) -> Callable[[str], bool]:
+    """Whether a stored analysis is stale. The graph is asked once, and only if a user has one."""
+
+    @cache
+    def is_stale(kind: str) -> bool:
+        rows = ask_named(database, named_queries()["analysis"], {"kind": kind}).rows
+        return any(row["stale"] for row in rows)
+
+    return is_stale
+
+
+def _node_data(
+    kind: str, own: Mapping[str, Any], is_stale: Callable[[str], bool]
+) -> dict[str, Any]:
     """An item's catalogue columns may have any name, so only a user's properties are taken."""
-    name = own.get("id", own.get("name"))
-    label = own.get("label" if kind == "Cluster" else "title") or name
-    return {**(own if kind == "User" else {}), "label": str(label), "kind": kind, "name": str(name)}
+    names = {"label": own.get("title") or own["id"], "kind": kind, "name": own["id"]}
+    if kind != "User":
+        return names
+    stale = [name for analysis, name in ANALYSES.items() if name in own and is_stale(analysis)]
+    return {**own, **names, "stale": ", ".join(stale) or None}

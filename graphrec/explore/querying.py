@@ -7,22 +7,21 @@ from typing import Any
 
 from graphrec.core.arguments import as_id
 from graphrec.core.keys import keys_of
-from graphrec.errors import InputError, UnknownIdError, unknown
-from graphrec.explore.library import NamedQuery, find_query
+from graphrec.errors import InputError, UnknownIdError, check_choices, unknown
 from graphrec.store import lookup
 from graphrec.store.current import read_cluster_labels, read_current
 from graphrec.store.database import Database
 from graphrec.store.free_queries import Answer, run_query
+from graphrec.store.named_queries import NamedQuery, find_query
 
-# A named query's column of this name is only there for Browser to draw.
-DRAWN = "graph"
 ROLES = {"user": "user", "other": "user", "item": "item"}
+# Each analysis, and the name of its column and property.
+ANALYSES = {"influence": "influence", "communities": "community", "components": "component"}
 
 
 def ask(database: Database, query: str, parameters: Mapping[str, Any], write: bool) -> Answer:
     if named := find_query(query):
-        found = ask_named(database, named, parameters)
-        return found._replace(columns=[name for name in found.columns if name != DRAWN])
+        return ask_named(database, named, parameters)._replace(columns=named.columns)
     for key in parameters:
         if not re.search(rf"\$`?{re.escape(key)}\b", query):
             raise InputError(f"The query has no parameter ${key}.")
@@ -45,8 +44,10 @@ def checked(database: Database, named: NamedQuery, given: Mapping[str, Any]) -> 
         values[key] = as_id(values[key])
         if not len(lookup.known_keys(database, ROLES[key], keys_of([values[key]]))):
             raise unknown(ROLES[key], values[key])
-    if "cluster" in values:
+    if values.get("cluster") != named.defaults.get("cluster"):
         check_cluster(database, values["cluster"])
+    if "kind" in values:
+        check_choices("analysis", [values["kind"]], ANALYSES)
     return values
 
 

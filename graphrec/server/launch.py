@@ -17,6 +17,7 @@ from graphrec.server.folder import Folder, Record, write_privately
 from graphrec.server.memory import Memory
 from graphrec.server.process import stop_servers
 from graphrec.server.tx_log_repair import repair_logs
+from graphrec.store.pictures import FILES, guide
 
 START_SECONDS = 600  # recovery from a crash is part of a start
 PORT_ATTEMPTS = 3
@@ -78,10 +79,10 @@ def run_server(folder: Folder, installation: Path, memory: Memory) -> Address:
 def _settings(ports: Ports, memory: Memory, has_guide: bool) -> str:
     template = Template(files("graphrec.server").joinpath("neo4j.conf").read_text("utf-8"))
     # The sheet is in Browser's JSON form, since a semicolon would end the command.
-    style = json.dumps(json.loads(_browser_file("style.grass")))
-    commands = ["config autoComplete: false", f"style {style}", "clear"]
+    style = json.dumps(json.loads((FILES / "style.grass").read_text("utf-8")))
+    commands = ["config autoComplete: false", f"style {style}", 'param user: ""', "clear"]
     if has_guide:
-        commands.append(f"play {ports.address('').browser}{GUIDE}")
+        commands.append(f"guide {ports.address('').browser}{GUIDE}")
     return template.substitute(
         ports._asdict(), host=LOOPBACK, page_cache=memory.page_cache, welcome="; ".join(commands)
     )
@@ -89,17 +90,13 @@ def _settings(ports: Ports, memory: Memory, has_guide: bool) -> str:
 
 def _publish_guide(installation: Path) -> bool:
     """Put it among Browser's pages: Neo4j serves one folder, and the policy allows no other."""
-    page, text = installation / "unpacked" / "browser" / GUIDE, _browser_file("guide.html")
+    page, text = installation / "unpacked" / "browser" / GUIDE, guide()
     try:
         if not page.exists() or _read(page) != text:
             write_text(page, [text])
     except InputError:
         return page.exists()  # a read-only cache must not keep the server from starting
     return True
-
-
-def _browser_file(name: str) -> str:
-    return (files("graphrec.cypher") / "browser" / name).read_text("utf-8")
 
 
 def _comes_up(server: subprocess.Popen[bytes], folder: Folder) -> bool:

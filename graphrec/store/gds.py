@@ -43,14 +43,18 @@ class Gds:
     def components(self, cluster: int | None, weight: str) -> pd.DataFrame:
         return self._stream("stream_components", cluster, weight, undirected=False)
 
-    def write(self, name: str, cluster: int | None, found: pd.DataFrame) -> None:
-        """Overall results go on users, and a cluster's on their ACTIVE_IN edges."""
+    def write(self, name: str, cluster: int | None, found: pd.DataFrame, revision: int) -> None:
+        """Overall results go on users, and a cluster's on their ACTIVE_IN edges.
+
+        Each has the build and the revision that it is of, which tell when it is stale.
+        """
+        origin = {f"{name}Build": self._build, f"{name}Revision": revision}
         for batch in slices(len(found)):
             rows = found.iloc[batch]
             self._database.write(
                 "write_analysis",
                 keys=rows["key"].tolist(),
-                values=[{name: value} for value in rows["value"].tolist()],
+                values=[{name: value, **origin} for value in rows["value"].tolist()],
                 build=self._build,
                 cluster=cluster,
             )

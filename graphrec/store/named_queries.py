@@ -1,4 +1,8 @@
-"""The named queries of cypher/explore/, whose opening comments describe them."""
+"""The named queries of cypher/explore/, whose opening comments describe them.
+
+Each ends in a line that returns its columns by name. Among them, `graph` is a flat list of nodes
+and edges to draw, and `caption`, if it is there, is what the first of those should say.
+"""
 
 import difflib
 import json
@@ -10,8 +14,8 @@ from typing import Any, NamedTuple
 
 from graphrec.errors import InputError
 
+DRAWN = ("caption", "graph")
 _PARAMETER = re.compile(r"^// \$(\w+)(?: = (.*?))?: ", re.MULTILINE)
-_COMMENT_OR_PARAMETER = re.compile(r"^ *//.*\n|\$(\w+)", re.MULTILINE)
 _ESCAPED = re.compile(r"[^\w !#%&()*+,./:<=>?@\[\]^|~-]")
 
 
@@ -22,6 +26,12 @@ class NamedQuery(NamedTuple):
     summary: str
     defaults: Mapping[str, Any]
     text: str
+
+    @property
+    def columns(self) -> list[str]:
+        """Without those that are only there to be drawn."""
+        names = self.text.splitlines()[-1].removeprefix("RETURN ").split(", ")
+        return [name for name in names if name not in DRAWN]
 
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """All parameters. One with a whole number for its default takes one; others take text."""
@@ -40,16 +50,9 @@ class NamedQuery(NamedTuple):
                 raise InputError(f"{key} is a whole number, not {value!r}.")
         return values
 
-    def filled(self, given: Mapping[str, Any], comments: bool = True) -> str:
-        """The text with literals for its parameters, to paste into Browser."""
-        values = self.arguments(given)
-
-        def fill(found: re.Match[str]) -> str:
-            if found[1]:
-                return literal(values[found[1]])
-            return found[0] if comments and not _PARAMETER.match(found[0]) else ""
-
-        return _COMMENT_OR_PARAMETER.sub(fill, self.text)
+    def literals(self, given: Mapping[str, Any]) -> dict[str, str]:
+        """All parameters, as Cypher."""
+        return {key: literal(value) for key, value in self.arguments(given).items()}
 
 
 def literal(value: str | int) -> str:
