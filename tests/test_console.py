@@ -218,6 +218,7 @@ def test_mistakes_are_explained(staff):
         ("item", 404, {}, "There is no item"),
         ("cluster", 404, {"id": "-1"}, "There is no cluster"),
         ("static/missing.css", 404, {}, "There is no page"),
+        ("browser", 422, {"query": "MATCH (n) DELETE n"}, "name of a query"),
         ("user", 422, {"id": "loner", "where": "price"}, "Cannot read the condition"),
         ("user", 422, {"id": "loner", "within": "Zeppelin"}, "The filters are left out"),
         ("user", 422, {"history": "nothing"}, "There is no item 'nothing'"),

@@ -81,9 +81,8 @@ def add_console(app: FastAPI, shop: Recommender, in_thread: InThread) -> None:
 def _to_browser(visit: Visit) -> Response:
     """Opens Neo4j Browser with a named query in its editor."""
     visit.require_database()
-    return RedirectResponse(
-        visit.shop.browse_link(visit.address.get("user") or None), headers=HEADERS
-    )
+    name, parameters = visit.address.get("query"), dict(visit.address.without("query").pairs)
+    return RedirectResponse(visit.shop.browse_query(name, parameters).link, headers=HEADERS)
 
 
 def _nowhere(visit: Visit) -> Page:
