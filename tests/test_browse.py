@@ -86,7 +86,9 @@ def test_browser_draws_the_network_in_style_and_asks_no_third_party(odd, cli, ho
                 fill: node.querySelector(".b-outline").getAttribute("fill")
             }))"""
         )
-        edges = page.locator("g.relationship").all_text_contents()
+        edges = page.locator("g.relationship").evaluate_all(
+            "all => all.map(e => e.__data__.caption)"
+        )
         images = page.locator("img[src=x]").count()
         page.get_by_text("One of their clusters").click()
         page.locator("g.relationship", has_text="in cluster").first.wait_for()
@@ -107,7 +109,7 @@ def test_browser_draws_the_network_in_style_and_asks_no_third_party(odd, cli, ho
     shown = [float(number) for found in captions if found for number in found.groups()]
     assert shown == pytest.approx(rows[["trust", "moved"]].to_numpy().ravel(), abs=0.0051)
     assert len(heights) > 5
-    assert max(heights[:-1]) < 60
+    assert max(heights[:-1]) < 80  # a row of one line has 68 pixels
     assert all("<img" in item["caption"] for item in items)
     assert not odd.query_rows(MARKED, {})[1]
     assert not images

@@ -7,6 +7,7 @@ home: `python -m graphrec.api.precompile`.
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
@@ -33,7 +34,7 @@ def _use(shop: Recommender, line: pd.Series) -> None:
     user, item = line["user_id"], line["item_id"]
     shop.feedback(user, shop.recommend(user)[0].item_id, True)
     shop.flush()
-    rules = {"within": "Footwear", "where": "price<100", "max_per": "brand=2"}
+    rules: dict[str, Any] = {"within": "Footwear", "where": "price<100", "max_per": "brand=2"}
     for explain, options in product((False, True), ({}, rules)):
         shop.recommend(user, explain=explain, **options)
         shop.recommend(history=[item], explain=explain, **options)
