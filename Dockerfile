@@ -4,7 +4,7 @@ ARG GRAPHREC_MAVEN_MIRROR
 COPY . /source
 RUN python -m venv /opt/graphrec && /opt/graphrec/bin/pip install --no-cache-dir /source
 # This runs a Neo4j of its own, whose jars stay in this stage.
-RUN NUMBA_CACHE_DIR=/opt/graphrec/kernels /opt/graphrec/bin/python -m graphrec.api.precompile \
+RUN NUMBA_CACHE_DIR=/opt/graphrec/kernels /opt/graphrec/bin/python -m graphrec.cli.precompile \
     && chmod -R a+rX /opt/graphrec/kernels
 
 FROM python:3.14-slim

@@ -1,7 +1,7 @@
 """Compiling all that the default method builds and serves with, as for a container's image.
 
 A kernel is compiled for the types that it meets, so this puts the demo shop through a temporary
-home: `python -m graphrec.api.precompile`.
+home: `python -m graphrec.cli.precompile`.
 """
 
 from itertools import product
