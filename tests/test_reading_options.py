@@ -30,7 +30,7 @@ def test_named_columns_and_the_finding(tmp_path: Path) -> None:
     names = {"user": "kunde", "item": "Ware", "rating": "none", "kind": "text", "liked": "gone"}
     reading = Reading(names)
     [row] = read_interactions(path, reading).fillna(-1).to_numpy().tolist()
-    assert row == ["a", "007", -1, -1, "buy", "", "", "", -1, -1]
+    assert row == ["a", "007", -1, -1, "buy", "", "", "", -1, -1, ""]
     used = {"user": "Kunde", "item": "Ware", "kind": "text"}
     assert reading.findings == [
         Understood(str(path), "CSV, separated by ';'", 1, used, ["score", "type"], 0, [])

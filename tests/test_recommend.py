@@ -17,7 +17,7 @@ RETURN a.id AS source, b.id AS target, t.cluster AS cluster, t.pheromone / t.fir
 
 def one_by_one(shop, users, n, **options):
     found = [row for user in users for row in shop.recommend(user, n, learn=False, **options)]
-    return pd.DataFrame(found).drop(columns=["title", "paths", "fields"])
+    return pd.DataFrame(found).drop(columns=["title", "paths", "fields", "list_id"])
 
 
 @pytest.mark.parametrize("settings", [{}, {"depth": 3, "prune": False, "ants": 5, "neighbours": 4}])
