@@ -32,9 +32,9 @@ def items(http, path, **parameters):
     return [row["item_id"] for row in http.get(path, params=parameters).raise_for_status().json()]
 
 
-def test_the_command_the_api_and_http_give_the_same_lists(http, served, cli):
+def test_the_command_the_api_and_http_give_the_same_lists(http, following, served, cli):
     http.post("/feedback", json=LIKE).raise_for_status()
-    served.flush()
+    following.flush()
     before = served.status()
     for path, words in {
         "/users/hiker-1/recommendations": "recommend hiker-1 --no-learn",
