@@ -53,6 +53,7 @@ def test_a_signal_alone(shop, home, monkeypatch, name, is_dated):
         warm.load(orders(("party-3", "new", 5)))
         warm.feedback("hiker-1", listed(shop, "hiker-1", 1)[0], True)
         warm.forget("hiker-2")
+        warm.flush()
         check("hiker-1", "party-3", "fresh")
         assert "new" in listed(warm, "fresh")
 

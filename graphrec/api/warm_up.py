@@ -6,6 +6,9 @@ from uuid import uuid4
 
 import pandas as pd
 
+from graphrec.engine.trust.subgraph import EdgeList
+from graphrec.snapshot.overlay import OverlayModel
+from graphrec.snapshot.snapshot import Snapshot
 from graphrec.store.facts import sample_interactions
 from graphrec.store.watchdog import LEASE_SECONDS, LOCK_WAIT_SECONDS
 from graphrec.updates.derivation import SEVERAL
@@ -24,6 +27,16 @@ def warm_up(shop: Recommender) -> None:
 
     if shop.status().live:
         copy_context().run(run)
+        if shop._warm:
+            shop._read(_try_overlay)
+
+
+def _try_overlay(snapshot: Snapshot) -> None:
+    """A search that may meet changed edges, which the twin has none of in memory."""
+    model = snapshot.ranker.model
+    assert isinstance(model, OverlayModel)
+    keys = model.base.user_keys
+    model.with_edges(keys[:1], EdgeList.none()).subgraph(keys[-1:], 2)
 
 
 def _try_writes(shop: Recommender) -> None:
