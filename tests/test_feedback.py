@@ -178,7 +178,7 @@ def test_a_file_of_many_users_credits_as_each_would_alone(live, cypher, monkeypa
         *[(user, next(i for i in listed(live, user, 50) if i in common), True) for user in users]
     )
     together = credit()
-    monkeypatch.setattr("graphrec.updates.feedback.SEVERAL", 100)
+    monkeypatch.setattr("graphrec.updates.derivation.SEVERAL", 100)
     assert together == credit()
     assert all(row["f.creditTo"] for row in together)
 

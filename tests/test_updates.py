@@ -17,7 +17,7 @@ from graphrec import UnknownIdError
 from graphrec.core.sparse import Csr, renewed_keys, spliced
 from graphrec.engine.trust.direct import HUB_RATERS
 from graphrec.snapshot import manager, overlay
-from graphrec.updates import switch, update
+from graphrec.updates import derivation, switch
 
 BOOTS = pd.DataFrame({"item_id": ["new"], "title": ["Men's Olive Waterproof Hiking Boots"]})
 HIKER = orders(*[("fresh", f"item-{n:03}", rating) for n, rating in ((1, 5), (7, 4), (13, 5))])
@@ -85,7 +85,7 @@ def test_an_update_reads_only_those_raters_of_a_best_seller_that_matter(
     shop.load(pd.concat([hit, others, others[1:30].assign(user_id="fan")]))
     shop.build("atsrs", edges_per_user=3, clusters=1)
     edges, held = after_a_like()
-    monkeypatch.setattr(update, "FIRST_RATERS", count + 1)
+    monkeypatch.setattr(derivation, "FIRST_RATERS", count + 1)
     assert after_a_like() == (edges, count + 1)
     assert (held < count) == (kind == "purchase")
     assert max(moved for _, moved in edges.values()) > 1
