@@ -114,3 +114,13 @@ def test_another_origin_may_link_to_a_page_and_no_more(pages):
 def test_a_storefront_key_that_would_limit_nothing_is_refused(staff):
     with pytest.raises(graphrec.InputError, match="GRAPHREC_API_KEY"):
         Keys(staff, "same")
+
+
+def test_the_console_is_behind_the_sign_in(http):
+    asked = http.get("/console/user?id=hiker-1", headers=BROWSER)
+    assert (asked.url.path, "hiker-1" in asked.text) == ("/sign-in", False)
+    page = http.post(asked.url, data={"key": "staff-kéy"}).text
+    assert "hiker-1" in page
+    assert 'action="/sign-out"' in page
+    assert http.post("/sign-out").url.path == "/sign-in"
+    assert http.get("/").status_code == 401
