@@ -168,7 +168,7 @@ def test_the_demo_keeps_to_its_own_home(cli, shop, home, tmp_path, monkeypatch):
     assert "went on to this" in result.stdout
     assert "graphrec browse hiker-1 --home .graphrec-demo" in result.stdout
     assert result.stdout.endswith("http://127.0.0.1:8000/console/user?id=hiker-1\n")
-    assert "http" not in result.stdout
+    assert result.stdout.count("http") == 1
     assert len(result.stdout.splitlines()) < 40
     assert "Stopping" in stopped.stderr
     assert not Home(Path(".graphrec-demo")).running()
