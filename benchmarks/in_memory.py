@@ -8,6 +8,7 @@ from datasets import DATASETS
 from library_peers import Als
 from measuring import median_seconds, print_header, print_time, seconds
 
+from graphrec.core.interrupts import uninterrupted
 from graphrec.core.workers import Workers
 from graphrec.loaders.sources import read_sources
 from graphrec.loaders.tables import facts_of
@@ -38,9 +39,10 @@ def run(name: str, data: Path) -> None:
     ranker = Ranker(model, settings)
     candidates = ranker.candidates(np.ones(len(model.items), np.bool_))
 
+    @uninterrupted  # once for all of its kernels, as in a request
     def one(user: int) -> None:
-        rows = np.array([user])
-        ranker.rank(ranker.queries(facts.user_keys[rows]), seen.take(rows), candidates, N)
+        queries = ranker.queries(facts.user_keys[user : user + 1])
+        ranker.rank(queries, seen.between(user, user + 1), candidates, N)
 
     def everyone(_: int) -> None:
         ranker.rank_users(facts.user_keys, seen, candidates, N, workers)

@@ -23,7 +23,7 @@ class Step:
     shared: tuple[str, ...]
 
 
-@dataclass(unsafe_hash=True)  # not frozen, which would triple the cost of making one
+@dataclass(unsafe_hash=True, slots=True)  # not frozen, which would triple the cost of making one
 class Path:
     """One reason for an item. The shares of an item's paths add up to its score.
 

@@ -57,6 +57,13 @@ def plain_table(source: object) -> list[Interaction] | None:
     return plain_events([dict(zip(names, row, strict=True)) for row in source.to_numpy(object)])
 
 
+def request_table(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """Rows that do need the reader, with their values as they were sent."""
+    table = pd.DataFrame(rows, dtype=object)
+    table.attrs["source"] = "The request"
+    return table
+
+
 def _interaction(row: Mapping[str, Any]) -> Interaction:
     if not _COLUMNS.issuperset(row):
         raise _NotPlainError

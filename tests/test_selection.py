@@ -157,23 +157,23 @@ def test_paths_are_grouped_by_their_start_and_the_lesser_items_are_pooled():
     for seed in range(100):
         random = np.random.default_rng(seed)
         n_items, count = int(random.integers(7)), int(random.integers(1, 50))
-        list_rows = random.integers(3, size=count).astype(np.int32)
-        starts = random.integers(n_items + 2, size=count).astype(np.int32)
+        histories = np.array([0, n_items, n_items, n_items + 4])
+        places = random.integers(3 * 2, size=count)
+        starts = random.integers(-2, np.diff(histories)[places // 2])
+        starts = (starts + (starts >= 0) * histories[places // 2]).astype(np.int32)
         shares = random.normal(1, 1, count)
         expected = []
-        for row in range(3):
+        for place in range(3 * 2):
             of_start = defaultdict(list)
-            for path in np.flatnonzero(list_rows == row).tolist():
+            for path in np.flatnonzero(places == place).tolist():
                 of_start[starts[path]].append(path)
             ranked = sorted(of_start, key=lambda start: -shares[of_start[start]].sum())
-            own = [start for start in ranked if start < n_items]
-            alone = own[:NAMED] + [start for start in ranked if start >= n_items]
+            own = [start for start in ranked if start >= 0]
+            alone = own[:NAMED] + [start for start in ranked if start < 0]
             for pool in filter(None, [*([start] for start in alone), own[NAMED:]]):
                 paths = sorted(path for start in pool for path in of_start[start])
                 expected.append((max(of_start[pool[0]], key=shares.item), len(pool), paths))
-        leaders, totals, sizes, groups = group_paths(
-            list_rows, starts, shares, (3, n_items + 2), n_items
-        )
+        leaders, totals, sizes, groups = group_paths(places, starts, shares, histories, 2, 2)
         members = [np.flatnonzero(groups == group).tolist() for group in range(len(leaders))]
         assert sorted(zip(leaders, sizes, members, strict=True)) == sorted(expected), seed
         assert totals.tolist() == pytest.approx([shares[paths].sum() for paths in members])

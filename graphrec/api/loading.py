@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphrec.api.event_stream import EventStream
 from graphrec.core.atomic import write_text
@@ -18,6 +18,18 @@ from graphrec.store.current import find_build
 
 if TYPE_CHECKING:
     from graphrec.loaders.reading import Source
+
+
+class _Options(NamedTuple):
+    """Those of `load`."""
+
+    group_by: str | None = None
+    ontology: PathLike | None = None
+    replace_ontology: bool = False
+    roles: Mapping[str, str] = {}
+    whole_stock: bool = False
+    dry_run: bool = False
+    reading: Mapping[str, Any] = {}
 
 
 class Loading(EventStream):
@@ -52,8 +64,10 @@ class Loading(EventStream):
         """
         from graphrec.loaders.plain_events import plain_table
 
-        options = group_by, ontology, replace_ontology, roles, whole_stock, dry_run, reading
-        load = partial(self._load, interactions, items, trust, *options)
+        options = _Options(
+            group_by, ontology, replace_ontology, roles, whole_stock, dry_run, reading
+        )
+        load = partial(self._load, interactions, items, trust, options)
         has_only_events = items is None and trust is None and not any(options)
         if self._warm and has_only_events and (sent := plain_table(interactions)):
             queued: Future[LoadReport] = self._submit_events(sent, load)
@@ -68,16 +82,13 @@ class Loading(EventStream):
                 `rating`, `review`, `order_id`, `quantity`, `price` and `list_id`.
         """
         from graphrec.core.list_ids import as_list_id
-        from graphrec.loaders.plain_events import plain_events
+        from graphrec.loaders.plain_events import plain_events, request_table
 
         def load() -> LoadReport:
-            import pandas as pd
-
-            table = pd.DataFrame(rows, dtype=object)
+            table = request_table(rows)
             if "list_id" in table:  # the reader would take an object or a list apart
                 table["list_id"] = table["list_id"].map(as_list_id)
-            table.attrs["source"] = "The request"
-            return self._load(table)
+            return self._load(table, None, None, _Options())
 
         self._note_bad_lists(row.get("list_id") for row in rows)
         sent = plain_events(rows) if self._warm else None
@@ -86,15 +97,9 @@ class Loading(EventStream):
     def _load(
         self,
         interactions: Source | None,
-        items: Source | None = None,
-        trust: Source | None = None,
-        group_by: str | None = None,
-        ontology: PathLike | None = None,
-        replace_ontology: bool = False,
-        roles: Mapping[str, str] = {},
-        whole_stock: bool = False,
-        dry_run: bool = False,
-        reading: Mapping[str, Any] = {},
+        items: Source | None,
+        trust: Source | None,
+        options: _Options,
     ) -> LoadReport:
         import pandas as pd
 
@@ -105,6 +110,7 @@ class Loading(EventStream):
         from graphrec.loaders.semantics.ontology import read_ontology
         from graphrec.loaders.sources import read_sources
 
+        group_by, ontology, replace_ontology, roles, whole_stock, dry_run, reading = options
         how, tools = Reading(**reading), (self._connection, self._updates, self._workers.progress)
         if is_export(interactions):
             if items is not None or trust is not None or any([group_by, ontology, roles, dry_run]):

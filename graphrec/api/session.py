@@ -159,8 +159,9 @@ class Session:
         """The next request sees what this object has written, even if answered from memory."""
         try:
             yield
-        finally:
+        except BaseException:
             self._expect_changes()
+            raise
         self._await_changes()
 
     def _expect_changes(self) -> None:

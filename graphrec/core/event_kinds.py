@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 # The kinds that a load gives to rows whose file names none.
 PLAY, VIEW, RETURN, IMPRESSION = "play", "view", "return", "impression"
@@ -87,10 +88,12 @@ def kind_weights(kinds: Iterable[str], chosen: Mapping[str, float]) -> dict[str,
     return {kind: weight for kind, weight in weights.items() if weight != 1}
 
 
+@lru_cache(1000)
 def _letters(kind: str) -> str:
     return re.sub(r"[\W_]", "", kind.lower())
 
 
+@lru_cache(1000)
 def _stem(kind: str) -> str:
     """Without the words that say no more than that it is about an item, or a plural's ending."""
     stem = re.sub(r"products?|items?", "", _letters(kind))

@@ -29,7 +29,7 @@ class Csr(NamedTuple):
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.indptr)
+        return lengths_of(self.indptr)
 
     @property
     def row_ids(self) -> Ints:
@@ -134,17 +134,25 @@ def entries_of(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
 
 def _entries_from(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     alone = indptr_from(lengths)
-    entries = np.repeat(starts - alone[:-1], lengths)
+    entries = (starts - alone[:-1]).repeat(lengths)
     entries += np.arange(alone[-1])
     return alone, entries
 
 
 def indptr_from(lengths: ArrayLike) -> Ints:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    lengths = np.asarray(lengths, np.int64)
+    indptr = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=indptr[1:])
+    return indptr
+
+
+def lengths_of(indptr: Ints) -> Ints:
+    """On a request's few rows, `np.diff` takes four times as long."""
+    return indptr[1:] - indptr[:-1]
 
 
 def row_ids_of(indptr: Ints) -> Ints:
-    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
+    return np.arange(len(indptr) - 1, dtype=np.int32).repeat(lengths_of(indptr))
 
 
 def csr_from(row_ids: Ints, columns: Ints, values: ArrayLike, n_rows: int) -> Csr:
@@ -257,7 +265,7 @@ def run_starts(*columns: NDArray[Any]) -> Ints:
     """Where each run of equal rows begins in sorted columns, and where the last one ends."""
     size = len(columns[0])
     changed = np.zeros(size + 1, np.bool_)
-    changed[[0, size]] = True
+    changed[0] = changed[size] = True
     for column in columns:
         changed[1:size] |= column[1:] != column[:-1]
-    return np.flatnonzero(changed)
+    return changed.nonzero()[0]

@@ -11,47 +11,58 @@ NAMED = 2
 
 @kernel
 def group_paths(
-    rows: Ints, starts: Ints, shares: Floats, shape: tuple[int, int], n_items: int
+    places: Ints, starts: Ints, shares: Floats, histories: Ints, width: int, n_others: int
 ) -> tuple[Ints, Floats, Ints, Ints]:
-    """Each path leads to a row of a list. It starts at one of a history's `n_items`, or else at
-    one of the further columns of `shape`, which are never pooled.
+    """Each path leads to a place in some lists of one `width`, which stand end to end.
+
+    It starts at an entry of its list's history, of which `histories` is the indptr. Or else its
+    start is from -1 to `-n_others`, and is never pooled.
 
     Returns:
         For each group: its greatest path, its total, and the number of starts that it has. And for
         each path, its group.
     """
-    totals, leaders = np.zeros(shape), np.full(shape, -1, np.int32)
+    # A place has a cell for each other start, and then one for each entry of its history.
+    n_places = (len(histories) - 1) * width
+    bounds = np.zeros(n_places + 1, np.int64)
+    for place in range(n_places):
+        row = place // width
+        bounds[place + 1] = bounds[place] + n_others + histories[row + 1] - histories[row]
+    totals, leaders = np.zeros(bounds[-1]), np.full(bounds[-1], -1, np.int32)
+    cells = np.empty(len(shares), np.int64)
     for path, share in enumerate(shares):
-        cell = rows[path], starts[path]
+        place, start = places[path], starts[path]
+        cell = bounds[place] + n_others + start - (histories[place // width] if start >= 0 else 0)
+        cells[path] = cell
         totals[cell] += share
         if leaders[cell] < 0 or share > shares[leaders[cell]]:
             leaders[cell] = path
-    room = shape[0] * (NAMED + 1 + shape[1] - n_items)
+    room = n_places * (NAMED + 1 + n_others)
     greatest, sums, sizes = np.empty(room, np.int64), np.zeros(room), np.zeros(room, np.int64)
-    group_of, count = np.full(shape, -1, np.int32), 0
-    for row in range(shape[0]):
+    group_of, count = np.full(bounds[-1], -1, np.int32), 0
+    for place in range(n_places):
+        first, stop = bounds[place] + n_others, bounds[place + 1]
         for rank in range(NAMED + 1):
             best = -1
-            for start in range(n_items):
-                is_free = leaders[row, start] >= 0 and group_of[row, start] < 0
-                if is_free and (best < 0 or totals[row, start] > totals[row, best]):
-                    best = start
+            for cell in range(first, stop):
+                is_free = leaders[cell] >= 0 and group_of[cell] < 0
+                if is_free and (best < 0 or totals[cell] > totals[best]):
+                    best = cell
             if best < 0:
                 break
-            for start in range(n_items):
-                is_free = leaders[row, start] >= 0 and group_of[row, start] < 0
-                if start == best or (is_free and rank == NAMED):
-                    group_of[row, start] = count
-            greatest[count] = leaders[row, best]
+            for cell in range(first, stop):
+                is_free = leaders[cell] >= 0 and group_of[cell] < 0
+                if cell == best or (is_free and rank == NAMED):
+                    group_of[cell] = count
+            greatest[count] = leaders[best]
             count += 1
-        for start in range(shape[1]):
-            if start >= n_items and leaders[row, start] >= 0:
-                group_of[row, start], greatest[count] = count, leaders[row, start]
+        for cell in range(bounds[place], stop):
+            if cell < first and leaders[cell] >= 0:
+                group_of[cell], greatest[count] = count, leaders[cell]
                 count += 1
-            if group_of[row, start] >= 0:
-                sums[group_of[row, start]] += totals[row, start]
-                sizes[group_of[row, start]] += 1
-    groups = np.empty(len(shares), np.int64)
-    for path in range(len(shares)):
-        groups[path] = group_of[rows[path], starts[path]]
-    return greatest[:count], sums[:count], sizes[:count], groups
+            if group_of[cell] >= 0:
+                sums[group_of[cell]] += totals[cell]
+                sizes[group_of[cell]] += 1
+    for path, cell in enumerate(cells):
+        cells[path] = group_of[cell]
+    return greatest[:count], sums[:count], sizes[:count], cells

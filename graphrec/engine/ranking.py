@@ -164,24 +164,39 @@ class Shares(NamedTuple):
         return Shares(terms[chosen], entries[chosen], items[chosen], shares[chosen])
 
 
-def shares_of(row_sums: RowSums, row_of: Ints, boost: Floats) -> Shares:
-    """The paths of a lone query to the items whose `row_of` is not -1."""
-    return Shares(*_shares_of(row_sums[:], row_of, boost))
+def shares_of(row_sums: RowSums, listed: Ints, slots: Ints, boost: Floats) -> tuple[Shares, Ints]:
+    """Each query's paths to the items in its row of `listed`, which is padded with -1.
+
+    Also gives the place in `listed.ravel()` that each leads to. `slots` has a -1 for each item.
+    """
+    *shares, places = _shares_of(row_sums[:], listed, slots, boost)
+    return Shares(*shares), places
 
 
 @kernel
 def _shares_of(
-    row_sums: tuple[Any, ...], row_of: Ints, boost: Floats
-) -> tuple[Ints, Ints, Ints, Floats]:
-    _, starts, stops, weights, indices, data = row_sums
-    room = (stops - starts).sum()
+    row_sums: tuple[Any, ...], listed: Ints, place_of: Ints, boost: Floats
+) -> tuple[Ints, Ints, Ints, Floats, Ints]:
+    indptr, starts, stops, weights, indices, data = row_sums
+    room = 0
+    for term in range(len(starts)):
+        room += stops[term] - starts[term]
     terms, entries = np.empty(room, np.int64), np.empty(room, np.int64)
-    items, shares, size = np.empty(room, np.int64), np.empty(room), 0
-    for term, weight in enumerate(weights):
-        for entry in range(np.uint64(starts[term]), np.uint64(stops[term])):
-            item = np.uint32(indices[entry])
-            if row_of[item] >= 0 and weight * data[entry] != 0:
-                terms[size], entries[size], items[size] = term, entry, item
-                shares[size] = weight * data[entry] * boost[item]
-                size += 1
-    return terms[:size], entries[:size], items[:size], shares[:size]
+    items, places = np.empty(room, np.int64), np.empty(room, np.int64)
+    shares, size = np.empty(room), 0
+    for query in range(len(listed)):
+        for place, item in enumerate(listed[query]):
+            if item >= 0:
+                place_of[item] = query * listed.shape[1] + place
+        for term in range(indptr[query], indptr[query + 1]):
+            for entry in range(np.uint64(starts[term]), np.uint64(stops[term])):
+                target = np.uint32(indices[entry])
+                if place_of[target] >= 0 and weights[term] * data[entry] != 0:
+                    terms[size], entries[size], items[size] = term, entry, target
+                    shares[size] = weights[term] * data[entry] * boost[target]
+                    places[size] = place_of[target]
+                    size += 1
+        for item in listed[query]:
+            if item >= 0:
+                place_of[item] = -1
+    return terms[:size], entries[:size], items[:size], shares[:size], places[:size]

@@ -195,25 +195,29 @@ def _best_keys(
     audiences, (boost, prior) = candidates.audiences, weights
     least = np.int64(-_LAST - 1)
     heap, n_touched, n_fills = np.full(count, least), size[0], 0
+    floor = np.float32(0)
     for place in range(n_touched + len(fills)):
         if n_fills == count:
             break
         is_fill = place >= n_touched
         item = np.uint32(fills[place - n_touched] if is_fill else items[place])
-        if np.isnan(sums[item]) or not allowed[item] or (is_fill and touched[item]):
-            continue
         # As in `_score`, whose call would cost more than all the rest.
         score: Any = np.float32(0)
         if item < len(boost):
             score = score_of(sums[item], boost[item], prior[item])
         if len(factors):
             score *= factors[item]
+        if np.float32(score) < floor and not is_fill:  # as most are
+            continue
+        if np.isnan(sums[item]) or not allowed[item] or (is_fill and touched[item]):
+            continue
         key = np.int64(np.float32(score).view(np.int32) & _LOW) << _BITS | _LOW - places[item]
         if wanted != -1 and audiences[item] and not audiences[item] & wanted:
             key -= _LAST
         n_fills += is_fill and key >= 0
         if key > heap[0]:
             replace_least(heap, count, key)
+            floor = np.int32(max(heap[0], 0) >> _BITS).view(np.float32)
     for stop in range(count - 1, 0, -1):
         key, heap[stop] = heap[stop], heap[0]
         replace_least(heap, stop, key)

@@ -7,10 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
-import pandas as pd
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.routing import APIRoute
-from pydantic_core import to_json
+from orjson import dumps
 from starlette.types import Scope
 
 from graphrec.errors import InputError
@@ -20,6 +19,7 @@ from graphrec.http.deadlines import write_in_turn
 from graphrec.http.direct import DirectRoute
 from graphrec.http.guard import BODY
 from graphrec.http.shapes import Event, Feedback, Interaction, Item, Several, as_rows
+from graphrec.loaders.plain_events import request_table
 from graphrec.loaders.reading.catalogue import UNSAID
 from graphrec.loaders.report import LoadReport
 from graphrec.recommender import Recommender
@@ -52,7 +52,7 @@ def add_changes(
     async def feedback(body: Feedback | Several[Feedback]) -> FeedbackReport:
         """Likes and dislikes. An event sent twice applies once."""
         if isinstance(body, list):
-            return await write(lambda: shop.feedback(events=_table(as_rows(body))), body)
+            return await write(lambda: shop.feedback(events=request_table(as_rows(body))), body)
         return await commit(partial(shop.submit_feedback, **vars(body)), [body])
 
     @post("/interactions", tags=["changes", STOREFRONT])
@@ -76,7 +76,7 @@ def add_changes(
         unsaid = {name: UNSAID for row in rows for name in row}
         if len(unsaid) > MOST_ATTRIBUTES:
             raise InputError(f"One request may name at most {MOST_ATTRIBUTES} attributes.")
-        return await write(lambda: shop.load(items=_table([unsaid | row for row in rows])))
+        return await write(lambda: shop.load(items=request_table([unsaid | row for row in rows])))
 
     @post("/items/{item_id:id}/withdraw")
     async def withdraw(item_id: str) -> dict[str, int]:
@@ -102,7 +102,7 @@ def _direct(
     """For one sound event. FastAPI takes a list, and explains what is wrong."""
 
     async def respond(event: Event) -> Response:
-        return Response(to_json(await endpoint(event)), media_type="application/json")
+        return Response(dumps(await endpoint(event)), media_type="application/json")
 
     def answer(scope: Scope, _: object) -> Awaitable[Response] | None:
         if (b"content-type", b"application/json") in scope["headers"] and scope[BODY][:1] == b"{":
@@ -112,9 +112,3 @@ def _direct(
 
     routes = (route for route in app.routes if isinstance(route, APIRoute))
     return DirectRoute(next(route for route in routes if route.endpoint is endpoint), answer)
-
-
-def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, dtype=object)
-    table.attrs["source"] = "The request"
-    return table

@@ -51,12 +51,22 @@ async def write_in_turn[Result](
 ) -> Result:
     """A waiting write takes no thread from the reads. One that has begun is left to finish."""
     LOCK_WAIT_SECONDS.set(LOCK_SECONDS)  # for this request's task, and what that submits
-    deadline = time.monotonic() + MOVING_QUEUE_SECONDS
-    future = submit()
-    outcome = asyncio.wrap_future(future)
-    await asyncio.wait([outcome], timeout=QUEUE_SECONDS)
-    while not (outcome.done() or is_stalled() or time.monotonic() > deadline):
-        await asyncio.wait([outcome], timeout=1)
-    if future.cancel():
-        raise BusyError("This write waited too long for its turn. Send it again.")
-    return await outcome
+    loop, deadline = asyncio.get_running_loop(), time.monotonic() + MOVING_QUEUE_SECONDS
+    future, gave_up = submit(), False
+
+    def give_up_if_due() -> None:
+        nonlocal timer, gave_up
+        if is_stalled() or time.monotonic() > deadline:
+            gave_up = future.cancel()
+        else:
+            timer = loop.call_later(1, give_up_if_due)
+
+    timer = loop.call_later(QUEUE_SECONDS, give_up_if_due)
+    try:
+        return await asyncio.wrap_future(future)
+    except asyncio.CancelledError:
+        if gave_up:
+            raise BusyError("This write waited too long for its turn. Send it again.") from None
+        raise
+    finally:
+        timer.cancel()

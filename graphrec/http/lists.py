@@ -9,8 +9,8 @@ from urllib.parse import quote
 from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from orjson import dumps
 from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import to_json
 from starlette.datastructures import QueryParams
 
 from graphrec.errors import InputError
@@ -99,7 +99,7 @@ def add_lists(app: FastAPI, shop: Recommender, others: Acknowledged | None) -> l
     async def audience(options: dict[str, Any], item_id: str) -> Response:
         """The users who would want an item. It is for staff."""
         found = await read_in_thread(partial(shop.audience, item_id, **options))
-        return Response(to_json(list(map(vars, found))), media_type="application/json")
+        return Response(dumps(list(map(vars, found))), media_type="application/json")
 
     return gets
 
@@ -189,7 +189,7 @@ async def _answer(rank: partial[Recommendations], for_user: bool) -> Response:
 def _response(found: Recommendations, options: dict[str, Any], for_user: bool) -> Response:
     explain = bool(options.get("explain")) or any(row.paths for row in found)
     rows = [row.record(explain, for_user) for row in found]
-    response = Response(to_json(rows), media_type="application/json")
+    response = Response(dumps(rows), media_type="application/json")
     if found.unknown_items:
         named = map(_quoted, found.unknown_items[:UNKNOWN_NAMED])
         response.headers[UNKNOWN_HEADER] = ",".join(named)

@@ -1,14 +1,15 @@
-"""The reasons for a list's items: the paths behind each, grouped by where they start."""
+"""The reasons for lists' items: the paths behind each, grouped by where they start."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from operator import attrgetter
 
 import numpy as np
 
-from graphrec.core.sparse import Floats, Ints
+from graphrec.core.sparse import NO_KEYS, Floats, Ints
 from graphrec.engine import buffers
 from graphrec.engine.path_groups import group_paths
-from graphrec.engine.ranking import RowSums, Shares, shares_of
+from graphrec.engine.ranking import Shares, shares_of
 from graphrec.lists.query import FOR_SHOPPERS, Query
 from graphrec.results import ItemName, Path
 from graphrec.signals.base import Explaining, Scorer
@@ -50,15 +51,19 @@ class _Names:
 
 
 def explain_items(
-    snapshot: Snapshot, ranking: Ranking, items: Ints, scores: Floats, query: Query
+    snapshot: Snapshot, ranking: Ranking, listed: Ints, scores: Floats, query: Query
 ) -> list[list[Path]]:
-    """For each item, reasons whose shares add up to its score, greatest first."""
-    reasons: list[list[Path]] = [[] for _ in range(len(items))]
-    for row, path in _grouped(snapshot, ranking, items, query.explain == FOR_SHOPPERS):
-        reasons[row].append(path)
+    """For each of `listed.ravel()`, reasons whose shares add up to its score, greatest first.
+
+    `listed` has a row for each of the ranking's queries, padded with -1.
+    """
+    reasons: list[list[Path]] = [[] for _ in range(listed.size)]
+    for place, path in _grouped(snapshot, ranking, listed, query.explain == FOR_SHOPPERS):
+        reasons[place].append(path)
     prior, factors = ranking.item_weights.prior, ranking.candidates.factors
-    for own, item, score in zip(reasons, items.tolist(), scores.tolist(), strict=True):
-        if item < len(prior) and (share := prior.item(item)):
+    places = zip(reasons, listed.ravel().tolist(), scores.ravel().tolist(), strict=True)
+    for own, item, score in places:
+        if 0 <= item < len(prior) and (share := prior.item(item)):
             own.append(Path("popularity", share, POPULAR))
         total = sum(map(_share_of, own))
         if total <= 0:
@@ -74,13 +79,12 @@ def explain_items(
 
 
 def _grouped(
-    snapshot: Snapshot, ranking: Ranking, items: Ints, for_shoppers: bool
+    snapshot: Snapshot, ranking: Ranking, listed: Ints, for_shoppers: bool
 ) -> Iterable[tuple[int, Path]]:
-    """Each group of paths, with its row of the list."""
-    entries = slice(*ranking.queries.history.indptr[ranking.row : ranking.row + 2].tolist())
-    history, names = ranking.queries.history["item"][entries], _Names(snapshot)
-    found, rows = _paths_to(items, ranking)
-    if not len(rows):
+    """Each group of paths, with its place in the lists."""
+    history, names = ranking.queries.history, _Names(snapshot)
+    found, places = _paths_to(listed, ranking)
+    if not len(places):
         return ()
 
     def worded(chosen: Ints, for_shoppers: bool) -> list[Path]:
@@ -95,78 +99,67 @@ def _grouped(
             first += len(shares.items)
         return paths
 
-    singles = [] if for_shoppers else worded(np.arange(len(rows)), False)
+    singles = [] if for_shoppers else worded(np.arange(len(places)), False)
     if singles and isinstance(next(iter(found)), PlainTrust):  # the papers' paths stay as they are
-        return zip(rows.tolist(), singles, strict=True)
-    starts = _starts(ranking, found, history, entries.start)
+        return zip(places.tolist(), singles, strict=True)
+    starts = _starts(ranking, found)
     shares = np.concatenate([own.shares for own in found.values()])
-    shape = len(items), len(history) + len(found)
-    leaders, totals, sizes, group_of = group_paths(rows, starts, shares, shape, len(history))
+    leaders, totals, sizes, group_of = group_paths(
+        places, starts, shares, history.indptr, listed.shape[1], len(found)
+    )
     order = leaders.argsort()
     leaders = leaders[order]
-    paths, own_rows = worded(leaders, True), rows[leaders].tolist()
+    paths, own_places = worded(leaders, True), places[leaders].tolist()
     columns = starts[leaders].tolist(), totals[order].tolist(), sizes[order].tolist()
-    groups = snapshot.stock.candidates.groups
-    sources, targets = names.item(history), names.item(items)
-    styles = (groups[history].tolist(), groups[items].tolist()) if len(groups) else None
-    for path, row, start, total, size in zip(paths, own_rows, *columns, strict=True):
-        path.share, title = total, targets[row].title
+    groups, had, offered = snapshot.stock.candidates.groups, history["item"], listed.ravel().clip(0)
+    sources, targets = names.item(had), names.item(offered)
+    styles = (groups[had].tolist(), groups[offered].tolist()) if len(groups) else None
+    for path, place, start, total, size in zip(paths, own_places, *columns, strict=True):
+        path.share, title = total, targets[place].title
         if total < 0:
             path.text = AGAINST
-        elif start >= len(sources):
+        elif start < 0:
             if f"“{title}”" in path.text:
                 path.text = LIKE_MINDED
         elif (title and title == sources[start].title) or (
-            styles and styles[0][start] == styles[1][row]
+            styles and styles[0][start] == styles[1][place]
         ):
             path.text = POOLED_UNNAMED.format(size) if size > 1 else VARIANT
         elif size > 1:
             path.text = POOLED.format(sources[start].title or sources[start].id, size - 1)
     if singles:
         _add_parts(paths, leaders.tolist(), order.argsort()[group_of].tolist(), singles)
-    return zip(own_rows, paths, strict=True)
+    return zip(own_places, paths, strict=True)
 
 
-def _paths_to(items: Ints, ranking: Ranking) -> tuple[dict[Scorer, Shares], Ints]:
-    """Each scorer's, and for all of them in turn, their rows of the list."""
-    row_of = buffers.slots(len(ranking.candidates.allowed))
-    try:
-        row_of[items] = np.arange(len(items))
-        found = {
-            scorer: _shares_in(ranking, scores.sums, row_of)
-            for scorer, scores in ranking.scores.items()
-            if len(scores.sums.indptr)
-        }
-        return found, np.concatenate([row_of[:0], *[row_of[own.items] for own in found.values()]])
-    finally:
-        row_of[items] = -1
+def _paths_to(listed: Ints, ranking: Ranking) -> tuple[dict[Scorer, Shares], Ints]:
+    """Each scorer's, and for all of them in turn, their places in the lists."""
+    slots, boost = buffers.slots(len(ranking.candidates.allowed)), ranking.item_weights.boost
+    found, places = {}, [NO_KEYS]
+    for scorer, scores in ranking.scores.items():
+        if len(scores.sums.indptr):
+            found[scorer], own = shares_of(scores.sums, listed, slots, boost)
+            places.append(own)
+    return found, np.concatenate(places)
 
 
-def _shares_in(ranking: Ranking, sums: RowSums, row_of: Ints) -> Shares:
-    """Of the ranking's own row. Terms count through all rows."""
-    indptr, starts, stops, weights, indices, data = sums
-    first, stop = indptr[ranking.row : ranking.row + 2].tolist()
-    own = RowSums(indptr, starts[first:stop], stops[first:stop], weights[first:stop], indices, data)
-    shares = shares_of(own, row_of, ranking.item_weights.boost)
-    return Shares(shares.terms + first, *shares[1:]) if first else shares
-
-
-def _starts(ranking: Ranking, found: dict[Scorer, Shares], history: Ints, first: int) -> Ints:
-    """An entry of the history, the first of its style; or else, after those, the scorer's own.
-
-    Among the entries of all rows, this history begins at `first`.
+def _starts(ranking: Ranking, found: dict[Scorer, Shares]) -> Ints:
+    """An entry of the histories, the first of its style in its own; or else the scorer's number,
+    counted down from -1.
     """
-    parts, groups = [], ranking.candidates.groups
-    for number, (scorer, shares) in enumerate(found.items(), len(history)):
+    history, groups = ranking.queries.history, ranking.candidates.groups
+    parts = []
+    for number, (scorer, shares) in enumerate(found.items(), 1):
         starts = scorer.starts(ranking.scores[scorer], shares)
-        parts.append(np.full(len(shares.items), number) if starts is None else starts - first)
+        parts.append(np.full(len(shares.items), -number) if starts is None else starts)
     every = np.concatenate(parts, dtype=np.int32)
-    styles = groups[history].tolist() if len(groups) else []
-    if len(set(styles)) == len(styles):
+    if not len(groups):
         return every
-    firsts: dict[int, int] = {}
-    merged = [firsts.setdefault(style, entry) for entry, style in enumerate(styles)]
-    return np.array([*merged, *range(len(history), len(history) + len(found))], np.int32)[every]
+    styles, merged = groups[history["item"]].tolist(), list[int]()
+    for first, stop in pairwise(history.indptr.tolist()):
+        firsts: dict[int, int] = {}
+        merged += [firsts.setdefault(styles[entry], entry) for entry in range(first, stop)]
+    return np.array([*merged, *range(-len(found), 0)], np.int32)[every]
 
 
 def _add_parts(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from graphrec.errors import InputError, UnknownIdError, unknown
 from graphrec.lists import recency
 from graphrec.lists.filters import candidates_for
 from graphrec.lists.query import Kind, Query
-from graphrec.lists.rows import rows_of, unknown_items
+from graphrec.lists.rows import lists_of, unknown_items
 from graphrec.model.history import with_session
 from graphrec.model.specs import CLOCK, HISTORY, TYPES
 from graphrec.results import Recommendations
@@ -56,7 +55,7 @@ def one_list(
     ranking = rank(queries, excluded, candidates, length, scoring, places)
     if length > query.stop:
         ranking = ranking._replace(lists=Lists._make(own[:, : query.stop] for own in ranking.lists))
-    rows = rows_of(snapshot, ranking, query, set(pins.values()))
+    (rows,) = lists_of(snapshot, ranking, query, [query.user_id], set(pins.values()))
     rows.unknown_items = unknown_items(snapshot, query)
     return Listed(rows, ranking)
 
@@ -80,12 +79,11 @@ def users_lists(
     ranker, keys = snapshot.ranker, np.array([seen.key for seen in users.values()])
     queries = ranker.queries(keys, query.allow_repeats)
     ranking = ranker.rank(queries, excluded, candidates_for(snapshot, query), query.stop)
-    lists, passed_over, own = {}, unknown_items(snapshot, query), copy(query)
-    for row, user_id in enumerate(users):
-        own.user_id = user_id
-        lists[user_id] = rows_of(snapshot, ranking._replace(row=row), own, ())
-        lists[user_id].unknown_items = passed_over
-    return lists
+    lists = lists_of(snapshot, ranking, query, list(users))
+    if passed_over := unknown_items(snapshot, query):
+        for own in lists:
+            own.unknown_items = passed_over
+    return dict(zip(users, lists, strict=True))
 
 
 def hidden_from(seen: SeenItems, query: Query) -> Ints:

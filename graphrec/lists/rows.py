@@ -1,8 +1,10 @@
-"""A ranking as the rows of a list."""
+"""A ranking as lists of rows."""
 
 from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
+
+import numpy as np
 
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import Ints
@@ -19,37 +21,49 @@ SOURCES = {Kind.TRENDING: "trending", Kind.NEWEST: "newest"}
 OWN_COLUMNS = ("user_id", "item_id", "rank", "score", "source", "list_id", "paths", "reasons")
 
 
-def rows_of(
-    snapshot: Snapshot, ranking: Ranking, query: Query, pinned: Collection[int]
-) -> Recommendations:
-    lists, listed = ranking.lists, ranking.lists.items[ranking.row].tolist()
-    shown = ranking.row, slice(query.offset, len(listed) - listed.count(-1))
-    items, scores, personal = lists.items[shown], lists.scores[shown], lists.personal[shown]
-    keys = snapshot.stock.keys[items]
+def lists_of(
+    snapshot: Snapshot,
+    ranking: Ranking,
+    query: Query,
+    user_ids: Sequence[str | None],
+    pinned: Collection[int] = (),
+) -> list[Recommendations]:
+    """One for each of the ranking's queries, which are those of `user_ids`."""
+    listed, scores, personal, _ = (own[:, query.offset : query.stop] for own in ranking.lists)
+    items, width = listed.ravel(), listed.shape[1]
+    places = np.flatnonzero(items >= 0)
+    keys = snapshot.stock.keys[items[places]]
     names = snapshot.directory.item_names(keys)
-    sources = POPULARITY, SOURCES.get(query.kind, PERSONAL)
-    found = zip(keys.tolist(), scores.tolist(), personal.tolist(), strict=True)
+    sources, first = (POPULARITY, SOURCES.get(query.kind, PERSONAL)), query.offset + 1
+    columns = places, keys, scores.ravel()[places], personal.ravel()[places]
     # An item may have left the graph during the request.
     rows = {
         place: Recommendation(
-            query.user_id, name.id, query.offset + place + 1, score, name.title, sources[own]
+            user_ids[place // width],
+            name.id,
+            first + place % width,
+            score,
+            name.title,
+            sources[own],
         )
-        for place, (key, score, own) in enumerate(found)
+        for place, key, score, own in zip(*(column.tolist() for column in columns), strict=True)
         if (name := names.get(key))
     }
     if query.fields:
-        fields = fields_of(snapshot, query.fields, keys)
+        fields = dict(zip(places.tolist(), fields_of(snapshot, query.fields, keys), strict=True))
         for place, row in rows.items():
             row.fields = fields[place]
-    if query.explain:
-        reasons = explain_items(snapshot, ranking, items, scores, query)
+    if query.explain and rows:
+        reasons = explain_items(snapshot, ranking, items.reshape(-1, width), scores, query)
         for place, row in rows.items():
             row.paths = tuple(reasons[place])
-    for place, row in rows.items() if pinned else ():
-        if items[place] in pinned:
+    lists = [Recommendations() for _ in user_ids]
+    for place, row in rows.items():
+        if pinned and items[place] in pinned:
             row.source = PIN
             row.paths = (Path("pin", 0.0, PINNED), *row.paths) if query.explain else ()
-    return Recommendations(rows.values())
+        lists[place // width].append(row)
+    return lists
 
 
 def fields_of(snapshot: Snapshot, given: Sequence[str], keys: Ints) -> list[dict[str, Any]]:

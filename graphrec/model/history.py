@@ -111,16 +111,18 @@ def _weightings(indptr: Ints, likes: Floats, dislikes: Floats, steps: Ints, at: 
         first, stop = indptr[row], indptr[row + 1]
         totals = np.zeros(len(WEIGHTINGS))
         for entry in range(first, stop):
-            own, like, step = weights[entry], likes[entry], steps[entry]
-            own[0] = like * (step == 0)
+            like, step = likes[entry], steps[entry]
+            weights[entry, 0] = like * (step == 0)
             for kind in range(2 if step < MOST_STEPS else 0):
                 by_steps = step / HALF_STEPS[kind]
                 by_time = (at[first] - at[entry]) / HALF_TIMES[kind] if step else 0.0
-                own[1 + kind] = like * np.exp2(-by_steps) if by_steps <= MOST_HALVINGS else 0
-                own[3 + kind] = like * np.exp2(-by_time) if by_time <= MOST_HALVINGS else 0
-            own[5], own[6] = like, dislikes[entry]
+                if by_steps <= MOST_HALVINGS:
+                    weights[entry, 1 + kind] = like * np.exp2(-by_steps)
+                if by_time <= MOST_HALVINGS:
+                    weights[entry, 3 + kind] = like * np.exp2(-by_time)
+            weights[entry, 5], weights[entry, 6] = like, dislikes[entry]
             for kind in range(len(totals)):
-                totals[kind] += own[kind]
+                totals[kind] += weights[entry, kind]
         totals[6] += totals[5]
         for kind in range(len(totals)):
             factor = max(totals[kind], 1.0) ** -0.5

@@ -121,6 +121,8 @@ class Table:
             first, stop = self.indptr[row : row + 2].tolist()
             return self._with(np.array([0, stop - first]), slice(first, stop))
         known = rows >= 0
+        if known.all():
+            return self._with(*entries_of(self.indptr, rows))
         return self._with(*entries_of(self.indptr, rows[known])).spread(known, len(rows))
 
     def where(self, kept: Mask) -> Self:

@@ -27,14 +27,13 @@ OWN_STYLE_GAP = 5
 
 
 class Ranking(NamedTuple):
-    """Lists, and what they were made from. `row` is the one to put into rows and reasons."""
+    """Lists, and what they were made from."""
 
     lists: Lists
     queries: Queries
     scores: dict[Scorer, Scores]
     item_weights: ItemWeights
     candidates: Candidates
-    row: int = 0
 
 
 class Ranker:

@@ -52,13 +52,13 @@ class Directory:
         return Users(PackedUsers.joined(blocks), {})
 
     def renewed(self, users: Users, changes: ChangeSet) -> Users:
-        found = self._read_seen(changes.users) if len(changes.users) else {}
+        found = self._read_seen(changes.users)
         users.changed.update({seen.key: User(id, seen) for id, seen in found.items()})
         users.forget(np.setdiff1d(changes.forgotten, keys_of(found)))
         return users.merged_if_due()
 
     def _read_seen(self, user_keys: Ints) -> dict[str, SeenItems]:
-        return lookup.read_seen(self.database, user_keys, self.hiding, Workers(1))
+        return lookup.read_seen(self.database, user_keys, self.hiding)
 
 
 class MemoryDirectory(Directory):

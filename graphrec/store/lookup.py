@@ -11,7 +11,6 @@ import numpy as np
 from graphrec.core.concept_names import best_fits, steps_of, unknown_concept
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import NO_KEYS, Ints
-from graphrec.core.workers import Workers
 from graphrec.errors import unknown
 from graphrec.model.seen import hiding_kinds
 from graphrec.results import ItemName
@@ -55,24 +54,16 @@ class Hiding:
         return np.array(list(owned), np.int64)
 
 
-def read_seen(
-    database: Database, user_keys: Ints, hiding: Hiding, workers: Workers
-) -> dict[str, SeenItems]:
+def read_seen(database: Database, user_keys: Ints, hiding: Hiding) -> dict[str, SeenItems]:
     """By user id."""
-    asked = {"hiding": list(hiding.hiding), "known": hiding.kinds}
-
-    def read(first: int, stop: int) -> dict[str, SeenItems]:
-        users = user_keys[first:stop].tolist()
-        found = database.read_columns("read_owned", users=users, **asked)
-        seen = {}
+    asked, seen = {"hiding": list(hiding.hiding), "known": hiding.kinds}, {}
+    for batch in slices(len(user_keys), NODES):
+        found = database.read_columns("read_owned", users=user_keys[batch].tolist(), **asked)
         for key, id, owned, unclear, rejected in zip(*found, strict=True):
             owned += [item for item, own_kinds in unclear if hiding.hides(*own_kinds)]
             disliked = np.array(rejected) if rejected else NO_KEYS
             seen[id] = SeenItems(key, np.array(owned, np.int64), disliked)
-        return seen
-
-    blocks = workers.here.map_blocks("Reading interactions", read, len(user_keys), NODES)
-    return {id: seen for block in blocks for id, seen in block.items()}
+    return seen
 
 
 def name_items(database: Database, keys: Ints) -> dict[int, ItemName]:

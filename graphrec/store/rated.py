@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from math import inf, nan
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.core.sparse import Ints, Mask
+from graphrec.core.sparse import Ints, Mask, indptr_from
 from graphrec.model.facts import Pairs, sum_up
 from graphrec.store.batches import by_place, nullable
 from graphrec.store.database import Transaction
@@ -31,11 +32,11 @@ class StoredEvent(NamedTuple):
 
     def comparable(self) -> tuple[Any, ...]:
         """In the order in which an edge keeps its events, and with no NaN, which equals nothing."""
-        values = (getattr(self, name) for name in SORTED_BY)
-        return tuple(value if value == value else inf for value in values)
+        return tuple([value if value == value else inf for value in _in_sorting_order(self)])
 
 
 SORTED_BY = list(dict.fromkeys(["user", "item", "at", *StoredEvent._fields]))
+_in_sorting_order = attrgetter(*SORTED_BY)
 _ARRAY_TYPES = {int: np.int64, float: np.float64, str: np.object_}
 _TYPES = [_ARRAY_TYPES[kind] for kind in StoredEvent.__annotations__.values()]
 
@@ -81,7 +82,7 @@ def sum_up_keyed(events: Columns) -> Pairs:
 def edges_of(events: Columns) -> Edges:
     """One for each user and item of `events`, which are in the order of SORTED_BY, and not none."""
     pairs = sum_up_keyed(events)
-    starts = np.concatenate([[0], np.cumsum(pairs.counts)])
+    starts = indptr_from(pairs.counts)
     repeated = np.repeat(pairs.counts > 1, pairs.counts)
 
     def listed(column: str, worth_keeping: Any) -> EventList:

@@ -2,11 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from math import isnan
 from typing import NamedTuple
 
+import numpy as np
+
 from graphrec.core.event_kinds import is_order_line
 from graphrec.core.keys import key_of
+from graphrec.core.sparse import Ints
 from graphrec.errors import unknown
 from graphrec.store.baskets import ORDER
 from graphrec.store.database import Database, Transaction
@@ -93,9 +97,9 @@ class EventBatch:
         return sorted(Uncredited(user, number, *given[:2]) for user, number, given in self.feedback)
 
     @property
-    def items(self) -> set[int]:
+    def items(self) -> Ints:
         """Those whose interactions have changed."""
-        return {item for own in self._changed_items.values() for item in own}
+        return np.fromiter(chain.from_iterable(self._changed_items.values()), np.int64)
 
     def write(self, revision: int, takes_credit: bool, is_pending: bool) -> None:
         """With `is_pending`, the users' edges are left to follow."""

@@ -69,7 +69,7 @@ class Recorder:
         if not (batch.changed or batch.repeating):
             return Outcome(results, False)
         # An item that the build lacks must join it first.
-        if histories and (histories.stored.items.find(np.array(list(batch.items))) >= 0).all():
+        if histories and (histories.stored.items.find(batch.items) >= 0).all():
             return Outcome(results, False, _defer(batch, histories, transaction, revision))
         if not batch.changed:
             return Outcome(results, True)
