@@ -111,10 +111,10 @@ def test_the_overview_counts_what_the_shop_holds(staff, monkeypatch):
     assert f"{len(orders)} dated events, by week" in words(page)
     assert sum(map(int, re.findall(r": (\d+) events?</title>", page))) == len(orders)
     assert linked(section(page, "Selling now"), "item") == boutique.ids(staff.shop.trending(6))
-    received = "MATCH (u)<-[e:TRUSTS]-() RETURN u.id AS id, sum(e.trust) AS trust"
-    trust = dict(staff.shop.query(received).to_numpy())
-    shown = [trust[id] for id in linked(section(page, "Most trusted"), "user")]
-    assert shown == pytest.approx(sorted(trust.values(), reverse=True)[:6])
+    received = "MATCH (u)<-[e:TRUSTS]-() RETURN u.id AS id, count(e) AS edges"
+    edges = dict(staff.shop.query(received).to_numpy())
+    shown = [edges[id] for id in linked(section(page, "Most trusted"), "user")]
+    assert shown == sorted(edges.values(), reverse=True)[:6]
     monkeypatch.setattr(overview, "MOST_EDGES", status.interactions // 2)
     sampled = re.search(r"About (\d+) dated .* from [\d.]+% of", words(Staff(staff.shop).page("/")))
     assert int(sampled[1]) == pytest.approx(len(orders), rel=0.4)

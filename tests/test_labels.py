@@ -44,6 +44,19 @@ def test_a_name_fits_nine_items_in_ten(titles, label):
     assert labels_of(titles, {"Women's Dress": 20})[0] == label
 
 
+def test_a_cluster_that_no_concept_fits_is_named_by_its_best_seller():
+    titles = ["Cake stand", "Night light " * 5, "Bunting", "Doormat", ""]
+    bought = [0, 1, 1, 2, 2, 3, 4]
+    orders = pd.DataFrame({"user_id": range(len(bought)), "item_id": bought})
+    facts = facts_of(read_sources(orders, pd.DataFrame({"item_id": range(5), "title": titles})))
+    places = np.searchsorted(facts.item_keys, keys_of(list("01234")))
+    assert label_clusters(csr_from(np.array([0, 0, 1, 1, 2]), places, 1, 3), facts) == [
+        "“Night light Night light Night light Nigh…” and others",
+        "“Bunting” and others",
+        "Cluster #2",
+    ]
+
+
 def test_clusters_of_one_name_are_told_apart():
     grey = {"Men's Grey Boots": 7, "Men's Red Boots": 3}
     mixed = {"Men's Grey Boots": 5, "Men's Red Boots": 5}

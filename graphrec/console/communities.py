@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphrec.console.trust import received
+from graphrec.console.trust import by_standing, received
 from graphrec.console.visit import Visit
 from graphrec.core.keys import keys_of
 from graphrec.core.progress import SILENT
@@ -69,13 +69,13 @@ def _found(database: Database) -> list[tuple[int, Ints]]:
 
 
 def _described(model: Model, groups: list[tuple[int, Ints]]) -> list[_Community]:
-    trust, described = received(model.graph)[1], []
+    (edges, trust), described = received(model.graph), []
     for size, keys in (group for group in groups if group[0] > 1):
         users = index_of(model.user_keys, keys)
         users = users[users >= 0]
         history = model.table(HISTORY).take(users)
         items, fans = np.unique(history["item"][history["like"] > 0], return_counts=True)
         favourites = model.items.keys[items[np.argsort(-fans, kind="stable")[:NAMED]]]
-        trusted = model.user_keys[users[np.argsort(-trust[users], kind="stable")[:NAMED]]]
+        trusted = model.user_keys[users[by_standing(edges[users], trust[users])[:NAMED]]]
         described.append(_Community(size, trusted.tolist(), favourites.tolist()))
     return described

@@ -50,13 +50,20 @@ def most_trusted(visit: Visit, count: int, cluster: int | None = None) -> dict[s
 
     def rank() -> dict[int, Trusted]:
         edges, trust = received(base.graph, cluster)
-        best = np.argsort(-trust, kind="stable")[:MOST_RANKED]
+        best = by_standing(edges, trust)[:MOST_RANKED]
         return {
             base.user_keys.item(user): Trusted(edges.item(user), trust.item(user))
             for user in best[edges[best] > 0]
         }
 
     return dict(list(visit.named(visit.kept("most trusted", rank, cluster)).items())[:count])
+
+
+def by_standing(edges: Ints, trust: Floats) -> Ints:
+    """Those with the most edges first. Visitors who viewed the same one item trust each other in
+    full, and would lead by the sum of trust.
+    """
+    return np.lexsort((-trust, -edges))
 
 
 def received(graph: TrustGraph, cluster: int | None = None) -> tuple[Ints, Floats]:

@@ -1,4 +1,4 @@
-"""Readable names for clusters, from the concepts of their items."""
+"""Readable names for clusters, from the concepts of their items, or else by an example."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ MODIFIERS = ("colour", "pattern", "material", "occasion")
 # A word fits if it is true of this share of the items. What is true of most needs a "mostly".
 FIT, MOST = 0.9, 0.5
 MOST_NOUNS = 3
+LONGEST_TITLE = 40
 # The levels of concepts that are told apart.
 DEEPEST = 10
 
@@ -40,7 +41,7 @@ def label_clusters(members: Csr, facts: Facts, fit: float = FIT) -> list[str]:
     depths, parents = np.zeros(len(overall)), concepts.parents.pattern(len(overall))
     for _ in range(DEEPEST):
         depths = parents @ (depths + 1)
-    choices = []
+    choices, sales = [], np.bincount(facts.pairs.items, minlength=len(facts.item_keys))
     for number in range(members.n_rows):
         own = slice(*members.indptr[number : number + 2])
         items, weights = of_items[members.indices[own]], members.data[own].astype(float)
@@ -49,7 +50,8 @@ def label_clusters(members: Csr, facts: Facts, fit: float = FIT) -> list[str]:
         found = np.flatnonzero((shares > 0) & (overall < 1))
         worth = shares[found] * np.log(shares[found] / overall[found])
         telling = found[np.lexsort((-depths[found], -worth))]  # of a tie, the more specific
-        choices.append(_labels(_Cluster(items, weights, shares, telling), concepts, fit))
+        short, long = _labels(_Cluster(items, weights, shares, telling), concepts, fit)
+        choices.append((short, long or _by_example(members.indices[own], weights, sales, facts)))
     uses = Counter(short for short, _ in choices)
     labels = [short if short and uses[short] == 1 else long for short, long in choices]
     uses = Counter(labels)
@@ -74,6 +76,15 @@ def _labels(cluster: _Cluster, concepts: Concepts, fit: float) -> tuple[str, str
     if not more:
         return label, label
     return label, f"{label}, mostly {more[0]}" if label else f"mostly {more[0]}"
+
+
+def _by_example(items: Ints, weights: Floats, sales: Ints, facts: Facts) -> str:
+    """Where no concept fits, the best-seller that has a title stands for the rest."""
+    worth = weights * sales[items] * (facts.titles[items] != "")
+    if not worth.any():
+        return ""
+    title = facts.titles[items[worth.argmax()]]
+    return f"“{title if len(title) <= LONGEST_TITLE else title[:LONGEST_TITLE] + '…'}” and others"
 
 
 def _words(candidates: Ints, concepts: Concepts) -> dict[str, str]:
