@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 import neo4j
 
+from graphrec.core.arguments import PathLike
 from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server import Home
-from graphrec.server.choice import PathLike, choose_home
+from graphrec.server.choice import choose_home
 from graphrec.server.folder import Record
 from graphrec.store.database import Database
 from graphrec.store.schema import create_graph, holds_graph

@@ -10,8 +10,8 @@ from graphrec.api.listing import Listing
 from graphrec.api.loading import Loading
 from graphrec.api.reporting import Reporting
 from graphrec.connection import Connection
+from graphrec.core.arguments import PathLike
 from graphrec.core.progress import SILENT, Progress
-from graphrec.server.choice import PathLike
 
 if TYPE_CHECKING:
     import neo4j

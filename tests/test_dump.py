@@ -243,3 +243,11 @@ def test_the_users_own_server_is_left_to_its_own_tools(command):
     result = db(command, "shop.dump", env={"NEO4J_URI": "bolt://127.0.0.1:1"})
     assert result.exit_code
     assert "neo4j-admin" in result.stderr
+
+
+def test_a_home_and_its_dumps_may_be_named_by_text(tmp_path):
+    home = Home(str(tmp_path / "home"))
+    assert home.path == tmp_path / "home"
+    (tmp_path / "notes.txt").write_text("no dump")
+    with pytest.raises(graphrec.InputError, match=r"notes\.txt"):
+        home.restore(str(tmp_path / "notes.txt"))

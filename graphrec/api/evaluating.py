@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
+from graphrec.core.arguments import PathLike
 from graphrec.errors import InputError
 from graphrec.evaluation.protocol import Protocol
-from graphrec.server.choice import PathLike
 from graphrec.settings import make_settings
 
 if TYPE_CHECKING:

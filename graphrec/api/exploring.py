@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphrec.api.session import Session
-from graphrec.core.arguments import as_id
+from graphrec.core.arguments import PathLike, as_id
 from graphrec.core.atomic import write_text
 from graphrec.errors import InputError
-from graphrec.server.choice import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd

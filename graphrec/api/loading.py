@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphrec.api.event_stream import EventStream
+from graphrec.core.arguments import PathLike
 from graphrec.core.atomic import write_text
 from graphrec.core.workers import Workers
 from graphrec.errors import InputError
 from graphrec.loaders.report import Coverage, LoadReport
 from graphrec.results import BuildReport
-from graphrec.server.choice import PathLike
 from graphrec.store.current import find_build
 
 if TYPE_CHECKING:

@@ -1,9 +1,12 @@
 """Ids as a caller gives them, checked."""
 
+import os
 from collections.abc import Iterable
 from numbers import Integral
 
 from graphrec.errors import InputError
+
+PathLike = str | os.PathLike[str]
 
 LONGEST_ID = 1000
 

@@ -3,12 +3,11 @@
 import os
 from pathlib import Path
 
+from graphrec.core.arguments import PathLike
 from graphrec.errors import InputError
 from graphrec.server.home import Home
 
 DEFAULT_HOME = Path(".graphrec")
-
-PathLike = str | os.PathLike[str]
 
 
 def choose_home(home: PathLike | None) -> Home | None:
@@ -16,5 +15,5 @@ def choose_home(home: PathLike | None) -> Home | None:
     if home is not None and not str(home):
         raise InputError("The home is empty. Name a folder.")
     if named := home or os.environ.get("GRAPHREC_HOME"):
-        return Home(Path(named))
+        return Home(named)
     return None if os.environ.get("NEO4J_URI") else Home(DEFAULT_HOME)

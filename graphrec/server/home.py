@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from graphrec.core.arguments import PathLike
 from graphrec.core.progress import SILENT, Progress
 from graphrec.errors import DatabaseError, InputError
 from graphrec.server.address import Address
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 class Home:
     """Starts, finds and stops the server of one folder. Making a `Home` touches nothing."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: PathLike) -> None:
         """Name the folder.
 
         Args:
             path: It need not exist yet.
         """
-        self.path = path.expanduser().absolute()
+        self.path = Path(path).expanduser().absolute()
         self._folder = Folder(self.path)
         self.password_file = self._folder.password_file
 
@@ -71,7 +72,7 @@ class Home:
         with self._explaining_file_errors(), self._lock(progress):
             return self._stop(progress)
 
-    def dump(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
+    def dump(self, file: PathLike, overwrite: bool = False, progress: Progress = SILENT) -> None:
         """Write the whole graph to a file. A running server is stopped meanwhile.
 
         Args:
@@ -88,7 +89,7 @@ class Home:
         with (
             self._in_charge(progress) as means,
             self._restarting(*means, progress),
-            new_dump(file, overwrite) as draft,
+            new_dump(Path(file), overwrite) as draft,
         ):
             self._stop(progress)
             self._folder.settle()
@@ -97,7 +98,7 @@ class Home:
             progress.note(f"Dumping to {file}")
             dump_restore.dump(self._folder, *means, draft, progress)
 
-    def restore(self, file: Path, overwrite: bool = False, progress: Progress = SILENT) -> None:
+    def restore(self, file: PathLike, overwrite: bool = False, progress: Progress = SILENT) -> None:
         """Run the server on a dump. What was there is kept until the dump answers a query.
 
         Args:
@@ -110,7 +111,7 @@ class Home:
         from graphrec.server.launch import has_nodes
 
         with (
-            open_dump(file) as dump,
+            open_dump(Path(file)) as dump,
             self._in_charge(progress) as means,
             self._restarting(*means, progress),
         ):
