@@ -20,6 +20,7 @@ from graphrec.core.sparse import (
     from_scipy,
     index_of,
     indptr_from,
+    lengths_of,
     pair_keys,
     row_ids_of,
     run_starts,
@@ -114,11 +115,12 @@ def order_numbers(order_ids: NDArray[np.object_]) -> Ints:
 def sum_up(users: Ints, items: Ints, ratings: Floats, at: Floats) -> Pairs:
     """The newest rating stands; of equally new ones the highest, so row order is no matter."""
     order, bounds = _by_pair(users, items)
-    counts = np.diff(bounds).astype(np.int32)
-    repeated = np.repeat(counts > 1, counts)
-    rows = order[repeated]
-    times, pair = np.nan_to_num(at[rows], nan=-np.inf), pair_keys(users[rows], items[rows])
-    order[repeated] = rows[np.lexsort((ratings[rows], times, ~np.isnan(ratings[rows]), pair))]
+    counts = lengths_of(bounds).astype(np.int32)
+    if len(counts) < len(order):
+        repeated = (counts > 1).repeat(counts)
+        rows = order[repeated]
+        times, pair = np.fmax(at[rows], -np.inf), pair_keys(users[rows], items[rows])
+        order[repeated] = rows[np.lexsort((ratings[rows], times, ~np.isnan(ratings[rows]), pair))]
     newest = np.fmax.reduceat(at[order], bounds[:-1])
     last = order[bounds[1:] - 1]
     return Pairs(users[last], items[last], taken(ratings, last), newest, counts)
@@ -192,13 +194,13 @@ class Facts:
     @cached_property
     def baskets_ago(self) -> Ints:
         """For each event, how many later times its user has events at. Undated ones come first."""
-        users, times = self.events.users, np.nan_to_num(self.events.at, nan=-np.inf)
+        users, times = self.events.users, np.fmax(self.events.at, -np.inf)
         ago = np.zeros(len(users), np.int32)
         if np.isfinite(times).any():
             order = np.lexsort((-times, users))
             baskets = row_ids_of(run_starts(users[order], times[order]))
             of_users = run_starts(users[order])
-            ago[order] = baskets - np.repeat(baskets[of_users[:-1]], np.diff(of_users))
+            ago[order] = baskets - baskets[of_users[:-1]].repeat(lengths_of(of_users))
         return ago
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, Ints, pair_keys, run_starts
+from graphrec.core.sparse import Csr, Floats, Ints, lengths_of, pair_keys, run_starts
 from graphrec.engine.kernel import kernel
 from graphrec.model.facts import DAY, Facts
 from graphrec.model.specs import HISTORY
@@ -25,8 +25,8 @@ def history_of(facts: Facts, likes: Floats, dislikes: Floats) -> Table:
     np.minimum.at(last, facts.pair_of_events, facts.baskets_ago)
     order = np.argsort(pair_keys(pairs.users, last), kind="stable")
     baskets, indptr = run_starts(pairs.users, last[order]), facts.given.indptr
-    steps = np.repeat(baskets[:-1].astype(np.int32), np.diff(baskets))
-    steps -= np.repeat(indptr[:-1].astype(np.int32), np.diff(indptr))
+    steps = baskets[:-1].astype(np.int32).repeat(lengths_of(baskets))
+    steps -= indptr[:-1].astype(np.int32).repeat(lengths_of(indptr))
     return HISTORY.table(
         indptr,
         item=pairs.items[order],

@@ -41,6 +41,8 @@ class SnapshotManager:
         self._settled, self._doubts = 0, False
         # The revisions of users whose latest change came from memory, and need not be read back.
         self._known: dict[int, int] = {}
+        # All commits after the settled one, up to this revision, were of such users.
+        self._own_until = 0
         self._seen_at = self._asked_at = self._written_at = 0.0
         self._lock = threading.Lock()
 
@@ -52,8 +54,12 @@ class SnapshotManager:
         return self._snapshot
 
     def is_settled_at(self, build: Build) -> bool:
-        has_news = self._sharing is not None and self._sharing.has_news
-        return self._snapshot is not None and self._settled == build.revision and not has_news
+        """Its own commits are in memory already, so they are merged in only now and then."""
+        if self._snapshot is None or (self._sharing and self._sharing.has_news):
+            return False
+        is_recent = time.monotonic() < self._seen_at + REFRESH_SECONDS
+        are_own = self._settled < build.revision <= self._own_until and is_recent
+        return are_own or self._settled == build.revision
 
     def doubt_latest(self) -> None:
         """If the latest commit may have been read in part, the next reading takes it again."""
@@ -70,10 +76,20 @@ class SnapshotManager:
                 return snapshot.build.identity == build.identity
             self._snapshot = snapshot.with_events(recorded)
             if snapshot.build.has_items_of(build):
-                for key, user in zip(recorded.user_keys.tolist(), recorded.users, strict=True):
-                    if user.previous <= self._settled or user.previous == self._known.get(key):
-                        self._known[key] = build.revision
+                self._note_known(recorded)
             return True
+
+    def _note_known(self, recorded: Recorded) -> None:
+        revision = recorded.build.revision
+        known = [
+            key
+            for key, user in zip(recorded.user_keys.tolist(), recorded.users, strict=True)
+            if user.previous <= self._settled or user.previous == self._known.get(key)
+        ]
+        self._known |= dict.fromkeys(known, revision)
+        is_next = revision == max(self._settled, self._own_until) + 1
+        if is_next and len(known) == len(recorded.users):
+            self._own_until = revision
 
     def reading[Result](self, read: Callable[[Snapshot], Result]) -> Result:
         """Run `read` on one build. A transaction is no snapshot, so a switch means a rerun."""
@@ -103,6 +119,7 @@ class SnapshotManager:
         with self._lock:
             if self._snapshot and self._snapshot.build.identity == build.identity:
                 return self._renew(self._snapshot, build)
+            self._own_until = 0
             self._snapshot = None  # the old model's memory goes before the new one's comes
             with self._sharing.opening() if self._sharing else nullcontext():
                 return self._open(build)

@@ -31,8 +31,8 @@ TYPES = {
 
 
 def read_events(reader: Reader, user_keys: Ints) -> pd.DataFrame:
-    users = user_keys.tolist()
-    return event_table(reader.read_columns("read_events", users=users, ids=True, reviews=True))
+    asked = {"users": user_keys.tolist(), "items": None, "ids": True, "reviews": True}
+    return event_table(reader.read_columns("read_events", **asked))
 
 
 def event_table(found: rated.Columns) -> pd.DataFrame:

@@ -65,7 +65,8 @@ def read_event_columns(
 
 
 def _read_block(reader: Reader, user_keys: Ints, reviews: bool) -> list[NDArray[Any]]:
-    found = reader.read_columns("read_events", users=user_keys.tolist(), ids=False, reviews=reviews)
+    asked = {"users": user_keys.tolist(), "items": None, "ids": False, "reviews": reviews}
+    found = reader.read_columns("read_events", **asked)
     # The driver makes a string for each event's kind.
     return event_columns(dict(found) | {"kind": list(map(sys.intern, found["kind"]))})
 

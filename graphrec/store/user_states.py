@@ -15,7 +15,8 @@ from graphrec.store.tombstones import Tombstones
 @dataclass
 class UserState:
     """`revision` is None where the user is not stored. `given` counts all the feedback that they
-    ever gave, and `feedback` has that on the items asked for. `events` has all of theirs.
+    ever gave, and `feedback` has that on the items asked for. `events` has all of theirs, but
+    ids and reviews only on those items.
     """
 
     revision: int | None
@@ -39,13 +40,13 @@ class States(NamedTuple):
 def asking_for_states(
     items_of: Mapping[int, Collection[int]], baskets: Collection[int] = ()
 ) -> Queries:
-    users = list(items_of)
+    users, items = list(items_of), list({item for own in items_of.values() for item in own})
     return {
-        "read_events": {"users": users, "ids": True, "reviews": True},
+        "read_events": {"users": users, "items": items, "ids": True, "reviews": True},
         "read_user_states": {
             "users": users,
             "items": [list(own) for own in items_of.values()],
-            "everyItem": list({item for own in items_of.values() for item in own}),
+            "everyItem": items,
             "baskets": list(baskets),
         },
     }

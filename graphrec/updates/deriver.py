@@ -36,8 +36,9 @@ COMPUTED, WRITTEN = 512, 32
 WAIT_SECONDS = 0.5
 # So long after its last word, a process is taken to have stopped deriving.
 LEASE_MILLISECONDS = 5000
-# While events crowd in, it rests so long between its steps, which keeps its lease.
-REST_SECONDS = 2.0
+# While events crowd in, it rests so long between its steps, and renews its lease so often. A step
+# holds them all up, and could not keep pace with them.
+REST_SECONDS, RENEW_SECONDS = 30.0, 2.0
 STOP_SECONDS = 5
 
 log = logging.getLogger("graphrec")
@@ -130,8 +131,8 @@ class Deriver:
 
     def _derive_batch(self, database: Database, until: int) -> int:
         """Returns how many users it took up."""
-        self._rest()
-        standing = database.transact(partial(pending.hold_lease, deriver=self._id), alone=True)
+        self._rest(database)
+        standing = self._hold_lease(database)
         revisions, feedback = pending.read_pending(database, until, self._size)
         # A later commit may not be whole yet, so its users stay pending.
         revisions = {user: own * (own <= standing.revision) for user, own in revisions.items()}
@@ -157,7 +158,7 @@ class Deriver:
                     raise _OutdatedError
                 write(transaction, revision, self._updates.begin(transaction, revision))
 
-            self._rest()
+            self._rest(database)
             database.change(unless_outdated)
 
         user_keys, deltas = np.array(sorted(revisions)), []
@@ -174,11 +175,17 @@ class Deriver:
             some = {user: revisions[user] for user in user_keys[part].tolist()}
             commit(partial(_write_edges, some, deltas))
 
-    def _rest(self) -> None:
-        deadline = time.monotonic() + REST_SECONDS
-        while self._is_crowded() and time.monotonic() < deadline:
+    def _rest(self, database: Database) -> None:
+        began = renewed = time.monotonic()
+        while self._is_crowded() and time.monotonic() < began + REST_SECONDS:
             if self._is_hurried.wait(WAIT_SECONDS / 5):
                 return
+            if time.monotonic() > renewed + RENEW_SECONDS:
+                self._hold_lease(database)
+                renewed = time.monotonic()
+
+    def _hold_lease(self, database: Database) -> pending.Standing:
+        return database.transact(partial(pending.hold_lease, deriver=self._id), alone=True)
 
 
 def _give(

@@ -14,8 +14,9 @@ from graphrec.errors import BusyError
 
 MOST_WAITING = 1000
 STALL_SECONDS = 5
-# The queue is crowded once so many rows were waiting after so many commits in a row.
-CROWDED_TURNS, CROWD = 4, 12
+# The queue is crowded once so many commits in a row have left others waiting, with so many rows
+# under way in all.
+CROWDED_TURNS, CROWD = 4, 20
 # A commit costs as much as ten events do. So one waits this long for as many jobs as were under
 # way at the last, which a lone caller never has to. Any beyond enough gather meanwhile.
 GATHER_SECONDS, ENOUGH = 0.04, 16
@@ -88,7 +89,8 @@ class WriteQueue:
         while True:
             with self._lock:
                 self._expected = min(len(group) + len(self._waiting), ENOUGH)
-                has_crowd = sum(write.rows for write in self._waiting) >= CROWD
+                rows = sum(write.rows for write in (*group, *self._waiting))
+                has_crowd = bool(self._waiting) and rows >= CROWD
                 self._crowded_turns = self._crowded_turns + 1 if has_crowd else 0
                 group = []
                 if not self._arrived.wait_for(lambda: self._waiting, IDLE_SECONDS):
