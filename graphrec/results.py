@@ -87,7 +87,7 @@ class Recommendation:
         if self.fields:
             row |= self.fields
         if explain:
-            row["paths"] = [path.record() for path in self.paths]
+            row["paths"] = list(map(Path.record, self.paths))
         return row
 
 

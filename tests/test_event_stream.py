@@ -17,6 +17,7 @@ import graphrec
 from graphrec.api import session
 from graphrec.server import Home
 from graphrec.snapshot import manager
+from graphrec.store.current import read_current
 from graphrec.store.database import Database
 from graphrec.updates import deriver
 from graphrec.updates.derivation import Derivation
@@ -128,6 +129,52 @@ def test_an_event_that_is_known_from_another_process_counts_at_once(warm, live, 
         reports = buy(shop, "hiker-1", bought), shop.feedback("hiker-1", disliked, False)
     assert [report.known_events for report in reports] == [1, 1]
     assert not {bought, disliked} & set(listed(warm, "hiker-1"))
+
+
+def test_own_commits_are_not_read_back_and_another_s_among_them_is(
+    warm, live, held_back, monkeypatch
+):
+    def is_settled():
+        return warm._snapshots.is_settled_at(read_current(warm._connection.loaded()))
+
+    monkeypatch.setattr(manager, "REFRESH_SECONDS", 600)
+    monkeypatch.setattr(manager, "SETTLING_SECONDS", 0)
+    warm._snapshots.reading_latest(lambda _: None)
+    buy(warm, "hiker-1", "item-101")
+    buy(warm, "hiker-1", "item-102")
+    assert is_settled()
+    buy(live, "party-3", "item-101")
+    assert not is_settled()
+    buy(warm, "hiker-1", "item-103")
+    assert not is_settled()
+
+
+def test_events_on_other_items_keep_their_ids_and_reviews(warm, cypher):
+    buy(warm, "newcomer", "item-002", event_id="e1", review="Too small.")
+    buy(warm, "newcomer", "item-003", event_id="e2")
+    buy(warm, "newcomer", "item-002", event_id="e3", at=in_hours(0))
+    assert buy(warm, "newcomer", "item-003", event_id="e2").known_events == 1
+    stored = """MATCH (:User {id: 'newcomer'})-[rated:RATED]->(item)
+        RETURN rated.eventIds AS ids, rated.eventReviews AS reviews ORDER BY item.id"""
+    assert cypher(stored) == [
+        {"ids": ["e1", "e3"], "reviews": ["Too small.", ""]},
+        {"ids": ["e2"], "reviews": None},
+    ]
+
+
+def test_edges_wait_for_a_lull_and_the_lease_is_kept_meanwhile(warm, cypher, monkeypatch):
+    lull, renewals, hold_lease = threading.Event(), [], deriver.Deriver._hold_lease
+    monkeypatch.setattr(warm._deriver, "_is_crowded", lambda: not lull.is_set())
+    monkeypatch.setattr(deriver, "RENEW_SECONDS", 0)
+    monkeypatch.setattr(deriver, "REST_SECONDS", 600)
+    monkeypatch.setattr(
+        deriver.Deriver, "_hold_lease", lambda *given: renewals.append(1) or hold_lease(*given)
+    )
+    buy(warm, "newcomer", "item-002")
+    eventually(lambda: len(renewals) > 3)
+    assert not edges_of(cypher, "newcomer")
+    lull.set()
+    eventually(lambda: edges_of(cypher, "newcomer"))
 
 
 def test_edges_follow_by_themselves(warm, cypher):

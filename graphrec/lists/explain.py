@@ -119,7 +119,7 @@ def _grouped(
         if total < 0:
             path.text = AGAINST
         elif start < 0:
-            if f"“{title}”" in path.text:
+            if path.item_id and f"“{title}”" in path.text:
                 path.text = LIKE_MINDED
         elif (title and title == sources[start].title) or (
             styles and styles[0][start] == styles[1][place]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, Floats, csr_from, from_scipy, pair_keys, stack
+from graphrec.core.sparse import Csr, Floats, Ints, csr_from, from_scipy, pair_keys, stack
 from graphrec.engine.ranking import RowSums
 from graphrec.model.history import WEIGHTINGS
 from graphrec.model.model import ModelReader
@@ -48,8 +48,8 @@ class Transitions(ItemRows):
         links = stack(data.workers.map_blocks("Counting steps", block, n_items, 256))
         return Fit({cls.table: cls.table.from_csr(links)})
 
-    def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        return "next", "People who took “{}” took this next."
+    def reasons(self, rows: Table, entries: Ints) -> list[tuple[str, str]]:
+        return [("next", "People who took “{}” took this next.")] * len(entries)
 
 
 class Frequency(Signal):

@@ -96,8 +96,8 @@ class Complements(ItemRows):
             }
         )
 
-    def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        return "together", "People buy it with “{}”."
+    def reasons(self, rows: Table, entries: Ints) -> list[tuple[str, str]]:
+        return [("together", "People buy it with “{}”.")] * len(entries)
 
 
 class SectionComplements(Scorer):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphrec.core.sparse import Ints
 from graphrec.engine.diffusion import diffuse
 from graphrec.engine.ease import MOST_ITEMS
 from graphrec.model.facts import Facts
@@ -51,5 +52,5 @@ class Diffusion(ItemRows):
         best = max(float(scores.max(axis=1).mean()), 1e-9)
         return Fit({cls.table: cls.table.from_csr(links.with_data(links.data / best))})
 
-    def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        return self.name, "People like those who have “{}” have this too."
+    def reasons(self, rows: Table, entries: Ints) -> list[tuple[str, str]]:
+        return [(self.name, "People like those who have “{}” have this too.")] * len(entries)

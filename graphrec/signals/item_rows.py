@@ -33,8 +33,8 @@ class ItemRows(Signal):
     start: ClassVar[float]
 
     @abstractmethod
-    def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        """An entry's kind of path, and its words, with `{}` for the item that it starts from."""
+    def reasons(self, rows: Table, entries: Ints) -> list[tuple[str, str]]:
+        """Each entry's kind of path, and its words, with `{}` for the item that it starts from."""
 
     @classmethod
     def start_weights(cls, data: TrainingData) -> dict[str, float]:
@@ -64,10 +64,13 @@ class ItemRows(Signal):
     def explain(self, model: ModelReader, asked: Explaining) -> Iterable[Path]:
         table, (_, entries, _, shares) = asked.scores.detail[0], asked.shares
         sources = asked.queries.history["item"][self.starts(asked.scores, asked.shares)]
-        paths = zip(entries.tolist(), shares.tolist(), asked.names.item(sources), strict=True)
-        for entry, share, source in paths:
-            kind, words = self.reason(table, entry)
-            yield Path(kind, share, words.format(source.title or source.id), item_id=source.id)
+        paths = zip(
+            self.reasons(table, entries), shares.tolist(), asked.names.item(sources), strict=True
+        )
+        return [
+            Path(kind, share, words.format(title or id), (), None, id)
+            for (kind, words), share, (id, title) in paths
+        ]
 
 
 def per_purchase(links: Csr, buyers: Floats) -> Csr:

@@ -95,8 +95,8 @@ class Links(ItemRows):
             }
         )
 
-    def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        return REASONS[int(rows["kind"][entry])]
+    def reasons(self, rows: Table, entries: Ints) -> list[tuple[str, str]]:
+        return [REASONS[kind] for kind in rows["kind"][entries].tolist()]
 
     def update(self, model: ModelReader, change: Change) -> Delta:
         """A new item gets links, and its nearest items get links to it."""

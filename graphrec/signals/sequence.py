@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from graphrec.core.sparse import Csr, stack
+from graphrec.core.sparse import Csr, Ints, stack
 from graphrec.engine.sequences import Sequences, following_items
 from graphrec.model.facts import Facts
 from graphrec.model.tables import Scope, Table, TableSpec
@@ -49,8 +49,8 @@ class Next(ItemRows):
         links = links.with_data(links.data / scales[links.row_ids])
         return Fit({cls.table: cls.table.from_csr(per_purchase(links, data.buyers))})
 
-    def reason(self, rows: Table, entry: int) -> tuple[str, str]:
-        return self.name, self.words
+    def reasons(self, rows: Table, entries: Ints) -> list[tuple[str, str]]:
+        return [(self.name, self.words)] * len(entries)
 
 
 class Previous(Next):

@@ -166,7 +166,7 @@ class Trust(Signal):
         if asked.for_shoppers or neighbours is None:
             for share, name in zip(shares, meetings, strict=True):
                 text = SAME_STEPS.format(name.title or name.id) if name else LIKE_MINDED
-                yield Path("trust", share, text, item_id=name and name.id)
+                yield Path("trust", share, text, (), None, name and name.id)
         elif len(terms):
             voters = terms if entries is None else entries[terms]
             paths, strengths = neighbours.found.paths[voters], neighbours.found.strengths[voters]
