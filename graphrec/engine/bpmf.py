@@ -97,18 +97,25 @@ def _sample_rows(
 ) -> tuple[Floats, Floats, Floats]:
     """For each row: a draw of its factors, their conditional mean, and the draw's squared error."""
     size = others.shape[1]
-    draws, means, errors = (
-        np.empty((stop - first, size)),
-        np.empty((stop - first, size)),
-        np.empty(stop - first),
-    )
+    draws, means = np.empty((stop - first, size)), np.empty((stop - first, size))
+    errors, lower = np.zeros(stop - first), np.empty((size, size))
+    mean, shift = np.empty(size), np.empty(size)
     for row in range(first, stop):
-        entries = slice(rows.indptr[row], rows.indptr[row + 1])
-        seen = others[rows.indices[entries]]
-        targets = rows.data[entries] - seen[:, -1]
-        seen[:, -1] = 1
-        lower = np.linalg.cholesky(tightness + precision * (seen.T @ seen))
-        mean, shift = tightness @ priors[row] + precision * (seen.T @ targets), noise[row].copy()
+        # What the row has seen: the other side's factors, 1 for its own bias, and the target.
+        seen = np.empty((rows.indptr[row + 1] - rows.indptr[row], size + 1))
+        for place in range(len(seen)):
+            entry = rows.indptr[row] + place
+            for a in range(size):
+                seen[place, a] = others[rows.indices[entry], a]
+            seen[place, size] = rows.data[entry] - seen[place, size - 1]
+            seen[place, size - 1] = 1
+        products = seen.T @ seen
+        for a in range(size):
+            mean[a], shift[a] = precision * products[a, size], noise[row, a]
+            for b in range(size):
+                mean[a] += tightness[a, b] * priors[row, b]
+                lower[a, b] = tightness[a, b] + precision * products[a, b]
+        _cholesky(lower)
         for a in range(size):
             for b in range(a):
                 mean[a] -= lower[a, b] * mean[b]
@@ -118,6 +125,21 @@ def _sample_rows(
                 mean[a] -= lower[b, a] * mean[b]
                 shift[a] -= lower[b, a] * shift[b]
             mean[a], shift[a] = mean[a] / lower[a, a], shift[a] / lower[a, a]
-        means[row - first], draws[row - first] = mean, mean + shift
-        errors[row - first] = ((targets - seen @ (mean + shift)) ** 2).sum()
+            means[row - first, a], draws[row - first, a] = mean[a], mean[a] + shift[a]
+        for place in range(len(seen)):
+            error = seen[place, size]
+            for a in range(size):
+                error -= seen[place, a] * draws[row - first, a]
+            errors[row - first] += error * error
     return draws, means, errors
+
+
+@kernel
+def _cholesky(matrix: Floats) -> None:
+    """In place, in the lower triangle. NumPy's takes seconds to compile."""
+    for a in range(len(matrix)):
+        for b in range(a + 1):
+            rest = matrix[a, b]
+            for c in range(b):
+                rest -= matrix[a, c] * matrix[b, c]
+            matrix[a, b] = rest / matrix[b, b] if b < a else rest**0.5
