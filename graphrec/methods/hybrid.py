@@ -34,7 +34,7 @@ from graphrec.model.specs import (
     WEIGHTING,
 )
 from graphrec.model.styles import style_tables
-from graphrec.model.tables import Tables
+from graphrec.model.tables import Scope, Tables
 from graphrec.model.training import TrainingData
 from graphrec.model.trust_builder import TrustConfig
 from graphrec.settings import Settings
@@ -137,7 +137,7 @@ def _learn(
         blend = blend._replace(
             repeat_weights=fit_weights(model, validation, True, settings, workers)
         )
-    learned = {spec: table for spec, table in model.tables.items() if not spec.for_lists}
+    learned = {spec: table for spec, table in model.tables.items() if spec.scope is Scope.GLOBAL}
     return blend, learned, recalls_of(replace(model, blend=blend), validation, settings, workers)
 
 

@@ -25,7 +25,7 @@ class TrainingData:
         item_clusters: All 0 in the first fit, where they have next to no say.
         held_out: In the first fit, the validation set: the liked items, by the users of `shop`.
         future: The part of the validation set that comes after all other events.
-        earlier: In the second fit, the tables of the first that scoring does not read.
+        earlier: In the second fit, the global tables of the first.
     """
 
     facts: Facts

@@ -4,6 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
+from graphrec.core.heap import release_freed
 from graphrec.core.sparse import Csr, Floats, Ints, Mask
 from graphrec.core.workers import Workers
 from graphrec.engine import link_candidates as pairs
@@ -73,6 +74,7 @@ class Links(ItemRows):
             examples = find_examples(linker, data.likings, data.held_out, buyers, seed, workers)
             mlp = train(examples, seed)
         first_steps = TOGETHER.from_csr(together.firsts(pairs.BREADTH))
+        release_freed()
         links = _weigh(mlp, linker, buyers, workers)
         del linker, graphs, similar, together
         # They add up to 1 for the item of an average purchase, and for each unsold one.
