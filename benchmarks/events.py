@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count, cycle
+from itertools import batched, count, cycle
 from pathlib import Path
 from urllib.parse import quote
 
@@ -23,6 +23,7 @@ from measuring import median_seconds, print_header, print_rate, print_time
 import graphrec
 
 CONNECTIONS, SECONDS, STEADY_RATE = 32, 10, 200
+TURN = 500
 EMPTY_POST = """
 import sys, uvicorn
 from fastapi import FastAPI
@@ -100,16 +101,20 @@ def time_python(home: Path, driver: neo4j.Driver, events: Events) -> None:
         driver.execute_query("CREATE (:Bare {user: $user_id, item: $item_id})", event)
 
     def beside_bare(work: str, call: Callable[..., object], inputs: list[object]) -> None:
-        ours = median_seconds(call, inputs)
-        shop.flush()
-        bare = median_seconds(write, [events.next() for _ in range(4000)])
+        """In turns, since the machine's speed varies. The first half only warms up."""
+        turns = []
+        for some in batched(inputs, TURN, strict=True):
+            ours = median_seconds(call, some)
+            shop.flush()
+            turns.append((ours, median_seconds(write, [events.next() for _ in some])))
+        ours, bare = np.median(turns[len(turns) // 2 :], axis=0)
         print_time(work, ours, "bare one-row writes, back to back", bare)
 
     with graphrec.connect(home) as shop:
         shop.warm()
         likes = [events.next(liked=True) for _ in range(3000)]
         beside_bare("one like, in Python", lambda like: shop.feedback(**like), likes)
-        tables = [pd.DataFrame([events.next(at=time.time())]) for _ in range(2000)]
+        tables = [pd.DataFrame([events.next(at=time.time())]) for _ in range(3000)]
         beside_bare("one purchase", shop.load, tables)
 
 
