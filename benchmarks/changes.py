@@ -24,6 +24,8 @@ import graphrec
 from graphrec.loaders.reading import read_pairs
 
 EVENTS, CONNECTIONS, SECONDS = 2000, 8, 3
+# The machine's speed varies within seconds, so those that are compared take many short turns.
+TURNS, TURN_SECONDS = 25, 0.5
 # Two filters and a cap, on each shop's own columns.
 RULES = {
     "demo": "?within=Footwear&where=price<80&max_per=price=2",
@@ -82,14 +84,14 @@ def serving(*arguments: object) -> Iterator[int]:
             process.terminate()
 
 
-async def rate(port: int, waiting: Iterator[bytes]) -> float:
+async def rate(port: int, waiting: Iterator[bytes], duration: float = SECONDS) -> float:
     """Answers a second, over a few connections that each wait for theirs."""
     start = time.perf_counter()
 
     async def ask() -> int:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         answered = 0
-        while time.perf_counter() < start + SECONDS and (request := next(waiting, None)):
+        while time.perf_counter() < start + duration and (request := next(waiting, None)):
             writer.write(request)
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(head.split(b"content-length: ")[1].split()[0]))
@@ -115,8 +117,9 @@ def time_service(home: Path, test: pd.DataFrame, rules: str) -> None:
         serving("-m", "graphrec", "serve", "--home", home, "--port", 0) as port,
     ):
         asked = [(port, ""), (empty, ""), (port, "?explain=true"), (port, rules)]
-        runs = [[uvloop.run(rate(each, gets(query))) for each, query in asked] for _ in range(3)]
-        ours, theirs, explained, filtered = pd.DataFrame(runs).median()
+        streams = [(each, gets(query)) for each, query in asked]
+        runs = [[uvloop.run(rate(*own, TURN_SECONDS)) for own in streams] for _ in range(TURNS)]
+        ours, theirs, explained, filtered = pd.DataFrame(runs).mean()
         print_rate("HTTP recommendations", ours, "an empty endpoint", theirs)
         print_rate("the same, with reasons", explained, "without", ours)
         print_rate("the same, with two filters and a cap", filtered, "without", ours)

@@ -24,6 +24,7 @@ import graphrec
 
 CONNECTIONS, SECONDS, STEADY_RATE = 32, 10, 200
 TURN = 500
+BURSTS, BURST_SECONDS = 5, 3
 EMPTY_POST = """
 import sys, uvicorn
 from fastapi import FastAPI
@@ -65,7 +66,11 @@ class Events:
 
 
 async def ask(
-    port: int, requests: Iterator[bytes], connections: int, rate: float = np.inf
+    port: int,
+    requests: Iterator[bytes],
+    connections: int,
+    rate: float = np.inf,
+    seconds: float = SECONDS,
 ) -> list[float]:
     """Each answer's seconds. Connections wait for their answers, and keep to `rate` in all."""
     start, times = time.perf_counter(), []
@@ -75,7 +80,7 @@ async def ask(
         for turn in count(number, connections):
             if (early := start + turn / rate - time.perf_counter()) > 0:
                 await asyncio.sleep(early)
-            if (sent := time.perf_counter()) > start + SECONDS:
+            if (sent := time.perf_counter()) > start + seconds:
                 break
             writer.write(next(requests))
             head = await reader.readuntil(b"\r\n\r\n")
@@ -134,6 +139,15 @@ def time_lists(port: int, events: Events, shop: graphrec.Recommender) -> None:
         print_time("until all edges have followed those", followed)
 
 
+def burst(
+    events: Events, kind: str, ports: tuple[int, int], shop: graphrec.Recommender
+) -> list[float]:
+    """Each port's answers a second, and then the seconds that edges take to follow."""
+    asked = (ask(port, events.posts(kind), CONNECTIONS, seconds=BURST_SECONDS) for port in ports)
+    rates = [len(uvloop.run(own)) / BURST_SECONDS for own in asked]
+    return [*rates, seconds_to_follow(shop)]
+
+
 def time_service(home: Path, events: Events) -> None:
     with (
         serving("-c", EMPTY_POST) as empty,
@@ -144,12 +158,10 @@ def time_service(home: Path, events: Events) -> None:
         seconds_to_follow(shop)
         time_lists(port, events, shop)
         for kind in ("purchase", "like"):
-            theirs, ours = (
-                len(uvloop.run(ask(each, events.posts(kind), CONNECTIONS))) / SECONDS
-                for each in (empty, port)
-            )
+            turns = [burst(events, kind, (empty, port), shop) for _ in range(BURSTS)]
+            theirs, ours, followed = np.mean(turns, axis=0)
             print_rate(f"single {kind}s over HTTP", ours, "an empty POST", theirs)
-            print_time("until all edges have followed those", seconds_to_follow(shop))
+            print_time(f"until all edges have followed {BURST_SECONDS} s of those", followed)
 
 
 def watch_memory(home: Path, events: Events, total: int) -> None:
