@@ -169,8 +169,8 @@ def shares_of(row_sums: RowSums, listed: Ints, slots: Ints, boost: Floats) -> tu
 
     Also gives the place in `listed.ravel()` that each leads to. `slots` has a -1 for each item.
     """
-    *shares, places = _shares_of(row_sums[:], listed, slots, boost)
-    return Shares(*shares), places
+    found = _shares_of(row_sums[:], listed, slots, boost)
+    return Shares(*found[:4]), found[4]
 
 
 @kernel

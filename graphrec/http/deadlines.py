@@ -53,6 +53,7 @@ async def write_in_turn[Result](
     LOCK_WAIT_SECONDS.set(LOCK_SECONDS)  # for this request's task, and what that submits
     loop, deadline = asyncio.get_running_loop(), time.monotonic() + MOVING_QUEUE_SECONDS
     future, gave_up = submit(), False
+    timer: asyncio.TimerHandle
 
     def give_up_if_due() -> None:
         nonlocal timer, gave_up

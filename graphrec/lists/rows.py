@@ -8,6 +8,7 @@ import numpy as np
 
 from graphrec.core.keys import keys_of
 from graphrec.core.sparse import Ints
+from graphrec.engine.selection import Lists
 from graphrec.lists.explain import PINNED, explain_items
 from graphrec.lists.query import Kind, Query
 from graphrec.results import Path, Recommendation, Recommendations
@@ -29,7 +30,9 @@ def lists_of(
     pinned: Collection[int] = (),
 ) -> list[Recommendations]:
     """One for each of the ranking's queries, which are those of `user_ids`."""
-    listed, scores, personal, _ = (own[:, query.offset : query.stop] for own in ranking.lists)
+    listed, scores, personal, _ = Lists._make(
+        own[:, query.offset : query.stop] for own in ranking.lists
+    )
     items, width = listed.ravel(), listed.shape[1]
     places = np.flatnonzero(items >= 0)
     keys = snapshot.stock.keys[items[places]]
