@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.routing import APIRoute
-from orjson import dumps
+from pydantic_core import to_json
 from starlette.types import Scope
 
 from graphrec.errors import InputError
@@ -102,7 +102,7 @@ def _direct(
     """For one sound event. FastAPI takes a list, and explains what is wrong."""
 
     async def respond(event: Event) -> Response:
-        return Response(dumps(await endpoint(event)), media_type="application/json")
+        return Response(to_json(await endpoint(event)), media_type="application/json")
 
     def answer(scope: Scope, _: object) -> Awaitable[Response] | None:
         if (b"content-type", b"application/json") in scope["headers"] and scope[BODY][:1] == b"{":
